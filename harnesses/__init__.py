@@ -1,0 +1,1 @@
+"""Deploys built artifacts on each chain's VM, calls them and decodes the outcomes."""

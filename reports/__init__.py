@@ -1,0 +1,1 @@
+"""Turns run results into terminal output, JSON, JUnit, Markdown and HTML."""

@@ -1,0 +1,1 @@
+"""Scenarios, traces, comparison, fuzzing and acceptance gates."""
