@@ -1,0 +1,106 @@
+"""A built contract, in memory and as a folder with `proof-forge-artifact.json`."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final
+
+from proofforge.compiler import records
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.folders import replace_folder
+from proofforge.compiler.interface import Interface
+from proofforge.compiler.values import Json
+
+MANIFEST: Final = "proof-forge-artifact.json"
+SCHEMA_VERSION: Final = 1
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """All that a harness sees. One for a contract that we did not compile needs only the first five."""
+
+    target: str
+    interface: Interface
+    files: Mapping[str, bytes]
+    primary: str
+    """The path of the file to deploy, or of a package's main module."""
+    details: Mapping[str, Json] = field(default_factory=dict)
+    """What the target's clients need beyond the interface. Its page in the docs describes it."""
+    metadata: Mapping[str, Json] = field(default_factory=dict)
+    """The rest of the manifest, by its keys: `capabilities`, `allocator`, `storageLayout`, ..."""
+
+    @property
+    def code(self) -> bytes:
+        return self.files[self.primary]
+
+    @property
+    def code_bytes(self) -> int:
+        """The size that the chain's limit applies to."""
+        return int(self.metadata.get("codeBytes", len(self.code)))
+
+    def manifest(self) -> dict[str, Json]:
+        return {
+            "schemaVersion": SCHEMA_VERSION,
+            "target": self.target,
+            **self.metadata,
+            "abi": records.encode(self.interface),
+            "details": dict(self.details),
+            "primary": self.primary,
+            "artifacts": [
+                {"path": path, "sha256": hashlib.sha256(content).hexdigest(), "bytes": len(content)}
+                for path, content in sorted(self.files.items())
+            ],
+        }
+
+
+def json_file(document: Json) -> bytes:
+    """The one way that build outputs spell JSON."""
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def write_artifact(artifact: Artifact, folder: Path) -> None:
+    """Replaces `folder` atomically."""
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
+        raise UsageError(f"{folder} holds files that are not a build's; move them or choose another folder")
+    try:
+        replace_folder(folder, {**artifact.files, MANIFEST: json_file(artifact.manifest())})
+    except OSError as error:
+        raise UsageError(f"cannot write {folder}: {error.strerror}") from None
+
+
+def read_artifact(path: Path) -> Artifact:
+    """Reads an output folder, given as itself or as its manifest, and checks every file's checksum."""
+    manifest_path = path / MANIFEST if path.is_dir() else path
+    try:
+        manifest = json.loads(manifest_path.read_text(encoding="utf-8-sig"))
+        if (version := manifest.pop("schemaVersion")) != SCHEMA_VERSION:
+            raise ValueError(f"this release reads schemaVersion {SCHEMA_VERSION}, not {version}")
+        files = {
+            entry["path"]: _read_listed(manifest_path.parent, entry) for entry in manifest.pop("artifacts")
+        }
+        return Artifact(
+            manifest.pop("target"),
+            records.decode(Interface, manifest.pop("abi"), "abi"),
+            files,
+            manifest.pop("primary"),
+            manifest.pop("details"),
+            manifest,
+        )
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
+    except KeyError as error:
+        raise UsageError(f"{manifest_path} is not a ProofForge artifact: it has no {error}") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise UsageError(f"{manifest_path} is not a usable artifact: {error}") from None
+
+
+def _read_listed(folder: Path, entry: Json) -> bytes:
+    path: Path = folder / entry["path"]
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise ValueError(f"{entry['path']} is outside its folder")
+    content = path.read_bytes()
+    if hashlib.sha256(content).hexdigest() != entry["sha256"]:
+        raise ValueError(f"{entry['path']} does not match its checksum")
+    return content

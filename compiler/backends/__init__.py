@@ -1,0 +1,1 @@
+"""One code generator per chain family."""

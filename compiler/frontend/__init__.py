@@ -1,0 +1,1 @@
+"""Front ends, which turn source into portable IR."""

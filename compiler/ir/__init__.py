@@ -1,0 +1,1 @@
+"""The portable IR: its nodes, forms, analyses and meaning."""

@@ -1,0 +1,144 @@
+"""What an author claims about a contract. Claims are verified, and never compiled.
+
+Terms are trees whose integer arithmetic is Python's: unbounded and signed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeAlias
+
+from proofforge.compiler.ir.nodes import BinaryOp, CompareOp, Const, Env, Node, Var
+
+
+@dataclass(frozen=True, slots=True)
+class StateValue:
+    name: str
+    old: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ResultValue:
+    position: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class FieldOf:
+    base: Term
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class ItemOf:
+    """An array's element, a byte or a map's value."""
+
+    base: Term
+    key: Term
+
+
+@dataclass(frozen=True, slots=True)
+class HasKey:
+    base: Term
+    key: Term
+
+
+@dataclass(frozen=True, slots=True)
+class LengthOf:
+    base: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic:
+    op: BinaryOp
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    op: CompareOp
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Negation:
+    operand: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A conditional expression. `and` and `or` are written with it too."""
+
+    condition: Term
+    then: Term
+    otherwise: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    """The sum of `summand` over the entries of a map, with `item` bound to each value."""
+
+    base: Term
+    item: Var
+    summand: Term
+
+
+Term: TypeAlias = (
+    Const  # An integer constant has the type Nat.
+    | Var  # A parameter as it was passed, or the item of a Total.
+    | Env
+    | StateValue
+    | ResultValue
+    | FieldOf
+    | ItemOf
+    | HasKey
+    | LengthOf
+    | Arithmetic
+    | Relation
+    | Negation
+    | Choice
+    | Total
+)
+
+
+class ConditionKind(StrEnum):
+    INVARIANT = "invariant"
+    REQUIRES = "requires"
+    ENSURES = "ensures"
+
+
+@dataclass(frozen=True, slots=True)
+class Condition(Node):
+    role: ConditionKind
+    function: str | None
+    """None for an invariant."""
+    term: Term
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class EffectBound(Node):
+    function: str
+    capabilities: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class CostLimit(Node):
+    function: str
+    target: str
+    """A short name, as the author wrote it."""
+    limit: int
+
+
+@dataclass(frozen=True, slots=True)
+class Theorem(Node):
+    """A statement that the front end's own proof checker accepted."""
+
+    name: str
+    statement: str
+    axioms: tuple[str, ...]
+
+
+Claim: TypeAlias = Condition | EffectBound | CostLimit | Theorem

@@ -1,0 +1,138 @@
+"""Which locals reach the allocator, and how much of its region a call can take.
+
+A heap local is a struct or array that is indexed by a run-time value, in its function or in a helper
+that it is passed to. Each whole assignment of one allocates a block. `Release` frees the block, and
+so does `Return`, once the value is copied out. A block that is never released lives until the call ends.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from proofforge.compiler import types as t
+from proofforge.compiler.diagnostics import Span
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+from proofforge.compiler.ir.calls import CallGraph
+from proofforge.compiler.ir.module import Module
+from proofforge.compiler.limits import MAX_RECURSION_DEPTH
+
+
+def heap_locals(module: Module) -> dict[str, frozenset[str]]:
+    """The names of each function's heap locals. Parameters and lists are never among them."""
+    graph = CallGraph(module)
+    indexed: dict[str, set[str]] = {name: set() for name in graph.functions}
+    for name in graph.callees_first():
+        for statement in walk.statements(graph.functions[name].body):
+            place = walk.place_of(statement)
+            if place and isinstance(place.root, n.Var) and not isinstance(place.root.type, t.ListType):
+                if any(isinstance(step, n.Index) and isinstance(step.index, n.Var) for step in place.path):
+                    indexed[name].add(place.root.name)
+            elif isinstance(statement, n.Call):
+                for arg, param in zip(
+                    statement.args, graph.functions[statement.function].params, strict=True
+                ):
+                    if isinstance(arg, n.Var) and param.name in indexed[statement.function]:
+                        indexed[name].add(arg.name)
+    return {
+        name: frozenset(names - {param.name for param in graph.functions[name].params})
+        for name, names in indexed.items()
+    }
+
+
+@dataclass(frozen=True)
+class HeapUse:
+    size: int
+    span: Span
+    """The allocation that takes the most."""
+
+
+def worst_case_heap(module: Module, block_size: Callable[[t.Type], int], reuses: bool) -> dict[str, HeapUse]:
+    """The most that one call of each function can take, on unoptimised IR.
+
+    Recursion that branches has no useful bound, so a recursive function counts once per level.
+    """
+    graph = CallGraph(module)
+    on_heap = heap_locals(module)
+    kept: dict[str, HeapUse] = {}
+    borrowed: dict[str, int] = {}
+    for name in graph.callees_first():
+        function = graph.functions[name]
+        measure = _Measure(graph, on_heap[name], block_size, reuses, kept)
+        use = measure.block(function.body)
+        levels = MAX_RECURSION_DEPTH if name in graph.recursive else 1
+        kept[name] = HeapUse(use.size * levels, use.span)
+        borrowed[name] = measure.borrowed * levels
+    if not any(borrowed.values()):
+        return kept
+    # A freed block may serve only its own size again, so every site keeps room for one.
+    return {
+        name: HeapUse(use.size + sum(borrowed[callee] for callee in graph.reachable([name])), use.span)
+        for name, use in kept.items()
+    }
+
+
+_NOTHING = HeapUse(0, n.NO_SPAN)
+
+
+@dataclass
+class _Measure:
+    graph: CallGraph
+    on_heap: frozenset[str]
+    block_size: Callable[[t.Type], int]
+    reuses: bool
+    callees: dict[str, HeapUse]
+    borrowed: int = 0
+
+    def block(self, block: n.Block) -> HeapUse:
+        uses = [use for at in range(len(block)) for use in self._statement(block, at)]
+        return HeapUse(sum(use.size for use in uses), _largest(uses).span)
+
+    def _statement(self, block: n.Block, at: int) -> list[HeapUse]:
+        statement = block[at]
+        if isinstance(statement, n.If):
+            return [_largest([self.block(statement.then), self.block(statement.otherwise)])]
+        if isinstance(statement, n.Loop):
+            once = self.block(statement.body)
+            return [HeapUse(once.size * statement.limit, once.span)]
+        uses = [self.callees.get(name, _NOTHING) for name in self.graph.reached_by(statement)]
+        uses = [_largest(uses)] if uses else []
+        for var in walk.targets(statement):
+            if var.name in self.on_heap:
+                size = self.block_size(var.type)
+                if self.reuses and _freed_on_every_path(var, block[at + 1 :]):
+                    self.borrowed += size
+                else:
+                    uses.append(HeapUse(size, statement.span))
+        return uses
+
+
+def _largest(uses: list[HeapUse]) -> HeapUse:
+    return max(uses, key=lambda use: use.size, default=_NOTHING)
+
+
+def _freed_on_every_path(var: n.Var, rest: n.Block) -> bool:
+    return _fate(var, rest, in_loop=False) is True
+
+
+def _fate(var: n.Var, block: n.Block, in_loop: bool) -> bool | None:
+    """True if every path frees `var` or fails, False if one may lose it, None if it may live on."""
+    for statement in block:
+        fates: list[bool | None] = [None]
+        match statement:
+            case n.Release() if statement.var == var:
+                return True
+            case n.Return():
+                return var in statement.values
+            case n.Fail():
+                return True
+            case n.Break() | n.Continue():
+                return None if in_loop else False
+            case n.If():
+                fates = [_fate(var, branch, in_loop) for branch in (statement.then, statement.otherwise)]
+            case n.Loop():
+                fates = [None, _fate(var, statement.body, in_loop=True)]
+        if False in fates or var in walk.targets(statement):
+            return False
+        if all(fates):
+            return True
+    return None

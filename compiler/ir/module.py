@@ -1,0 +1,73 @@
+"""The declarations of the portable IR: a module of state, events and functions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from proofforge.compiler import types as t
+from proofforge.compiler.interface import EventField
+from proofforge.compiler.ir.claims import Claim
+from proofforge.compiler.ir.nodes import Block, Node, Var
+
+
+@dataclass(frozen=True, slots=True)
+class StateVariable(Node):
+    name: str
+    type: t.Type
+
+
+@dataclass(frozen=True, slots=True)
+class Event(Node):
+    name: str
+    fields: tuple[EventField, ...]
+
+
+class FunctionKind(StrEnum):
+    INIT = "init"
+    ENTRY = "entry"
+    VIEW = "view"
+    HELPER = "helper"
+
+
+@dataclass(frozen=True, slots=True)
+class Function(Node):
+    """Only a helper has more than one result, and the initialiser has none.
+
+    Parameters that are not aggregates may be assigned. Where the source calls an entrypoint from
+    within, its body becomes a helper that the entrypoint calls too.
+    """
+
+    name: str
+    role: FunctionKind
+    params: tuple[Var, ...]
+    results: tuple[t.Type, ...]
+    body: Block
+    public_name: str | None = None
+    """The name on chain, which every entry and view has."""
+    payable: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Module(Node):
+    name: str
+    state: tuple[StateVariable, ...]
+    events: tuple[Event, ...]
+    functions: tuple[Function, ...]
+    demands_reuse: bool = False
+    claims: tuple[Claim, ...] = ()
+
+    @property
+    def init(self) -> Function | None:
+        return next((f for f in self.functions if f.role is FunctionKind.INIT), None)
+
+    @property
+    def entrypoints(self) -> tuple[Function, ...]:
+        """The entries and views."""
+        return tuple(f for f in self.functions if f.role in (FunctionKind.ENTRY, FunctionKind.VIEW))
+
+    def functions_by_name(self) -> dict[str, Function]:
+        return {function.name: function for function in self.functions}
+
+    def events_by_name(self) -> dict[str, Event]:
+        return {event.name: event for event in self.events}

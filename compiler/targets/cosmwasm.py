@@ -1,0 +1,45 @@
+"""The CosmWasm target."""
+
+from proofforge.compiler import capabilities as c
+from proofforge.compiler.targets.model import (
+    AllocatorBinding,
+    Lowering,
+    LoweringKind,
+    Option,
+    Options,
+    Region,
+    ReleaseMode,
+    RuntimeProfile,
+    Strategy,
+    Target,
+)
+
+
+def _bind(options: Options) -> AllocatorBinding:
+    return AllocatorBinding(
+        "alloc.cosmwasm_region", Strategy.FREE_LIST, Region(0, 24 << 20, True), ReleaseMode.REUSE
+    )
+
+
+TARGET = Target(
+    id="wasm-cosmwasm",
+    short_name="cosmwasm",
+    family="wasm",
+    artifact_kind="wasm",
+    backend=None,
+    lowerings=(
+        Lowering(c.STORAGE_SCALAR, LoweringKind.HOST_IMPORT, ("db_read", "db_write")),
+        Lowering(c.STORAGE_MAP, LoweringKind.HOST_IMPORT, ("db_read", "db_write", "db_remove")),
+        Lowering(c.CALLER, LoweringKind.GENERATED, ("info.sender",)),
+        Lowering(c.EVENTS, LoweringKind.GENERATED, ("response.events",)),
+        Lowering(c.HASH, LoweringKind.GENERATED, ("keccak256", "sha256")),
+        Lowering(c.BLOCK, LoweringKind.GENERATED, ("env.block.time",)),
+        Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("allocate", "deallocate")),
+        Lowering(c.HEIGHT, LoweringKind.GENERATED, ("env.block.height",)),
+        Lowering(c.VALUE, LoweringKind.GENERATED, ("info.funds", "bank.send")),
+    ),
+    profile=RuntimeProfile("full", "cosmwasm", frozenset(c.FEATURES), None, 800 << 10),
+    bind_allocator=_bind,
+    options=(Option("cosmwasm.denom", "stake", "The coin that `attached_value` and `send` use"),),
+    cost_unit="gas",
+)

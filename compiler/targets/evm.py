@@ -1,0 +1,45 @@
+"""The EVM target."""
+
+from proofforge.compiler import capabilities as c
+from proofforge.compiler.targets.model import (
+    AllocatorBinding,
+    Lowering,
+    LoweringKind,
+    Option,
+    Options,
+    Region,
+    ReleaseMode,
+    RuntimeProfile,
+    Strategy,
+    Target,
+)
+
+
+def _bind(options: Options) -> AllocatorBinding:
+    return AllocatorBinding("alloc.bump", Strategy.BUMP, Region(0x80, None, True), ReleaseMode.NOOP)
+
+
+TARGET = Target(
+    id="evm",
+    short_name="evm",
+    family="evm",
+    artifact_kind="evm-bytecode",
+    backend=None,
+    lowerings=(
+        Lowering(c.STORAGE_SCALAR, LoweringKind.EVM_OPCODE, ("sload", "sstore")),
+        Lowering(c.STORAGE_MAP, LoweringKind.EVM_OPCODE, ("sload", "sstore", "keccak256")),
+        Lowering(c.CALLER, LoweringKind.EVM_OPCODE, ("caller",)),
+        Lowering(c.EVENTS, LoweringKind.EVM_OPCODE, ("log",)),
+        Lowering(c.HASH, LoweringKind.EVM_OPCODE, ("keccak256", "staticcall")),
+        Lowering(c.BLOCK, LoweringKind.EVM_OPCODE, ("timestamp",)),
+        Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("mload", "mstore")),
+        Lowering(c.HEIGHT, LoweringKind.EVM_OPCODE, ("number",)),
+        Lowering(c.VALUE, LoweringKind.EVM_OPCODE, ("callvalue", "call")),
+        Lowering(c.INVOKE, LoweringKind.EVM_OPCODE, ("call", "staticcall")),
+    ),
+    profile=RuntimeProfile("degenerate", "inline opcodes", frozenset(), None, 24_576),
+    bind_allocator=_bind,
+    options=(Option("evm.assembler", "builtin", "What turns the Yul into bytecode", ("builtin", "solc")),),
+    hints={c.PROMISE: "calls on the EVM are synchronous; declare an `Interface` (`crosscall.invoke`)"},
+    cost_unit="gas",
+)

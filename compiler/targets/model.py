@@ -1,0 +1,126 @@
+"""The shape of a registry entry: lowering table, runtime profile, allocator bindings and options."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+from proofforge.compiler import types as t
+
+OptionValue: TypeAlias = bool | int | str
+Options: TypeAlias = Mapping[str, OptionValue]
+
+
+class LoweringKind(StrEnum):
+    EVM_OPCODE = "evmOpcode"
+    HOST_IMPORT = "hostImport"
+    SYSCALL = "syscall"
+    GENERATED = "generated"
+
+
+@dataclass(frozen=True)
+class Lowering:
+    """One supported capability. A row exists only while a scenario proves it."""
+
+    capability: str
+    how: LoweringKind
+    primitives: tuple[str, ...]
+    """The host's names for what the backend emits."""
+    needs_metadata: bool = False
+
+
+@dataclass(frozen=True)
+class RuntimeProfile:
+    mode: str
+    host_bridge: str
+    features: frozenset[str]
+    max_stack_bytes: int | None
+    """Of one frame."""
+    max_artifact_bytes: int
+
+
+class Strategy(StrEnum):
+    BUMP = "bump"
+    BUMP_RESET = "bumpReset"
+    FREE_LIST = "freeList"
+    HOST_IMPORT = "hostImport"
+    NONE = "none"
+
+
+class ReleaseMode(StrEnum):
+    NONE = "none"
+    NOOP = "noop"
+    REUSE = "reuse"
+
+
+@dataclass(frozen=True)
+class Region:
+    base: int
+    size: int | None
+    """The most that heap locals may take, grown as far as the chain allows. None if only gas limits it."""
+    growable: bool
+
+
+@dataclass(frozen=True)
+class AllocatorBinding:
+    id: str
+    strategy: Strategy
+    region: Region | None
+    release: ReleaseMode
+    deployable: bool = True
+
+
+@dataclass(frozen=True)
+class Option:
+    """A key for `--set` and `[options]`. Its values have the default's type."""
+
+    key: str
+    default: OptionValue
+    help: str
+    choices: tuple[OptionValue, ...] | range | None = None
+
+
+def aligned_size(type_: t.Type) -> int:
+    """A size that no layout with 8-byte alignment, 64-byte addresses and length prefixes exceeds."""
+    match type_:
+        case t.StructType():
+            return sum(aligned_size(member.type) for member in type_.fields)
+        case t.ArrayType():
+            return type_.length * aligned_size(type_.element)
+        case t.IntType():
+            return max(8, type_.bits // 8)
+        case t.StringType(capacity) | t.BytesType(capacity):
+            return 8 + -(-capacity // 8) * 8
+        case t.AddressType():
+            return 72
+        case t.HashType():
+            return 32
+    return 8
+
+
+@dataclass(frozen=True)
+class Target:
+    id: str
+    short_name: str
+    family: str
+    artifact_kind: str
+    backend: str | None
+    """`module:function` of a `backends.protocol.Backend`, imported on first use. None until one exists."""
+    lowerings: tuple[Lowering, ...]
+    profile: RuntimeProfile
+    bind_allocator: Callable[[Options], AllocatorBinding]
+    """Gets every option of the target, with defaults filled in."""
+    allocator_choices: tuple[Options, ...] = ()
+    """The options that select each binding other than the default."""
+    heap_block_size: Callable[[t.Type], int] = aligned_size
+    """The bytes of the region that one heap local takes."""
+    options: tuple[Option, ...] = ()
+    hints: Mapping[str, str] = field(default_factory=dict)
+    """For an absent capability or feature, the way there."""
+    cost_unit: str | None = None
+    cost_model: str | None = None
+    """`module:function` of a `backends.protocol.CostModel`."""
+    max_transaction_cost: int | None = None
+
+    def lowering(self, capability: str) -> Lowering | None:
+        return next((row for row in self.lowerings if row.capability == capability), None)

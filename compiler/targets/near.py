@@ -1,0 +1,61 @@
+"""The NEAR target."""
+
+from proofforge.compiler import capabilities as c
+from proofforge.compiler.targets.model import (
+    AllocatorBinding,
+    Lowering,
+    LoweringKind,
+    Option,
+    Options,
+    Region,
+    ReleaseMode,
+    RuntimeProfile,
+    Strategy,
+    Target,
+)
+
+_MEMORY = Region(0, 120 << 20, True)
+_BINDINGS = {
+    "free_list": AllocatorBinding("alloc.free_list", Strategy.FREE_LIST, _MEMORY, ReleaseMode.REUSE),
+    "bump": AllocatorBinding("alloc.bump", Strategy.BUMP, _MEMORY, ReleaseMode.NOOP),
+    "bump_reset": AllocatorBinding("alloc.bump_reset", Strategy.BUMP_RESET, _MEMORY, ReleaseMode.NOOP),
+    "host": AllocatorBinding("alloc.host", Strategy.HOST_IMPORT, _MEMORY, ReleaseMode.REUSE, False),
+}
+
+
+def _bind(options: Options) -> AllocatorBinding:
+    return _BINDINGS[str(options["near.allocator"])]
+
+
+TARGET = Target(
+    id="wasm-near",
+    short_name="near",
+    family="wasm",
+    artifact_kind="wasm",
+    backend=None,
+    lowerings=(
+        Lowering(c.STORAGE_SCALAR, LoweringKind.HOST_IMPORT, ("storage_read", "storage_write")),
+        Lowering(
+            c.STORAGE_MAP, LoweringKind.HOST_IMPORT, ("storage_read", "storage_write", "storage_remove")
+        ),
+        Lowering(c.CALLER, LoweringKind.HOST_IMPORT, ("predecessor_account_id",)),
+        Lowering(c.EVENTS, LoweringKind.HOST_IMPORT, ("log_utf8",)),
+        Lowering(c.HASH, LoweringKind.HOST_IMPORT, ("keccak256", "sha256")),
+        Lowering(c.BLOCK, LoweringKind.HOST_IMPORT, ("block_timestamp",)),
+        Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("linear memory",)),
+        Lowering(c.HEIGHT, LoweringKind.HOST_IMPORT, ("block_index",)),
+        Lowering(c.VALUE, LoweringKind.HOST_IMPORT, ("attached_deposit", "promise_batch_action_transfer")),
+        Lowering(c.PROMISE, LoweringKind.HOST_IMPORT, ("promise_create", "promise_then")),
+    ),
+    profile=RuntimeProfile("full", "near", frozenset(c.FEATURES), None, 4 << 20),
+    bind_allocator=_bind,
+    allocator_choices=tuple({"near.allocator": name} for name in ("bump", "bump_reset", "host")),
+    options=(
+        Option("near.allocator", "free_list", "The allocator binding", tuple(_BINDINGS)),
+        Option("near.counters", False, "Count allocations, for tests"),
+        Option("near.unconfirmed_payments", False, "Build `send`, though a payment can fail after the call"),
+    ),
+    hints={c.INVOKE: "NEAR calls are asynchronous; use `proofforge.near` (`crosscall.promise`)"},
+    cost_unit="gas",
+    max_transaction_cost=300 * 10**12,
+)

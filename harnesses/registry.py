@@ -1,0 +1,64 @@
+"""Finds executors by target and name. Other packages add theirs through an entry point."""
+
+import atexit
+import functools
+import pkgutil
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib.metadata import entry_points
+from typing import Final
+
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.harnesses.protocol import Executor
+
+ENTRY_POINT_GROUP: Final = "proofforge.executors"
+
+
+class Role(StrEnum):
+    DEFAULT = "default"
+    SECOND_OPINION = "second opinion"
+    NODE = "local node"
+
+
+@dataclass(frozen=True)
+class ExecutorEntry:
+    name: str
+    target: str
+    """A target id."""
+    role: Role
+    factory: str
+    """`module:class`, imported on first use."""
+    description: str
+    """Says plainly whether this is the chain's own code or a stand-in."""
+
+
+BUILT_IN: Final[tuple[ExecutorEntry, ...]] = ()
+
+
+@functools.cache
+def all_executors() -> tuple[ExecutorEntry, ...]:
+    added = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name)
+    return BUILT_IN + tuple(point.load() for point in added)
+
+
+def executors_for(target_id: str) -> tuple[ExecutorEntry, ...]:
+    return tuple(entry for entry in all_executors() if entry.target == target_id)
+
+
+def find_executor(target_id: str, name: str | None = None) -> ExecutorEntry:
+    """The executor of that name, or the target's default."""
+    entries = executors_for(target_id)
+    for entry in entries:
+        if entry.name == name or (name is None and entry.role is Role.DEFAULT):
+            return entry
+    wanted = f"executor `{name}`" if name else "default executor"
+    known = ", ".join(entry.name for entry in entries) or "none"
+    raise UsageError(f"target `{target_id}` has no {wanted}; it has {known}")
+
+
+@functools.cache
+def open_executor(entry: ExecutorEntry) -> Executor:
+    """This process's one instance. Raises `Unavailable` if a tool is missing."""
+    executor: Executor = pkgutil.resolve_name(entry.factory)()
+    atexit.register(executor.close)
+    return executor
