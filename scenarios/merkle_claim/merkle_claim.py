@@ -1,4 +1,4 @@
-"""An airdrop over a Merkle tree of eight (seat, amount) leaves. The organiser binds each seat to an account."""
+"""An airdrop over a Merkle tree of eight (seat, amount) leaves. Each seat is first bound to an account."""
 
 from typing import Literal
 
