@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from proofforge.compiler import types as t
 
-Value: TypeAlias = "bool | int | str | bytes | tuple[Value, ...]"
+Value: TypeAlias = bool | int | str | bytes | tuple["Value", ...]
 Json: TypeAlias = Any
 
 _INTEGER = re.compile(r"[0-9](_?[0-9]){0,99}|0x[0-9a-fA-F](_?[0-9a-fA-F]){0,99}")

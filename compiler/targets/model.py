@@ -117,6 +117,8 @@ class Target:
     options: tuple[Option, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
     """For an absent capability or feature, the way there."""
+    keeps_structure: bool = False
+    """For source that people read: the passes leave helpers and local aggregates as they were written."""
     cost_unit: str | None = None
     cost_model: str | None = None
     """`module:function` of a `backends.protocol.CostModel`."""
