@@ -13,11 +13,12 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from proofforge.compiler import types as t
+from proofforge.compiler.limits import MAX_NAT_BITS
 
 Value: TypeAlias = bool | int | str | bytes | tuple["Value", ...]
 Json: TypeAlias = Any
 
-_INTEGER = re.compile(r"[0-9](_?[0-9]){0,99}|0x[0-9a-fA-F](_?[0-9a-fA-F]){0,99}")
+_INTEGER = re.compile(r"[0-9](_?[0-9]){0,2999}|0x[0-9a-fA-F](_?[0-9a-fA-F]){0,99}")
 _HEX = re.compile(r"0x([0-9a-fA-F]{2})*")
 
 
@@ -50,6 +51,30 @@ def zero(type_: t.Type) -> Value:
         case t.ListType():
             return ()
     raise TypeError(f"{type_} has no zero")
+
+
+def holds(type_: t.Type, value: object) -> bool:
+    """Whether `value` is one of the type's values."""
+    match type_, value:
+        case _, bool():
+            return isinstance(type_, t.BoolType)
+        case t.IntType(), int():
+            return 0 <= value <= type_.max
+        case t.NatType(), int():
+            return value >= 0 and value.bit_length() <= MAX_NAT_BITS
+        case t.EnumType(), int():
+            return 0 <= value < len(type_.members)
+        case t.StringType(), str():
+            return len(value.encode()) <= type_.capacity
+        case t.BytesType(), bytes():
+            return len(value) <= type_.capacity
+        case t.HashType(), bytes():
+            return len(value) == 32
+        case t.StructType(), tuple():
+            return len(value) == len(type_.fields) and all(map(holds, t.children(type_), value))
+        case t.ArrayType(), tuple():
+            return len(value) == type_.length and all(holds(type_.element, item) for item in value)
+    return isinstance(type_, t.AddressType) and isinstance(value, str)
 
 
 def to_json(type_: t.Type, value: Value) -> Json:

@@ -1,0 +1,1 @@
+"""What a module must satisfy before any backend sees it."""

@@ -1,0 +1,1 @@
+"""The reference meaning of operations that only some chains have."""

@@ -1,0 +1,1 @@
+"""Target-neutral rewrites of the IR. None removes a failure or changes which failure comes first."""
