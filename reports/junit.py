@@ -1,0 +1,39 @@
+"""Results as JUnit XML: a suite for each scenario and a case for each run."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from proofforge.reports.text import printable
+from proofforge.testkit.explain import explain
+from proofforge.testkit.results import Results, ScenarioResult, Status, failing_runs
+
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render_junit(results: Results, *, strict: bool = False) -> str:
+    root = Element("testsuites", name="proofforge")
+    root.extend(_suite(scenario, strict) for scenario in results.scenarios)
+    for element in (root, *root):
+        for attribute, tag in _COUNTED.items():
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    for element in root.iter():
+        element.text = element.text and printable(element.text)
+        element.attrib = {name: printable(value) for name, value in element.attrib.items()}
+    indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode") + "\n"
+
+
+def _suite(scenario: ScenarioResult, strict: bool) -> Element:
+    suite = Element("testsuite", name=scenario.path)
+    if scenario.error:
+        case = SubElement(suite, "testcase", classname=scenario.name, name="load", file=scenario.path)
+        SubElement(case, "error", message=scenario.error.partition("\n")[0]).text = scenario.error
+    failing = {run.column for run in failing_runs(scenario.runs, strict=strict)}
+    for run in scenario.runs:
+        case = SubElement(suite, "testcase", classname=scenario.name, name=run.column, file=scenario.path)
+        case.set("time", f"{run.seconds:.3f}")
+        if run.column in failing:
+            SubElement(case, "failure", message=run.reason.partition("\n")[0]).text = explain(run)
+        elif run.status in (Status.UNAVAILABLE, Status.INAPPLICABLE):
+            SubElement(case, "skipped", message=f"{run.status}: {run.reason}")
+        SubElement(case, "system-out").text = f"{run.status} on {run.executor} {run.executor_version}".strip()
+    return suite

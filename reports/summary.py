@@ -1,0 +1,93 @@
+"""The tables that every report format draws from one set of results."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from proofforge.testkit.results import ContractResult, Results, Run, ScenarioResult, Status
+
+
+def tally(results: Results) -> str:
+    """Such as `11 passed, 1 failed`. A run on the reference alone is never counted as a chain's."""
+    counts = Counter(
+        str(run.status) if run.on_chain else f"{run.status} on the reference alone"
+        for _, run in sorted(results.runs(), key=lambda pair: list(Status).index(pair[1].status))
+    )
+    counts.update("malformed" for scenario in results.scenarios if scenario.error)
+    return ", ".join(f"{count} {name}" for name, count in counts.items()) or "nothing ran"
+
+
+def columns(results: Results) -> dict[str, Run]:
+    """A run for each column of the matrix, one that knows its executor's version if any does."""
+    found: dict[str, Run] = {}
+    for _, run in results.runs():
+        if run.column not in found or not found[run.column].executor_version:
+            found[run.column] = run
+    return dict(sorted(found.items()))
+
+
+def matrix(results: Results) -> list[tuple[ScenarioResult, list[Run | None]]]:
+    names = columns(results)
+    by_column = ((scenario, {run.column: run for run in scenario.runs}) for scenario in results.scenarios)
+    return [(scenario, [runs.get(name) for name in names]) for scenario, runs in by_column]
+
+
+@dataclass(frozen=True)
+class CapabilityCell:
+    supported: bool
+    passed: int
+    """The scenarios that passed having used the capability."""
+    refused: int
+    """The scenarios that were refused for it, as they expected."""
+
+    def __str__(self) -> str:
+        if self.supported:
+            return f"{self.passed} passing" if self.passed else "not exercised"
+        return f"{self.refused} refused" if self.refused else "absent"
+
+
+def capability_coverage(results: Results) -> dict[str, list[CapabilityCell]]:
+    """For each capability, a cell for each target in `results.capabilities`."""
+    seen = {(run.chain, used, run.status, s.path) for s, run in results.runs() for used in run.capabilities}
+    counts = Counter(key[:3] for key in seen)
+    return {
+        name: [
+            CapabilityCell(
+                name in rows, counts[chain, name, Status.PASSED], counts[chain, name, Status.REJECTED]
+            )
+            for chain, rows in results.capabilities.items()
+        ]
+        for name in sorted({name for rows in results.capabilities.values() for name in rows})
+    }
+
+
+def line_coverage(contract: ContractResult) -> tuple[int, int]:
+    """How many of the contract's statement lines ran, and how many there are."""
+    return sum(len(f.covered) for f in contract.files), sum(len(f.statements) for f in contract.files)
+
+
+def claims(contract: ContractResult) -> list[dict[str, str]]:
+    """The entries of the contract's assurance document, with every field as text."""
+    listed = (contract.assurance or {}).get("claims")
+    return [
+        {
+            key: "; ".join(map(str, value))
+            if isinstance(value, list)
+            else ""
+            if value is None
+            else str(value)
+            for key, value in claim.items()
+        }
+        for claim in (listed if isinstance(listed, list) else [])
+        if isinstance(claim, dict)
+    ]
+
+
+def assurance_summary(contract: ContractResult) -> str:
+    grades = Counter(claim.get("grade", "unchecked") for claim in claims(contract))
+    return ", ".join(f"{count} {grade}" for grade, count in sorted(grades.items())) or "no claims"
+
+
+def label(results: Results, scenario: ScenarioResult) -> str:
+    """The scenario's name, or its path where another has the same name."""
+    twins = sum(other.name == scenario.name for other in results.scenarios)
+    return scenario.name if twins == 1 else scenario.path

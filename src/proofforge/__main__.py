@@ -1,0 +1,5 @@
+"""`python -m proofforge`."""
+
+from proofforge.cli import main
+
+main()

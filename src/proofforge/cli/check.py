@@ -1,0 +1,21 @@
+"""`proofforge check`: diagnostics only."""
+
+from proofforge.cli import options
+from proofforge.cli.output import say
+from proofforge.cli.refusals import reporting_refusals
+from proofforge.compiler import pipeline
+from proofforge.testkit.selection import parse_options, select_targets
+
+
+def command(
+    file: options.ContractFile,
+    targets: options.Targets = None,
+    level: options.Level = 1,
+    assignments: options.Assignments = None,
+) -> None:
+    """Report all that any target refuses in a contract, and write nothing."""
+    chosen, given = select_targets(targets or ()), parse_options(assignments)
+    with reporting_refusals(file):
+        module = pipeline.load_contract(file)
+        pipeline.build_all(module, chosen, given, bool(level))
+    say(f"{module.name} builds for {', '.join(target.short_name for target in chosen)}")

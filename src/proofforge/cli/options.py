@@ -1,0 +1,36 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ContractFile = Annotated[Path, typer.Argument(help="The contract.")]
+ScenarioPaths = Annotated[
+    list[Path] | None,
+    typer.Argument(help="Scenario files or folders. Default: the working folder."),
+]
+Targets = Annotated[
+    list[str] | None,
+    typer.Option("-t", "--target", metavar="TARGET", help="An id or a short name. Repeats. Default: all."),
+]
+Executors = Annotated[
+    list[str] | None,
+    typer.Option("--executor", metavar="NAME", help="In place of its target's default executor. Repeats."),
+]
+Level = Annotated[int, typer.Option("-O", min=0, max=1, metavar="0|1", help="-O0 turns the passes off.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A build option. Repeats.")
+]
+Assembler = Annotated[
+    str | None, typer.Option(metavar="builtin|solc", help="Short for --set evm.assembler=...")
+]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Fail where a tool is missing or no executor can run a scenario.")
+]
+TimeLimit = Annotated[
+    float, typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="How long a VM may stay silent.")
+]
+Tolerance = Annotated[
+    float, typer.Option(min=0, metavar="PERCENT", help="The change in cost that is let pass.")
+]

@@ -1,0 +1,74 @@
+"""`proofforge report`: write the conformance report."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofforge.cli import options
+from proofforge.cli.output import fail, say
+from proofforge.cli.suite import exit_unless_clean, run_files, show_if_failed
+from proofforge.reports.baseline import changes_since
+from proofforge.reports.merge import merge, read_results
+from proofforge.reports.summary import tally
+from proofforge.reports.terminal import render_changes
+from proofforge.reports.writer import write_report
+from proofforge.testkit.errors import UsageError
+from proofforge.testkit.execution import DEFAULT_TIME_LIMIT
+from proofforge.testkit.scenario.load import find_scenarios
+from proofforge.testkit.selection import Settings, parse_options, select_lanes
+
+
+def command(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The report's folder.")],
+    paths: options.ScenarioPaths = None,
+    targets: options.Targets = None,
+    executors: options.Executors = None,
+    level: options.Level = 1,
+    assignments: options.Assignments = None,
+    strict: options.Strict = False,
+    shard: Annotated[str, typer.Option(metavar="K/N", help="Run every Nth scenario from the Kth.")] = "1/1",
+    merging: Annotated[
+        bool, typer.Option("--merge", help="Run nothing: each PATH is an earlier report, to be joined.")
+    ] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="REPORT", help="Show what changed since this report.")
+    ] = None,
+    fail_on_regression: Annotated[
+        bool, typer.Option("--fail-on-regression", help="Also fail on a rise in cost, or a run that is lost.")
+    ] = False,
+    tolerance: options.Tolerance = 0.0,
+    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+) -> None:
+    """Run scenarios, and write the results as JSON, JUnit XML, Markdown and one HTML page."""
+    if fail_on_regression and baseline is None:
+        raise UsageError("--fail-on-regression needs a --baseline")
+    if merging and not paths:
+        raise UsageError("--merge needs the reports to join")
+    if output.exists() and not output.is_dir():
+        raise UsageError(f"cannot write the report to {output}: it is a file, not a folder")
+    earlier = read_results(baseline) if baseline else None
+    if merging:
+        results = merge(map(read_results, paths or ()))
+    else:
+        lanes = select_lanes(targets or (), executors or ())
+        settings = Settings(bool(level), parse_options(assignments), time_limit)
+        files = find_scenarios(paths or [Path()])[_shard(shard)]
+        results = run_files(files, lanes, settings, partial(show_if_failed, strict=strict), coverage=True)
+    changes = changes_since(earlier, results, tolerance) if earlier else None
+    page = write_report(output, results, changes, strict=strict)
+    if changes:
+        say(render_changes(changes))
+    say(f"{tally(results)}\nwrote {page}")
+    exit_unless_clean(results, strict=strict)
+    if fail_on_regression and changes and changes.regressed:
+        fail("error: the results are worse than the baseline's")
+
+
+def _shard(text: str) -> slice:
+    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError(f"--shard takes K/N with K from 1 to N, not `{text}`")
+    return slice(int(match[1]) - 1, None, int(match[2]))

@@ -1,0 +1,55 @@
+"""Runs scenario files for the commands that need results, with progress."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from proofforge.cli.frame import BAD_USAGE, FAILED, OUR_FAULT
+from proofforge.cli.output import complain, progress, say
+from proofforge.reports.merge import merge
+from proofforge.reports.terminal import render_scenario
+from proofforge.testkit.errors import UsageError
+from proofforge.testkit.results import Results, ScenarioResult, failing_runs
+from proofforge.testkit.runner import ScenarioRunner, malformed
+from proofforge.testkit.selection import Lane, Settings, chain_of
+
+
+def show_if_failed(scenario: ScenarioResult, *, strict: bool = False) -> None:
+    if failing_runs(scenario.runs, strict=strict):
+        say(render_scenario(scenario, costs=False) + "\n")
+
+
+def run_files(
+    files: Sequence[Path],
+    lanes: Sequence[Lane | None],
+    settings: Settings,
+    show: Callable[[ScenarioResult], None] = show_if_failed,
+    *,
+    coverage: bool = False,
+) -> Results:
+    """A malformed file is reported, and the others still run."""
+    parts = []
+    with progress("running", len(files) * len(lanes)) as starting:
+        for file in files:
+            try:
+                runner = ScenarioRunner(file, settings)
+            except UsageError as error:
+                complain(error)
+                parts.append(malformed(file, error, settings))
+                continue
+            runs = []
+            for lane in lanes:
+                starting(f"{runner.scenario.name} on {chain_of(lane)}")
+                runs.append(runner.run(lane))
+            parts.append(runner.results(runs, lanes, coverage=coverage))
+            show(parts[-1].scenarios[0])
+    return merge(parts)
+
+
+def exit_unless_clean(results: Results, *, strict: bool) -> None:
+    if any(run.internal for _, run in results.runs()):
+        sys.exit(OUR_FAULT)
+    if any(scenario.error for scenario in results.scenarios):
+        sys.exit(BAD_USAGE)
+    if not results.succeeded(strict=strict):
+        sys.exit(FAILED)

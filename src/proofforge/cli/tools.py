@@ -1,0 +1,56 @@
+"""`proofforge tools`: list or install the optional tools."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from proofforge.cli.output import fail, print_table, say, working
+from proofforge.harnesses import tools
+from proofforge.testkit.errors import UsageError
+
+
+class Action(StrEnum):
+    LIST = "list"
+    INSTALL = "install"
+
+
+def command(
+    action: Annotated[Action, typer.Argument(help="List the tools, or install some.")] = Action.LIST,
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Which tools. Default: those that the default executors need.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Install every tool.")] = False,
+) -> None:
+    """List the optional tools, or install them into the user's cache."""
+    try:
+        named = [tools.tool_named(name) for name in names or ()]
+    except tools.UnknownTool as error:
+        raise UsageError(str(error)) from None
+    if action is Action.LIST:
+        _list(named or list(tools.TOOLS))
+    else:
+        _install(list(tools.TOOLS) if every else named or [tool for tool in tools.TOOLS if not tool.optional])
+
+
+def _list(chosen: list[tools.Tool]) -> None:
+    print_table(
+        ["tool", "state", "needs", "what it is"],
+        [[t.name, "installed" if tools.is_installed(t) else "missing", t.needs, t.summary] for t in chosen],
+    )
+    say(f"\nThey are kept in {tools.cache_root()}. `proofforge tools install [NAME]` fetches them.")
+
+
+def _install(chosen: list[tools.Tool]) -> None:
+    """Goes on after a failure, so that one missing toolchain does not cost the other tools."""
+    failures = []
+    for tool in chosen:
+        try:
+            with working(f"installing {tool.name}"):
+                folder = tools.install(tool)
+        except tools.InstallFailed as error:
+            failures.append(f"error: {error}")
+        else:
+            say(f"{tool.name} is installed in {folder}")
+    if failures:
+        fail("\n".join(failures))

@@ -1,0 +1,94 @@
+"""Scenario files as pytest collectors, with a test for each target, and the `chain` fixture's lifetime."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from proofforge.harnesses.protocol import Inapplicable, Unavailable
+from proofforge.pytest_plugin.choices import choices_of
+from proofforge.reports.text import printable
+from proofforge.testkit.chain import Chain
+from proofforge.testkit.errors import UsageError
+from proofforge.testkit.explain import explain
+from proofforge.testkit.results import Run, Status, failing_runs
+from proofforge.testkit.runner import ScenarioRunner, malformed
+from proofforge.testkit.scenario import name_of
+from proofforge.testkit.selection import Lane
+
+
+class ScenarioFile(pytest.File):
+    """Reads nothing until a test runs, so a malformed file fails its own tests and no others."""
+
+    _runner: ScenarioRunner | None = None
+    _runs: dict[Lane | None, Run]
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for chain, lanes in choices_of(self.config).by_chain().items():
+            yield ScenarioItem.from_parent(self, name=f"scenario[{name_of(self.path)}-{chain}]", lanes=lanes)
+
+    @property
+    def runner(self) -> ScenarioRunner:
+        if self._runner is None:
+            self._runner, self._runs = ScenarioRunner(self.path, choices_of(self.config).settings), {}
+        return self._runner
+
+    def run(self, lane: Lane | None) -> Run:
+        runner = self.runner
+        if lane not in self._runs:
+            self._runs[lane] = runner.run(lane)
+        return self._runs[lane]
+
+    def teardown(self) -> None:
+        self._runner, self._runs = None, {}
+
+
+class ScenarioItem(pytest.Item):
+    """One scenario on one target, on each of its chosen executors."""
+
+    parent: ScenarioFile
+
+    def __init__(self, *, lanes: list[Lane | None], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._lanes = lanes
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def runtest(self) -> None:
+        choices = choices_of(self.config)
+        try:
+            runner = self.parent.runner
+        except UsageError as error:
+            self.conformance_results = malformed(self.path, error, choices.settings).to_json()
+            raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
+        runs = [self.parent.run(lane) for lane in self._lanes]
+        if any(run.difference for run in runs):
+            for lane in choices.lanes:  # to show their outcomes beside this one's
+                self.parent.run(lane)
+        results = runner.results(runs, self._lanes, coverage=bool(self.config.option.conformance_report))
+        self.conformance_results = results.to_json()
+        if failing := failing_runs(results.scenarios[0].runs, strict=choices.strict):
+            accounts = (f"{run.column} {run.status}: {explain(run)}" for run in failing)
+            pytest.fail(printable("\n\n".join(accounts)), pytrace=False)
+        if not any(run.status in (Status.PASSED, Status.REJECTED) for run in runs):
+            reason = "; ".join(f"{run.column} is {run.status}: {run.reason}" for run in runs)
+            raise pytest.skip.Exception(printable(reason), _use_item_location=True)
+
+
+def open_chain(request: pytest.FixtureRequest) -> Iterator[Chain]:
+    choices = choices_of(request.config)
+
+    def give_up(error: Unavailable | Inapplicable) -> None:
+        reason = f"{type(error).__name__.lower()}: {error}"
+        raise (
+            pytest.fail.Exception(reason, pytrace=False) if choices.strict else pytest.skip.Exception(reason)
+        )
+
+    folders = (request.path.parent, request.config.rootpath)
+    with closing(
+        Chain(request.getfixturevalue("proofforge_lane"), choices.settings, folders, give_up)
+    ) as chain:
+        yield chain

@@ -1,0 +1,29 @@
+"""The errors that the kit reports to its user without a traceback."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from proofforge.compiler.diagnostics import Diagnostic, UsageError
+from proofforge.compiler.values import suggestion
+
+__all__ = ["ScenarioError", "UsageError", "nearest"]
+
+_MOST_SHOWN = 20
+
+
+class ScenarioError(UsageError):
+    """A scenario file is malformed. The text gives file, line and cause for each fault."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        shown = [diagnostic.render(Path()) for diagnostic in self.diagnostics[:_MOST_SHOWN]]
+        if len(self.diagnostics) > _MOST_SHOWN:
+            shown.append(f"and {len(self.diagnostics) - _MOST_SHOWN} more")
+        super().__init__("\n\n".join(shown))
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A hint that names the known word most like `word`, or else all of them."""
+    words = tuple(known)
+    choices = "choose from " + ", ".join(f"`{w}`" for w in words) if words else "there is none to choose from"
+    return suggestion(word[:100], words).removeprefix("; ") or choices

@@ -1,0 +1,56 @@
+"""The reference interpreter, taking the steps and giving the outcomes that the executors do."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from proofforge.compiler.diagnostics import Span
+from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.nodes import Stmt
+from proofforge.compiler.ir.world import Message, Result, World
+from proofforge.harnesses.protocol import Call, Emitted, Outcome, Payment
+from proofforge.testkit.scenario.script import Deployment
+
+
+class ReferenceChain:
+    """It also notes which statements ran, and where each failure arose."""
+
+    def __init__(self) -> None:
+        self.world = World(self._observe)
+        self.failures: dict[int, tuple[str, Span]] = {}
+        """The contract and the place, by the number of steps before the one that failed."""
+        self._executed: defaultdict[str, dict[int, Stmt]] = defaultdict(dict)
+        self._running = ""
+        self._steps = 0
+
+    def run(self, steps: Iterable[Deployment | Call], modules: Mapping[str, Module]) -> list[Outcome]:
+        """As on an executor, the trace ends at a fault or a failed deployment."""
+        trace = []
+        for step in steps:
+            outcome = self.call(step) if isinstance(step, Call) else self.deploy(step, modules[step.name])
+            trace.append(outcome)
+            if outcome.fault is not None or (outcome.failure is not None and isinstance(step, Deployment)):
+                break
+        return trace
+
+    def deploy(self, step: Deployment, module: Module) -> Outcome:
+        message = Message(step.caller, step.clock.time, step.clock.height)
+        return self._outcome(self.world.deploy(step.name, module, step.args, message))
+
+    def call(self, step: Call) -> Outcome:
+        message = Message(step.caller, step.clock.time, step.clock.height, step.value)
+        return self._outcome(self.world.call(step.to, step.method, step.args, message))
+
+    def executed(self, contract: str) -> set[Span]:
+        return {statement.span for statement in self._executed[contract].values()}
+
+    def _observe(self, contract: str, statement: Stmt) -> None:
+        self._running = contract
+        self._executed[contract][id(statement)] = statement
+
+    def _outcome(self, result: Result) -> Outcome:
+        if result.failure is not None and result.span is not None:
+            self.failures[self._steps] = (self._running, result.span)
+        self._steps += 1
+        events = tuple(Emitted(*event) for event in result.events)
+        payments = tuple(Payment(*payment) for payment in result.payments)
+        return Outcome(result.returns, events, payments, result.failure, result.fault)

@@ -1,0 +1,176 @@
+"""What running scenarios yields, as plain data that reads and writes JSON."""
+
+import json
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Final, Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic.alias_generators import to_camel
+
+SCHEMA_VERSION: Final = 1
+REFERENCE: Final = "reference"
+"""In place of a target: the reference interpreter alone, which is no chain."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True, defer_build=True)
+
+    def to_json(self) -> str:
+        """ASCII, so that it passes through any pipe unharmed."""
+        return json.dumps(self.model_dump(by_alias=True), separators=(",", ":"))
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    REJECTED = "rejected"
+    """The target refused the contract, as the scenario says it must."""
+    INAPPLICABLE = "inapplicable"
+    """The executor cannot express the scenario."""
+    UNAVAILABLE = "unavailable"
+    """A tool is missing."""
+
+
+class SourceLine(Record):
+    path: str
+    line: int
+    text: str
+
+
+class StepResult(Record):
+    """What one `[[step]]` gave. For a repeated step, its last run."""
+
+    call: str
+    caller: str
+    line: int
+    repeat: int = 1
+    returns: JsonValue = None
+    events: list[JsonValue] = []
+    payments: list[JsonValue] = []
+    fails: str | None = None
+    fault: str | None = None
+    cost: int | None = None
+
+
+class Difference(Record):
+    """The first point at which a run left what was expected of it."""
+
+    position: int
+    """The index in the trace, where every deployment and every run of a repeated step counts."""
+    step: str
+    aspect: str
+    against: str
+    """Whose word `expected` is: the scenario's, the reference's, or the deployable build's."""
+    expected: str
+    actual: str
+    scenario_line: SourceLine
+    contract_line: SourceLine | None = None
+    outcomes: dict[str, str] = {}
+    """That step's outcome on the reference and on every chain that ran."""
+
+
+class Memory(Record):
+    """An allocator's counters summed over a run, and the most that one call held."""
+
+    allocations: int
+    reuses: int
+    deallocations: int
+    peak_bytes: int
+
+
+class Variant(Record):
+    """Another build of the same contract, which gave the same trace."""
+
+    name: str
+    memory: Memory | None = None
+
+
+class Run(Record):
+    """One scenario on one executor of one target."""
+
+    target: str
+    chain: str
+    """The target's short name."""
+    executor: str
+    executor_version: str = ""
+    optimization: int = 1
+    status: Status
+    reason: str = ""
+    internal: bool = False
+    """It failed through a fault in ProofForge, whose traceback is in `reason`."""
+    code_bytes: int | None = None
+    cost_unit: str = ""
+    deploy: StepResult | None = None
+    steps: list[StepResult] = []
+    difference: Difference | None = None
+    variants: list[Variant] = []
+    capabilities: list[str] = []
+    """The capabilities that the steps reached; for a refused contract, the ids that were cited."""
+    seconds: float = 0.0
+
+    @property
+    def on_chain(self) -> bool:
+        return self.target != REFERENCE
+
+    @property
+    def column(self) -> str:
+        """What tells this run from the scenario's others."""
+        if not self.on_chain:
+            return self.chain
+        return f"{self.chain}/{self.executor}" + ("" if self.optimization == 1 else f" -O{self.optimization}")
+
+
+class FileCoverage(Record):
+    """Which lines of a contract's source hold statements, and which of them the reference ran."""
+
+    path: str
+    text: str
+    statements: list[int]
+    covered: list[int]
+
+
+class ContractResult(Record):
+    name: str
+    path: str
+    files: list[FileCoverage]
+    assurance: dict[str, JsonValue] | None = None
+
+
+class ScenarioResult(Record):
+    name: str
+    path: str
+    error: str | None = None
+    """Why the file could not be run at all."""
+    runs: list[Run] = []
+
+
+class Results(Record):
+    """The document that `run --json` prints and a report stores."""
+
+    schema_version: Literal[1] = SCHEMA_VERSION
+    scenarios: list[ScenarioResult] = []
+    contracts: list[ContractResult] = []
+    capabilities: dict[str, list[str]] = {}
+    """The rows of each target's lowering table, by short name."""
+
+    def runs(self) -> Iterable[tuple[ScenarioResult, Run]]:
+        return ((scenario, run) for scenario in self.scenarios for run in scenario.runs)
+
+    def succeeded(self, *, strict: bool) -> bool:
+        return not any(s.error or failing_runs(s.runs, strict=strict) for s in self.scenarios)
+
+
+def failing_runs(runs: list[Run], *, strict: bool) -> list[Run]:
+    """The runs of one scenario that count against it.
+
+    Strictly, so does a missing tool, and a scenario that no executor of its target could express.
+    """
+    passed_on = {run.target for run in runs if run.status is Status.PASSED}
+    return [
+        run
+        for run in runs
+        if run.status is Status.FAILED
+        or (strict and run.status is Status.UNAVAILABLE)
+        or (strict and run.status is Status.INAPPLICABLE and run.target not in passed_on)
+    ]

@@ -1,0 +1,253 @@
+"""Runs one scenario on any number of executors, and judges each run."""
+
+import time
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from proofforge.compiler import pipeline
+from proofforge.compiler.diagnostics import Refusal, UsageError
+from proofforge.compiler.targets.model import Target
+from proofforge.harnesses.protocol import MAIN, ExecutorCrash, Inapplicable, Unavailable
+from proofforge.harnesses.registry import Role
+from proofforge.testkit.compare import SCENARIO, Mismatch, Trace, outcome_at
+from proofforge.testkit.execution import Execution
+from proofforge.testkit.paths import shown
+from proofforge.testkit.results import REFERENCE, Memory, Results, Run, ScenarioResult, Status, Variant
+from proofforge.testkit.scenario import name_of
+from proofforge.testkit.scenario.bind import read_header
+from proofforge.testkit.scenario.load import load_scenario
+from proofforge.testkit.selection import Lane, Settings, chain_of
+from proofforge.testkit.subject import ContractsRefused, Subject, load_contracts
+from proofforge.testkit.variants import Recipe, other_builds
+
+Builds = dict[str, pipeline.Build]
+"""By address."""
+
+_HOW_IT_DIFFERS = {
+    "fault": "ends in a fault",
+    "budget": "is over budget",
+    "allocator": "miscounts allocations",
+}
+
+
+class ScenarioRunner:
+    """Raises `UsageError` if the scenario cannot be read or is malformed."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.scenario = load_scenario(path)
+        self.settings = settings
+        self.traces: dict[str, Trace] = {}
+        """Of the runs so far, by `Run.column`."""
+        sources, self.rejects = read_header(self.scenario)
+        self._subject: Subject | Exception
+        try:
+            self._subject = Subject(self.scenario, load_contracts(sources), settings.root)
+        except UsageError:
+            raise
+        except Exception as error:  # a refusal, or a fault of ours: each run reports it
+            self._subject = error
+
+    @property
+    def subject(self) -> Subject:
+        """Raises `ContractsRefused` if no target would accept the contracts."""
+        if isinstance(self._subject, Exception):
+            raise self._subject
+        return self._subject
+
+    def recipe(self, settings: Settings | None = None) -> Recipe:
+        """That of the deployable build."""
+        options = {**self.scenario.table.options, **(settings or self.settings).options}
+        return Recipe("the deployable build", options)
+
+    def build(self, target: Target, recipe: Recipe, *, optimize: bool) -> Builds:
+        """Raises `ContractsRefused`."""
+        builds, refusals = {}, []
+        for contract in {id(each): each for each in self.subject.contracts.values()}.values():
+            try:
+                builds[contract.path] = pipeline.build(
+                    contract.module,
+                    target,
+                    recipe.options,
+                    optimize=optimize,
+                    erase_releases=recipe.erase_releases,
+                )
+            except Refusal as refusal:
+                refusals.append((contract.path, refusal))
+        if refusals:
+            raise ContractsRefused(refusals)
+        return {name: builds[contract.path] for name, contract in self.subject.contracts.items()}
+
+    def run(self, lane: Lane | None, settings: Settings | None = None) -> Run:
+        """On the reference alone if `lane` is None. Whatever goes wrong is in the result."""
+        settings = settings or self.settings
+        attempt = _Attempt(self, lane, settings)
+        started = time.perf_counter()
+        try:
+            run = attempt.carry_out()
+        except ContractsRefused as refused:
+            run = attempt.judge_refusal(refused)
+        except Unavailable as error:
+            run = attempt.end(Status.UNAVAILABLE, str(error))
+        except Inapplicable as error:
+            run = attempt.end(Status.INAPPLICABLE, str(error))
+        except (ExecutorCrash, UsageError) as error:
+            run = attempt.end(Status.FAILED, str(error))
+        except Exception:
+            run = attempt.end(
+                Status.FAILED, f"a fault in ProofForge\n{traceback.format_exc()}", internal=True
+            )
+        return run.model_copy(update={"seconds": round(time.perf_counter() - started, 3)})
+
+    def side_by_side(self, run: Run) -> Run:
+        """The run, with every trace so far set beside its first difference."""
+        if run.difference is None:
+            return run
+        position = run.difference.position
+        method = self.subject.script.action_at(position).method
+        outcomes = {
+            name: self.subject.wording.say_outcome(method, outcome_at(trace, position))
+            for name, trace in {REFERENCE: self.subject.reference, **self.traces}.items()
+        }
+        return run.model_copy(update={"difference": run.difference.model_copy(update={"outcomes": outcomes})})
+
+    def results(self, runs: Iterable[Run], lanes: Iterable[Lane | None], *, coverage: bool) -> Results:
+        path = shown(self.scenario.path, self.settings.root)
+        return Results(
+            scenarios=[
+                ScenarioResult(name=self.scenario.name, path=path, runs=[*map(self.side_by_side, runs)])
+            ],
+            contracts=self._subject.coverage() if coverage and isinstance(self._subject, Subject) else [],
+            capabilities={
+                lane.target.short_name: [row.capability for row in lane.target.lowerings]
+                for lane in lanes
+                if lane
+            },
+        )
+
+
+def malformed(path: Path, error: UsageError, settings: Settings) -> Results:
+    result = ScenarioResult(name=name_of(path), path=shown(path, settings.root), error=str(error))
+    return Results(scenarios=[result])
+
+
+class _Attempt:
+    """One run, with what has been learnt about it so far."""
+
+    def __init__(self, runner: ScenarioRunner, lane: Lane | None, settings: Settings) -> None:
+        self._runner = runner
+        self._lane = lane
+        self._settings = settings
+        self._known: dict[str, Any] = {
+            "target": lane.target.id if lane else REFERENCE,
+            "chain": chain_of(lane),
+            "executor": lane.executor.name if lane else "interpreter",
+            "optimization": int(settings.optimize),
+            "cost_unit": (lane and lane.target.cost_unit) or "",
+        }
+
+    def end(self, status: Status, reason: str = "", **more: Any) -> Run:
+        return Run(status=status, reason=reason, **self._known, **more)
+
+    def judge_refusal(self, refused: ContractsRefused) -> Run:
+        expected = self._runner.rejects.get(self._known["target"])
+        if refused.cited == expected:
+            return self.end(Status.REJECTED, _ids(expected), capabilities=sorted(expected))
+        wanted = (
+            f"for {_ids(refused.cited)}, not for {_ids(expected)}"
+            if expected
+            else "and `rejects` does not say so"
+        )
+        reason = f"the contract is refused {wanted}\n\n{refused}"
+        return self.end(Status.FAILED, reason, capabilities=sorted(refused.cited))
+
+    def carry_out(self) -> Run:
+        subject, lane = self._runner.subject, self._lane
+        if lane is None:
+            self._record(subject.reference)
+            return self._verdict(subject.comparison.first_mismatch(subject.reference, None, REFERENCE))
+        recipe = self._runner.recipe(self._settings)
+        builds = self._runner.build(lane.target, recipe, optimize=self._settings.optimize)
+        if expected := self._runner.rejects.get(lane.target.id):
+            return self.end(Status.FAILED, f"the contract builds, but `rejects` says {_ids(expected)}")
+        self._known["code_bytes"] = builds[MAIN].artifact.code_bytes
+        self._known["capabilities"] = _capabilities_reached(subject, builds)
+        execution = Execution(lane.executor, self._settings.time_limit)
+        self._known["executor_version"] = execution.version()
+        trace = self._runner.traces[self.end(Status.PASSED).column] = self._trace(execution, builds)
+        self._record(trace)
+        if mismatch := subject.comparison.first_mismatch(trace, subject.reference, REFERENCE):
+            return self._verdict(mismatch)
+        # Budgets are written for optimised builds, and a node adds charges of its own.
+        budgeted = self._settings.budgets and self._settings.optimize and lane.executor.role is not Role.NODE
+        measures = lane.executor.role is Role.DEFAULT or any(outcome.cost is not None for outcome in trace)
+        if budgeted and measures and (mismatch := subject.comparison.over_budget(trace, lane.target)):
+            return self._verdict(mismatch)
+        return self._try_other_builds(lane, execution, recipe, builds, trace)
+
+    def _try_other_builds(
+        self, lane: Lane, execution: Execution, main: Recipe, builds: Builds, trace: Trace
+    ) -> Run:
+        subject = self._runner.subject
+        variants = self._known["variants"] = []
+        counted = any(action.expectation.allocator for action in subject.script.actions)
+        for recipe in other_builds(lane, main.options, releases=subject.releases, expects_counts=counted):
+            try:
+                others = self._runner.build(lane.target, recipe, optimize=self._settings.optimize)
+            except ContractsRefused as refused:
+                # A binding that cannot reuse, or whose region is too small, is right to refuse.
+                if all(cited.startswith("alloc.") for cited in refused.cited):
+                    continue
+                return self.end(Status.FAILED, f"with {recipe.name}, the contract is refused\n\n{refused}")
+            same_bytes = all(
+                others[name].artifact.files == build.artifact.files for name, build in builds.items()
+            )
+            other = trace if same_bytes else self._trace(execution, others)
+            mismatch = subject.comparison.first_mismatch(other, trace, main.name)
+            if mismatch := mismatch or (
+                subject.comparison.miscounted(other) if recipe.checks_counts else None
+            ):
+                return self._verdict(mismatch, f"with {recipe.name}, ")
+            variants.append(Variant(name=recipe.name, memory=_memory(other) if recipe.counts else None))
+        return self.end(Status.PASSED)
+
+    def _trace(self, execution: Execution, builds: Builds) -> Trace:
+        subject = self._runner.subject
+        steps = subject.script.steps_with({name: build.artifact for name, build in builds.items()})
+        return execution.run(steps, subject.reference)
+
+    def _record(self, trace: Trace) -> None:
+        results = self._runner.subject.step_results(trace)
+        self._known["deploy"] = next((result for key, result in results if key == ("deploy",)), None)
+        self._known["steps"] = [result for key, result in results if key[0] == "step"]
+
+    def _verdict(self, mismatch: Mismatch | None, prefix: str = "") -> Run:
+        if mismatch is None:
+            return self.end(Status.PASSED)
+        difference = self._runner.subject.difference(mismatch)
+        other = {SCENARIO: "the scenario", REFERENCE: "the reference"}.get(mismatch.against, mismatch.against)
+        how = _HOW_IT_DIFFERS.get(mismatch.aspect, f"differs from {other} in `{mismatch.aspect}`")
+        return self.end(Status.FAILED, f"{prefix}{difference.step}, {how}", difference=difference)
+
+
+def _ids(ids: Iterable[str]) -> str:
+    return ", ".join(f"`{each}`" for each in sorted(ids))
+
+
+def _capabilities_reached(subject: Subject, builds: Builds) -> list[str]:
+    reached = {name: subject.reached(name) for name in builds}
+    uses = ((name, use) for name, build in builds.items() for use in build.context.capabilities)
+    return sorted({use.lowering.capability for name, use in uses if use.span in reached[name]})
+
+
+def _memory(trace: Trace) -> Memory | None:
+    counters = [outcome.allocator for outcome in trace if outcome.allocator]
+    if not counters:
+        return None
+    return Memory(
+        allocations=sum(each.allocations for each in counters),
+        reuses=sum(each.reuses for each in counters),
+        deallocations=sum(each.deallocations for each in counters),
+        peak_bytes=max(each.peak_bytes for each in counters),
+    )

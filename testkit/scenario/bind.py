@@ -1,0 +1,235 @@
+"""Checks a scenario against its contracts' interfaces and the targets, and makes its script."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from proofforge.compiler import types as t
+from proofforge.compiler.diagnostics import Diagnostic
+from proofforge.compiler.interface import Interface, Method
+from proofforge.compiler.targets import registry
+from proofforge.compiler.values import BadValue, Value, from_json, from_named
+from proofforge.harnesses.protocol import MAIN, Call, Clock, Emitted, Payment
+from proofforge.testkit.errors import ScenarioError, UsageError, nearest
+from proofforge.testkit.scenario import schema
+from proofforge.testkit.scenario.load import BAD_VALUE, CONTRADICTION, OVER_LIMIT, UNKNOWN_NAME, Scenario
+from proofforge.testkit.scenario.positions import KeyPath
+from proofforge.testkit.scenario.script import Action, Deployment, Expectation, Script
+from proofforge.testkit.wording import constructor, read_arguments
+
+T = TypeVar("T")
+
+
+class _Checker:
+    """Collects complaints, so that one run reports them all."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._complaints: list[Diagnostic] = []
+
+    def complain(self, code: str, key: KeyPath, message: str, hint: str | None = None) -> None:
+        self._complaints.append(self._scenario.complaint(code, key, message, hint))
+
+    @contextmanager
+    def reading(self, key: KeyPath, what: str) -> Iterator[None]:
+        try:
+            yield
+        except BadValue as error:
+            self.complain(BAD_VALUE, key + error.path, f"{what}: {error}")
+        except UsageError as error:
+            self.complain(UNKNOWN_NAME, key, f"{what}: {error}")
+
+    def by_target(self, key: KeyPath, written: Mapping[str, T]) -> dict[str, T]:
+        found: dict[str, T] = {}
+        for name, item in written.items():
+            with self.reading((*key, name), f"in `{key[-1]}`"):
+                target = registry.find_target(name)
+                if target.id in found:
+                    self.complain(CONTRADICTION, (*key, name), f"`{target.id}` is named twice")
+                if key[-1] == "budget" and target.cost_unit is None:
+                    self.complain(CONTRADICTION, (*key, name), f"nothing measures cost on `{name}`")
+                found[target.id] = item
+        return found
+
+    def finish(self) -> None:
+        if self._complaints:
+            raise ScenarioError(self._complaints)
+
+
+def read_header(scenario: Scenario) -> tuple[dict[str, Path], dict[str, frozenset[str]]]:
+    """Each contract's source by its address, peers first, and `rejects` by target id."""
+    checker, table = _Checker(scenario), scenario.table
+    sources: dict[str, Path] = {}
+    named: list[tuple[KeyPath, str, str]] = [
+        (("peer", n), p.name, p.contract) for n, p in enumerate(table.peer)
+    ]
+    for key, name, source in [*named, ((), MAIN, table.contract)]:
+        if key and (name in sources or name == MAIN):
+            checker.complain(CONTRADICTION, (*key, "name"), f"another contract is already named `{name}`")
+        sources[name] = scenario.path.parent / source
+        if not _is_file(sources[name]):
+            hint = "the path is relative to the scenario file, with / between folders"
+            checker.complain(UNKNOWN_NAME, (*key, "contract"), f"there is no file `{source}`", hint)
+    for option, value in table.options.items():
+        with checker.reading(_option_key(scenario, option), "in `options`"):
+            registry.resolve_options(registry.BUILT_IN[0], {option: value})
+    rejects = checker.by_target(("rejects",), table.rejects)
+    checker.finish()
+    return sources, {target: frozenset(ids) for target, ids in rejects.items()}
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a name that is too long
+        return False
+
+
+def _option_key(scenario: Scenario, option: str) -> KeyPath:
+    quoted = ("options", option)
+    is_quoted = scenario.positions.of(quoted) != scenario.positions.of(quoted[:1])
+    return quoted if is_quoted else ("options", *option.split("."))
+
+
+def bind(scenario: Scenario, interfaces: Mapping[str, Interface]) -> Script:
+    """`interfaces` holds each contract's, by its address. Raises `ScenarioError`."""
+    return _Binder(scenario, interfaces).script(scenario.table)
+
+
+class _Binder(_Checker):
+    def __init__(self, scenario: Scenario, interfaces: Mapping[str, Interface]) -> None:
+        super().__init__(scenario)
+        self._interfaces = interfaces
+        self._clock = Clock()
+        self._steps: list[Deployment | Call] = []
+        self._actions: list[Action] = []
+
+    def script(self, table: schema.ScenarioTable) -> Script:
+        for number, peer in enumerate(table.peer):
+            written = schema.DeployTable(caller=peer.caller, args=peer.args)
+            self._deploy(("peer", number), f"the deployment of {peer.name}", peer.name, written)
+        self._deploy(("deploy",), "the deployment", MAIN, table.deploy)
+        if table.deploy.fails is not None and table.step:
+            self.complain(CONTRADICTION, ("step", 0), "no step can follow a deployment that fails")
+        for number, step in enumerate(table.step):
+            if len(self._steps) + step.repeat > schema.MAX_CALLS:
+                message = f"the scenario makes more than the limit of {schema.MAX_CALLS:,} calls"
+                self.complain(OVER_LIMIT, ("step", number, "repeat"), message)
+                break
+            self._step(("step", number), f"step {number + 1}", step)
+        self.finish()
+        return Script(tuple(self._steps), tuple(self._actions))
+
+    def _deploy(self, key: KeyPath, title: str, name: str, written: schema.DeployTable) -> None:
+        method = constructor(self._interfaces[name])
+        args = self._begin(key, method, written)
+        self._actions.append(Action(key, title, name, method, self._expectation(key, written), self._next(1)))
+        self._steps.append(Deployment(name, args, written.caller, self._clock))
+
+    def _step(self, key: KeyPath, title: str, written: schema.StepTable) -> None:
+        method = self._method(key, written)
+        if method is None:
+            return
+        args = self._begin(key, method, written)
+        with self.reading((*key, "value"), "`value`"):
+            from_json(t.U128, written.value)
+        if written.advance and self._clock.time + written.advance * written.repeat > schema.MAX_TIME:
+            self.complain(OVER_LIMIT, (*key, "advance"), f"the time passes the limit of {schema.MAX_TIME:,}")
+        expectation = replace(
+            self._expectation(key, written),
+            returns=self._returns(key, method, written),
+            allocator=written.allocator.model_dump(exclude_none=True) if written.allocator else {},
+        )
+        self._actions.append(Action(key, title, written.to, method, expectation, self._next(written.repeat)))
+        call = Call(method.name, args, written.caller, written.to, written.value, self._clock)
+        for _ in range(written.repeat):
+            if written.advance:
+                self._clock = Clock(self._clock.time + written.advance, self._clock.height)
+                call = Call(method.name, args, written.caller, written.to, written.value, self._clock)
+            self._steps.append(call)
+
+    def _next(self, count: int) -> range:
+        return range(len(self._steps), len(self._steps) + count)
+
+    def _method(self, key: KeyPath, written: schema.StepTable) -> Method | None:
+        interface = self._interfaces.get(written.to)
+        if interface is None:
+            hint = nearest(written.to, self._interfaces)
+            self.complain(UNKNOWN_NAME, (*key, "to"), f"no peer is named `{written.to}`", hint)
+            return None
+        method = interface.method(written.call)
+        if method is None:
+            hint = nearest(written.call, (each.name for each in interface.entrypoints))
+            message = f"`{interface.name}` has no entry or view `{written.call}`"
+            self.complain(UNKNOWN_NAME, (*key, "call"), message, hint)
+        return method
+
+    def _begin(self, key: KeyPath, method: Method, written: schema.ActionTable) -> tuple[Value, ...]:
+        """Checks the caller, sets the clock and reads the arguments."""
+        if written.caller in self._interfaces:
+            message = f"`{written.caller}` is a contract, and only an actor can send a transaction"
+            self.complain(CONTRADICTION, (*key, "caller"), message)
+        self._clock = Clock(
+            self._moved((*key, "time"), self._clock.time, written.time, schema.MAX_TIME),
+            self._moved((*key, "height"), self._clock.height, written.height, schema.MAX_HEIGHT),
+        )
+        with self.reading((*key, "args"), f"the arguments of `{method.name}`"):
+            return read_arguments(method, written.args)
+        return ()
+
+    def _moved(self, key: KeyPath, now: int, wanted: int | None, limit: int) -> int:
+        if wanted is None:
+            return now
+        if wanted > limit:
+            self.complain(OVER_LIMIT, key, f"`{key[-1]}` is over the limit of {limit:,}")
+            return now
+        if wanted < now:
+            self.complain(CONTRADICTION, key, f"`{key[-1]}` never goes back, and is already {now:,}")
+        return max(now, wanted)
+
+    def _returns(self, key: KeyPath, method: Method, written: schema.StepTable) -> Value | None:
+        if written.returns is None:
+            return None
+        if written.fails is not None:
+            self.complain(CONTRADICTION, (*key, "returns"), "a step that fails returns nothing")
+        elif method.result is None:
+            self.complain(CONTRADICTION, (*key, "returns"), f"`{method.name}` returns nothing")
+        else:
+            with self.reading((*key, "returns"), f"the result of `{method.name}`"):
+                return from_json(method.result, written.returns)
+        return None
+
+    def _expectation(self, key: KeyPath, written: schema.ActionTable) -> Expectation:
+        for name, listed in (("events", written.events), ("payments", written.payments)):
+            if listed and written.fails is not None:
+                self.complain(CONTRADICTION, (*key, name), f"a step that fails leaves no {name}")
+        events = tuple(self._event((*key, "events", n), e) for n, e in enumerate(written.events or ()))
+        payments = tuple(Payment(payment.to, payment.amount) for payment in written.payments or ())
+        return Expectation(
+            fails=written.fails,
+            events=None if written.events is None else events,
+            payments=None if written.payments is None else payments,
+            budget=self.by_target((*key, "budget"), written.budget),
+        )
+
+    def _event(self, key: KeyPath, written: Mapping[str, Mapping[str, Any]]) -> tuple[Emitted, ...]:
+        if len(written) != 1:
+            self.complain(BAD_VALUE, key, "each event is a table of one key: { Name = { field = value } }")
+            return ()
+        [(name, fields)] = written.items()
+        readings, errors = [], []
+        for emitter, interface in self._interfaces.items():
+            if event := interface.event(name):
+                members = tuple(t.Member(field.name, field.type) for field in event.fields)
+                try:
+                    readings.append(Emitted(name, from_named(members, fields), emitter))
+                except BadValue as error:
+                    errors.append(error)
+        if errors and not readings:
+            self.complain(BAD_VALUE, (*key, name, *errors[-1].path), f"the event `{name}`: {errors[-1]}")
+        elif not readings:
+            known = {event.name: None for each in self._interfaces.values() for event in each.events}
+            self.complain(UNKNOWN_NAME, (*key, name), f"there is no event `{name}`", nearest(name, known))
+        return tuple(readings)

@@ -1,0 +1,172 @@
+"""The shape of a `*.scenario.toml` file, from which its JSON Schema is generated."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+FORMAT_VERSION = 1
+
+MAX_FILE_BYTES = 1 << 20
+MAX_REPEAT = 100_000
+MAX_CALLS = 200_000
+MAX_NESTING = 64
+# NEAR and CosmWasm count nanoseconds in 64 bits, which run out soon after this second.
+MAX_TIME = 18_000_000_000
+MAX_HEIGHT = 2**63 - 1
+
+_INTEGER_TEXT = r"^(0x[0-9a-fA-F](_?[0-9a-fA-F]){0,999}|[0-9](_?[0-9]){0,999})$"
+
+
+def parse_integer(value: object) -> object:
+    """The integer that a decimal or `0x` string spells. Anything else is handed back unchanged."""
+    if isinstance(value, str) and re.fullmatch(_INTEGER_TEXT, value):
+        return int(value, 16 if value.startswith("0x") else 10)
+    return value
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _flatten(table: object) -> object:
+    """TOML reads `near.allocator = ...` as nested tables; options go by their dotted names."""
+    if not isinstance(table, dict):
+        return table
+    flat: dict[str, object] = {}
+    for key, value in table.items():
+        inner = _flatten(value)
+        found = {f"{key}.{k}": v for k, v in inner.items()} if isinstance(inner, dict) else {key: inner}
+        if repeated := flat.keys() & found.keys():
+            raise ValueError(f"the option `{min(repeated)}` is set twice")
+        flat |= found
+    return flat
+
+
+def _option_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | str):
+        return str(value)
+    raise ValueError("an option is a string, an integer or a boolean")
+
+
+def _arguments(value: object) -> object:
+    if isinstance(value, dict | list):
+        return value
+    raise ValueError("`args` is a table of arguments by name, or a list of them in order")
+
+
+_INTEGER_SCHEMA = {"anyOf": [{"type": "integer", "minimum": 0}, {"type": "string", "pattern": _INTEGER_TEXT}]}
+_NAME_SCHEMA = {"type": "string", "minLength": 1}
+
+Integer = Annotated[int, Field(ge=0), BeforeValidator(parse_integer), WithJsonSchema(_INTEGER_SCHEMA)]
+Name = Annotated[str, Field(min_length=1)]
+Arguments = Annotated[dict[str, Any] | list[Any], BeforeValidator(_arguments)]
+Ids = Annotated[
+    list[Name],
+    Field(min_length=1),
+    BeforeValidator(_as_list),
+    WithJsonSchema({"anyOf": [_NAME_SCHEMA, {"type": "array", "items": _NAME_SCHEMA, "minItems": 1}]}),
+]
+Options = Annotated[
+    dict[str, Annotated[str, BeforeValidator(_option_text)]],
+    BeforeValidator(_flatten),
+    WithJsonSchema({"type": "object"}),
+]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class PaymentTable(Table):
+    """A payment that the call must make."""
+
+    to: str = Field(description="The actor who is paid.")
+    amount: Integer
+
+
+class AllocatorTable(Table):
+    """What NEAR's reusing allocator must count during the call."""
+
+    allocations: Integer | None = None
+    reuses: Integer | None = None
+    deallocations: Integer | None = None
+
+
+class ActionTable(Table):
+    """What a deployment and a step have in common."""
+
+    caller: Name = Field("deployer", description="The actor who sends it.")
+    args: Arguments = Field(default_factory=list, description="Arguments by name, or as a list in order.")
+    time: Integer | None = Field(None, description="The block time in seconds, from here on.")
+    height: Integer | None = Field(None, description="The block height, from here on.")
+    fails: str | None = Field(None, description="The name of the failure. Without it, it must succeed.")
+    events: list[dict[str, dict[str, Any]]] | None = Field(
+        None, description="Every event in order, each as { Name = { field = value } }."
+    )
+    payments: list[PaymentTable] | None = Field(None, description="Every payment, in order.")
+    budget: dict[str, Integer] = Field(
+        default_factory=dict, description="A ceiling on the cost for each target named, in its own unit."
+    )
+
+
+class DeployTable(ActionTable):
+    """How the contract is deployed."""
+
+
+class StepTable(ActionTable):
+    """One call, and what it must do."""
+
+    call: Name = Field(description="The method.")
+    to: Name = Field("self", description="The peer to call in place of the main contract.")
+    value: Integer = Field(0, description="The funds attached.")
+    advance: Integer = Field(0, description="Seconds added to the block time before each run of the step.")
+    repeat: int = Field(1, ge=1, le=MAX_REPEAT, description="How often it runs. The last run is checked.")
+    returns: Any = Field(None, description="The result.")
+    allocator: AllocatorTable | None = None
+
+
+class PeerTable(Table):
+    """Another contract, deployed before the main one."""
+
+    name: Name = Field(description="Its address in this scenario.")
+    contract: Name = Field(description="Its source, relative to this file.")
+    caller: Name = Field("deployer", description="The actor who deploys it.")
+    args: Arguments = Field(default_factory=list, description="Arguments by name, or as a list in order.")
+
+
+class ScenarioTable(Table):
+    """A contract, the calls made to it, and what every chain must answer."""
+
+    model_config = ConfigDict(title="ProofForge scenario")
+
+    version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION, description="The version of this format.")
+    description: str = Field("", description="What the scenario shows.")
+    contract: Name = Field(description="The contract's source, relative to this file.")
+    rejects: dict[str, Ids] = Field(
+        default_factory=dict, description="The targets that must refuse the contract, with the ids they cite."
+    )
+    options: Options = Field(default_factory=dict, description="Build options, such as near.allocator.")
+    peer: list[PeerTable] = Field(default_factory=list)
+    deploy: DeployTable = Field(default_factory=DeployTable)
+    step: list[StepTable] = Field(default_factory=list)
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema that lets editors complete and check scenario files."""
+    schema: dict[str, Any] = _without_null(ScenarioTable.model_json_schema())
+    return {"$schema": "http://json-schema.org/draft-07/schema#", **schema}
+
+
+def _without_null(node: Any) -> Any:
+    """TOML has no null: an optional key is simply left out."""
+    if isinstance(node, list):
+        return [_without_null(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    kept = {key: _without_null(value) for key, value in node.items() if value is not None}
+    if {"type": "null"} in kept.get("anyOf", ()):
+        kept = {**kept.pop("anyOf")[0], **kept}
+    return kept
