@@ -222,3 +222,21 @@ def leaf_count(type_: Type) -> int:
         case ArrayType():
             return type_.length * leaf_count(type_.element)
     return 1
+
+
+def aligned_size(type_: Type) -> int:
+    """A size that no layout with 8-byte alignment, 64-byte addresses and length prefixes exceeds."""
+    match type_:
+        case StructType():
+            return sum(aligned_size(member.type) for member in type_.fields)
+        case ArrayType():
+            return type_.length * aligned_size(type_.element)
+        case IntType():
+            return max(8, type_.bits // 8)
+        case StringType(capacity) | BytesType(capacity):
+            return 8 + -(-capacity // 8) * 8
+        case AddressType():
+            return 72
+        case HashType():
+            return 32
+    return 8

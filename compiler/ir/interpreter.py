@@ -113,7 +113,7 @@ class Frame:
                 break
         return None
 
-    def checked_expression(self, expression: n.Expr) -> Value | Closure:
+    def checked_expression(self, expression: n.Expr) -> Any:
         try:
             return self.expression(expression)
         except operators.Failure as failure:

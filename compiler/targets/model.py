@@ -80,24 +80,6 @@ class Option:
     choices: tuple[OptionValue, ...] | range | None = None
 
 
-def aligned_size(type_: t.Type) -> int:
-    """A size that no layout with 8-byte alignment, 64-byte addresses and length prefixes exceeds."""
-    match type_:
-        case t.StructType():
-            return sum(aligned_size(member.type) for member in type_.fields)
-        case t.ArrayType():
-            return type_.length * aligned_size(type_.element)
-        case t.IntType():
-            return max(8, type_.bits // 8)
-        case t.StringType(capacity) | t.BytesType(capacity):
-            return 8 + -(-capacity // 8) * 8
-        case t.AddressType():
-            return 72
-        case t.HashType():
-            return 32
-    return 8
-
-
 @dataclass(frozen=True)
 class Target:
     id: str
@@ -112,7 +94,7 @@ class Target:
     """Gets every option of the target, with defaults filled in."""
     allocator_choices: tuple[Options, ...] = ()
     """The options that select each binding other than the default."""
-    heap_block_size: Callable[[t.Type], int] = aligned_size
+    heap_block_size: Callable[[t.Type], int] = t.aligned_size
     """The bytes of the region that one heap local takes."""
     options: tuple[Option, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
