@@ -32,7 +32,36 @@ class ExecutorEntry:
     """Says plainly whether this is the chain's own code or a stand-in."""
 
 
-BUILT_IN: Final[tuple[ExecutorEntry, ...]] = ()
+BUILT_IN: Final[tuple[ExecutorEntry, ...]] = (
+    ExecutorEntry(
+        "wasmtime",
+        "wasm-near",
+        Role.DEFAULT,
+        "proofforge.harnesses.near.executors:WasmtimeExecutor",
+        "ProofForge's own NEAR host on wasmtime: a stand-in, with the protocol's limits and gas",
+    ),
+    ExecutorEntry(
+        "near-vm-runner",
+        "wasm-near",
+        Role.SECOND_OPINION,
+        "proofforge.harnesses.near.executors:RunnerExecutor",
+        "nearcore's own VM, with ProofForge's accounts and receipts around it",
+    ),
+    ExecutorEntry(
+        "wasmtime",
+        "wasm-cosmwasm",
+        Role.DEFAULT,
+        "proofforge.harnesses.cosmwasm.executors:WasmtimeExecutor",
+        "ProofForge's own CosmWasm host on wasmtime: a stand-in, with the VM's checks and gas",
+    ),
+    ExecutorEntry(
+        "wasmvm",
+        "wasm-cosmwasm",
+        Role.SECOND_OPINION,
+        "proofforge.harnesses.cosmwasm.executors:WasmvmExecutor",
+        "the VM that CosmWasm chains run, with ProofForge's bank and event rules around it",
+    ),
+)
 
 
 @functools.cache

@@ -1,10 +1,13 @@
 """Every tool that `proofforge tools install` knows, with its pinned version."""
 
 from difflib import get_close_matches
+from pathlib import Path
 
 from proofforge.harnesses.tools.errors import UnknownTool
-from proofforge.harnesses.tools.recipes import NpmArchive, NpmPackages
+from proofforge.harnesses.tools.recipes import CargoBuild, GoBuild, NpmArchive, NpmPackages
 from proofforge.harnesses.tools.tool import Tool
+
+_HARNESSES = Path(__file__).parent.parent
 
 TOOLS: tuple[Tool, ...] = (
     Tool(
@@ -27,6 +30,22 @@ TOOLS: tuple[Tool, ...] = (
     ),
     Tool(
         "solc", "The Solidity compiler, for `--assembler solc`", NpmPackages(("solc@0.8.39",)), optional=True
+    ),
+    Tool(
+        "near-vm-runner",
+        "nearcore's own VM, as a second opinion on NEAR (Rust 1.93 or later; builds for some minutes)",
+        CargoBuild(_HARNESSES / "near" / "sidecar", "proofforge-near-vm"),
+        optional=True,
+    ),
+    Tool(
+        "wasmvm",
+        "The VM that CosmWasm chains run, as a second opinion (Go 1.22 or later and a C compiler)",
+        GoBuild(
+            _HARNESSES / "cosmwasm" / "sidecar",
+            "proofforge-wasmvm",
+            libraries=(("github.com/CosmWasm/wasmvm/v3", "internal/api/libwasmvm.*"),),
+        ),
+        optional=True,
     ),
 )
 

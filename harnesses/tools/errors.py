@@ -1,7 +1,9 @@
 """What can go wrong in finding or installing a tool."""
 
+from proofforge.harnesses.protocol import Unavailable
 
-class ToolMissing(Exception):
+
+class ToolMissing(Unavailable):
     """A tool is needed and is not installed. The message names the command that mends it."""
 
     def __init__(self, name: str) -> None:

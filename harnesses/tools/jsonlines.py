@@ -11,8 +11,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from proofforge.harnesses.protocol import ExecutorCrash
 
-class SidecarError(Exception):
+
+class SidecarError(ExecutorCrash):
     """The helper process did not start, hung, crashed or broke the protocol."""
 
 

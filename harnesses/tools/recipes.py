@@ -113,14 +113,24 @@ class GoBuild(_SourceBuild):
     """A Go program built from sources inside this package."""
 
     program: ClassVar[str] = "go"
+    libraries: tuple[tuple[str, str], ...] = ()
+    """Shared libraries to keep beside the program, as a Go module and a file pattern within it.
+
+    cgo links them where they lie in the module cache, which the user may clean at any time.
+    """
 
     def fill(self, folder: Path, scratch: Path) -> None:
         command = ["go", "build", "-buildvcs=false", "-o", str(folder / self.binary), "."]
-        run_installer(command, self._copy_source(scratch), {"CGO_ENABLED": "1"})
+        source = self._copy_source(scratch)
+        run_installer(command, source, {"CGO_ENABLED": "1"})
+        for module, pattern in self.libraries:
+            home = run_installer(["go", "list", "-m", "-f", "{{.Dir}}", module], source).splitlines()[-1]
+            for library in Path(home).glob(pattern):
+                shutil.copyfile(library, folder / library.name)
 
 
-def run_installer(command: list[str], folder: Path, environment: Mapping[str, str] | None = None) -> None:
-    """Run a package manager or compiler, and turn every way it can fail into `InstallFailed`."""
+def run_installer(command: list[str], folder: Path, environment: Mapping[str, str] | None = None) -> str:
+    """Run a package manager or compiler for its output. Every way it can fail is an `InstallFailed`."""
     program = shutil.which(command[0])
     if program is None:
         raise InstallFailed(f"`{command[0]}` is needed and is not on PATH")
@@ -136,9 +146,11 @@ def run_installer(command: list[str], folder: Path, environment: Mapping[str, st
         )
     except subprocess.TimeoutExpired:
         raise InstallFailed(f"`{' '.join(command)}` did not end in {_TIME_LIMIT_SECONDS} s") from None
+    output = done.stdout.decode(errors="replace")
     if done.returncode:
-        tail = "\n".join(done.stdout.decode(errors="replace").splitlines()[-30:])
+        tail = "\n".join(output.splitlines()[-30:])
         raise InstallFailed(f"`{' '.join(command)}` ended with status {done.returncode}:\n{tail}")
+    return output
 
 
 def _digest(*parts: str) -> str:

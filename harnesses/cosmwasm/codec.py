@@ -1,0 +1,47 @@
+"""Turns calls into CosmWasm messages, and data and events back into values. It knows no VM."""
+
+from collections.abc import Callable, Sequence
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.interface import Method
+from proofforge.compiler.values import Value
+from proofforge.harnesses.cosmwasm.wasmd import Event
+from proofforge.harnesses.protocol import Emitted
+from proofforge.harnesses.wasm.json_values import (
+    JsonValues,
+    Undecodable,
+    brief,
+    compact,
+    parse,
+    unique_members,
+)
+
+
+class CosmWasmCodec:
+    def __init__(self, artifact: Artifact, address_of: Callable[[str], str], name_of: Callable[[str], str]):
+        self.interface = artifact.interface
+        self.denom: str = artifact.details.get("denom", "stake")
+        self._values = JsonValues(address_of, name_of)
+
+    def init_message(self, args: Sequence[Value]) -> bytes:
+        return compact(self._values.write_members(self.interface.init_params, args))
+
+    def message(self, method: Method, args: Sequence[Value]) -> bytes:
+        return compact({method.name: self._values.write_members(method.params, args)})
+
+    def result(self, method: Method, data: bytes | None) -> Value | None:
+        if method.result is not None:
+            return self._values.read(method.result, parse(data or b""))
+        if data not in (None, b"null"):
+            raise Undecodable(f"`{method.name}` has no result, yet returned {brief(data)}")
+        return None
+
+    def event(self, event: Event, emitter: str) -> Emitted:
+        # The prefixes carry names past wasmd, which refuses short types and keys that start with `_`.
+        signature = self.interface.event(event.type.removeprefix("event."))
+        if signature is None:
+            raise Undecodable(f"{self.interface.name} has no event `{event.type}`")
+        fields = unique_members(
+            [(key.removeprefix("field."), parse(value)) for key, value in event.attributes]
+        )
+        return Emitted(signature.name, self._values.read_members(signature.fields, fields), emitter)

@@ -1,0 +1,1 @@
+"""Our reading of the CosmWasm VM, on wasmtime."""

@@ -1,0 +1,1 @@
+"""Runs NEAR contracts: on our host over wasmtime, or on nearcore's own VM."""

@@ -1,0 +1,146 @@
+"""A NEAR chain in memory: steps become transactions, and their receipts become an outcome."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import assert_never
+
+from proofforge.compiler import failures
+from proofforge.compiler.interface import Method
+from proofforge.harnesses.near import parameters as near
+from proofforge.harnesses.near import vm
+from proofforge.harnesses.near.accounts import AccountNames
+from proofforge.harnesses.near.codec import NearCodec
+from proofforge.harnesses.near.runtime import Account, Runtime, TransactionOutcome
+from proofforge.harnesses.protocol import (
+    AllocatorCounters,
+    Call,
+    Chain,
+    Clock,
+    Deploy,
+    Emitted,
+    Inapplicable,
+    Outcome,
+    Payment,
+)
+from proofforge.harnesses.wasm.json_values import Undecodable
+
+_PLENTY = 2**160
+_COUNTERS = ("alloc.allocations", "alloc.reuses", "alloc.deallocations", "alloc.peak_bytes")
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    accounts: Mapping[str, Account]
+    codecs: Mapping[str, NearCodec]
+    names: AccountNames
+
+
+class NearChain(Chain):
+    def __init__(self, machine: vm.Vm, deployers: Mapping[str, str]) -> None:
+        self.runtime = Runtime(machine)
+        self._names = AccountNames(deployers)
+        self._codecs: dict[str, NearCodec] = {}
+
+    def address_of(self, name: str) -> str:
+        """An actor's account comes to exist, with its funds, when it is first named."""
+        account = self._names.address_of(name)
+        if account not in self.runtime.accounts:
+            self.runtime.accounts[account] = Account(0 if self._names.is_contract(name) else _PLENTY)
+        return account
+
+    def name_of(self, account: str) -> str:
+        return self._names.name_of(account)
+
+    def deploy(self, step: Deploy) -> Outcome:
+        before = self.snapshot()
+        account = self._names.place(step.name, step.caller)
+        codec = self._codecs[account] = NearCodec(step.artifact, self.address_of, self.name_of)
+        if reason := self.runtime.machine.admit(step.artifact.code, step.artifact.details):
+            outcome = Outcome(fault=reason)
+        else:
+            self.runtime.deploy(account, step.artifact.code)
+            outcome = Outcome(cost=0)
+            if codec.init_method is not None:
+                init = vm.FunctionCall(codec.init_method, codec.init_input(step.args), 0, near.MAX_GAS)
+                self._set_clock(step.clock)
+                transaction = self.runtime.transact(self.address_of(step.caller), account, init)
+                outcome = self._outcome(codec, Method(codec.init_method, ()), transaction)
+        if outcome.failure is not None or outcome.fault is not None:
+            self.restore(before)
+        return outcome
+
+    def call(self, step: Call) -> Outcome:
+        account = self.address_of(step.to)
+        codec = self._codecs.get(account)
+        if codec is None:
+            return Outcome(fault=f"no contract is deployed as `{step.to}`")
+        method = codec.interface.method(step.method)
+        arguments = codec.input(method, step.args) if method else b"{}"
+        self._set_clock(step.clock)
+        if method and method.view and not step.value:
+            transaction = self.runtime.view(account, step.method, arguments)
+        else:
+            call = vm.FunctionCall(step.method, arguments, step.value, near.MAX_GAS)
+            transaction = self.runtime.transact(self.address_of(step.caller), account, call)
+        return self._outcome(codec, method or Method(step.method, ()), transaction)
+
+    def snapshot(self) -> object:
+        return _Snapshot(_copied(self.runtime.accounts), dict(self._codecs), self._names.copy())
+
+    def restore(self, snapshot: object) -> None:
+        assert isinstance(snapshot, _Snapshot)
+        self.runtime.accounts = _copied(snapshot.accounts)
+        self._codecs = dict(snapshot.codecs)
+        self._names = snapshot.names.copy()
+
+    def _set_clock(self, clock: Clock) -> None:
+        if (clock.time * 10**9).bit_length() > 64:
+            raise Inapplicable(f"NEAR's clock counts nanoseconds in 64 bits, and cannot show {clock.time} s")
+        self.runtime.height, self.runtime.timestamp_ns = clock.height, clock.time * 10**9
+
+    def _outcome(self, codec: NearCodec, method: Method, transaction: TransactionOutcome) -> Outcome:
+        cost = transaction.gas_burnt
+        executions = [execution for receipt in transaction.receipts for execution in receipt.executions]
+        # A trap in a later receipt would otherwise hide behind a transaction that succeeded.
+        for execution in executions:
+            if isinstance(execution.failure, vm.Aborted):
+                return Outcome(fault=execution.failure.reason, cost=cost)
+        returns, failure = None, None
+        try:
+            events, payments = self._effects(transaction)
+            match transaction.result:
+                case bytes(returned):
+                    forwarded = isinstance(executions[0].result, int)
+                    returns = codec.result(method, b"" if forwarded and method.result is None else returned)
+                case vm.Panic(message):
+                    failure = message
+                case vm.MethodNotFound():
+                    failure = failures.BAD_INPUT
+                case vm.Undeliverable():
+                    failure = failures.PEER_FAILED
+                case vm.Aborted(reason):
+                    return Outcome(fault=reason, cost=cost)
+                case other:
+                    assert_never(other)
+        except Undecodable as error:
+            return Outcome(fault=f"undecodable reply: {error}", cost=cost)
+        counted = executions[0].counters
+        counters = AllocatorCounters(*(counted.get(name, 0) for name in _COUNTERS)) if counted else None
+        return Outcome(returns, events, payments, failure, cost=cost, allocator=counters)
+
+    def _effects(self, transaction: TransactionOutcome) -> tuple[tuple[Emitted, ...], tuple[Payment, ...]]:
+        events: list[Emitted] = []
+        payments: list[Payment] = []
+        for receipt in transaction.receipts:
+            if receipt.failure is None:
+                receiver = self.name_of(receipt.receiver)
+                for execution in receipt.executions:
+                    events += self._codecs[receipt.receiver].events(execution.logs, receiver)
+                payments += (
+                    Payment(receiver, a.deposit) for a in receipt.actions if isinstance(a, vm.Transfer)
+                )
+        return tuple(events), tuple(payments)
+
+
+def _copied(accounts: Mapping[str, Account]) -> dict[str, Account]:
+    return {name: account.copy() for name, account in accounts.items()}

@@ -1,0 +1,64 @@
+"""Turns calls into NEAR's JSON, and results and logs back into values. It knows no VM.
+
+An artifact whose `details` name an `eventStandard` is ours, and every log of it must be an event of
+its interface. Any other contract may log what it likes: what the interface does not list is passed
+over, and an event's `data` may be a list of records, as the token standards have it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.interface import Method
+from proofforge.compiler.values import Value
+from proofforge.harnesses.protocol import Emitted
+from proofforge.harnesses.wasm.json_values import JsonValues, Undecodable, brief, compact, parse
+
+_EVENT_PREFIX = "EVENT_JSON:"
+
+
+class NearCodec:
+    def __init__(self, artifact: Artifact, address_of: Callable[[str], str], name_of: Callable[[str], str]):
+        self.interface = artifact.interface
+        self.init_method: str | None = artifact.details.get("init", "new" if self.interface.init else None)
+        self._standard: str | None = artifact.details.get("eventStandard")
+        self._values = JsonValues(address_of, name_of, artifact.details.get("numberBits", 32))
+
+    def init_input(self, args: Sequence[Value]) -> bytes:
+        return compact(self._values.write_members(self.interface.init_params, args))
+
+    def input(self, method: Method, args: Sequence[Value]) -> bytes:
+        return compact(self._values.write_members(method.params, args))
+
+    def result(self, method: Method, returned: bytes) -> Value | None:
+        if method.result is not None:
+            return self._values.read(method.result, parse(returned))
+        if returned and self._standard is not None:
+            raise Undecodable(f"`{method.name}` has no result, yet returned {brief(returned)}")
+        return None
+
+    def events(self, logs: Iterable[str], emitter: str) -> list[Emitted]:
+        read = self._foreign_events if self._standard is None else self._own_event
+        return [event for log in logs for event in read(log, emitter)]
+
+    def _own_event(self, log: str, emitter: str) -> list[Emitted]:
+        match parse(log.removeprefix(_EVENT_PREFIX)) if log.startswith(_EVENT_PREFIX) else None:
+            case {"standard": self._standard, "version": "1.0.0", "event": str(name), "data": data}:
+                if signature := self.interface.event(name):
+                    return [Emitted(name, self._values.read_members(signature.fields, data), emitter)]
+        raise Undecodable(f"the log {brief(log)} is no event of {self.interface.name}")
+
+    def _foreign_events(self, log: str, emitter: str) -> list[Emitted]:
+        match parse(log.removeprefix(_EVENT_PREFIX)) if log.startswith(_EVENT_PREFIX) else None:
+            case {"event": str(name), **rest} if signature := self.interface.event(name):
+                data = rest.get("data", {})
+                listed = {field.name for field in signature.fields}
+                records = [
+                    {key: record[key] for key in record.keys() & listed}
+                    if isinstance(record, dict)
+                    else record
+                    for record in (data if isinstance(data, list) else [data])
+                ]
+                return [
+                    Emitted(name, self._values.read_members(signature.fields, r), emitter) for r in records
+                ]
+        return []

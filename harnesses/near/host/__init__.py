@@ -1,0 +1,1 @@
+"""Our reading of NEAR's VM, on wasmtime."""

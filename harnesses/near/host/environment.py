@@ -1,0 +1,137 @@
+"""Host functions for registers, the call's context, hashes, logs and panics."""
+
+import hashlib
+
+from Crypto.Hash import RIPEMD160, keccak
+
+from proofforge.harnesses.near import parameters as near
+from proofforge.harnesses.near import vm
+from proofforge.harnesses.near.host.frame import NO_LENGTH, Frame, check_limit
+
+
+class Panicked(Exception):
+    """Unwinds the contract, with its message."""
+
+
+class EnvironmentFunctions(Frame):
+    def __init__(self, call: vm.FunctionCall, context: vm.Context) -> None:
+        super().__init__(call, context)
+        self.logs: list[str] = []
+        self._log_bytes = 0
+
+    def read_register(self, register: int, address: int) -> None:
+        self.burn(near.HOST_CALL)
+        self.write(address, self.register(register))
+
+    def register_len(self, register: int) -> int:
+        self.burn(near.HOST_CALL)
+        return len(self.registers[register]) if register in self.registers else NO_LENGTH
+
+    def write_register(self, register: int, size: int, address: int) -> None:
+        self.burn(near.HOST_CALL)
+        self.set_register(register, self.read(size, address))
+
+    def input(self, register: int) -> None:
+        self.burn(near.HOST_CALL)
+        self.set_register(register, self.call.input, copied=False)
+
+    def current_account_id(self, register: int) -> None:
+        self.burn(near.HOST_CALL)
+        self.set_register(register, self.context.account.encode())
+
+    def random_seed(self, register: int) -> None:
+        self.burn(near.HOST_CALL)
+        self.set_register(register, vm.RANDOM_SEED)
+
+    def signer_account_id(self, register: int) -> None:
+        self.enter_outside_view("signer_account_id")
+        self.set_register(register, self.context.signer.encode())
+
+    def signer_account_pk(self, register: int) -> None:
+        self.enter_outside_view("signer_account_pk")
+        self.set_register(register, vm.SIGNER_KEY)
+
+    def predecessor_account_id(self, register: int) -> None:
+        self.enter_outside_view("predecessor_account_id")
+        self.set_register(register, self.context.predecessor.encode())
+
+    def block_index(self) -> int:
+        self.burn(near.HOST_CALL)
+        return self.context.height
+
+    def block_timestamp(self) -> int:
+        self.burn(near.HOST_CALL)
+        return self.context.timestamp_ns
+
+    def epoch_height(self) -> int:
+        self.burn(near.HOST_CALL)
+        return vm.EPOCH_HEIGHT
+
+    def prepaid_gas(self) -> int:
+        self.enter_outside_view("prepaid_gas")
+        return self.call.gas
+
+    def used_gas(self) -> int:
+        self.enter_outside_view("used_gas")
+        return self.gas_burnt() + self.gas_promised
+
+    def account_balance(self, address: int) -> None:
+        self._give_amount(address, self.balance)
+
+    def account_locked_balance(self, address: int) -> None:
+        self._give_amount(address, 0)
+
+    def attached_deposit(self, address: int) -> None:
+        self._give_amount(address, self.call.deposit)
+
+    def sha256(self, size: int, address: int, register: int) -> None:
+        self.set_register(register, hashlib.sha256(self._to_hash(near.SHA256, size, address)).digest())
+
+    def keccak256(self, size: int, address: int, register: int) -> None:
+        data = self._to_hash(near.KECCAK256, size, address)
+        self.set_register(register, keccak.new(data=data, digest_bits=256).digest())
+
+    def keccak512(self, size: int, address: int, register: int) -> None:
+        data = self._to_hash(near.KECCAK512, size, address)
+        self.set_register(register, keccak.new(data=data, digest_bits=512).digest())
+
+    def ripemd160(self, size: int, address: int, register: int) -> None:
+        data = self.operand(size, address)
+        self.pay(near.RIPEMD160_BLOCKS, (len(data) + 8) // 64 + 1)
+        self.set_register(register, RIPEMD160.new(data).digest())
+
+    def log_utf8(self, size: int, address: int) -> None:
+        self.burn(near.HOST_CALL)
+        check_limit("NumberOfLogsExceeded", len(self.logs) + 1, near.MAX_LOGS)
+        data = self._message(size, address)
+        self.logs.append(self.decode(data))
+        self.pay(near.LOG, len(data))
+        self._log_bytes += len(data)
+
+    def panic(self) -> None:
+        self.burn(near.HOST_CALL)
+        raise Panicked("explicit guest panic")
+
+    def panic_utf8(self, size: int, address: int) -> None:
+        self.burn(near.HOST_CALL)
+        raise Panicked(self.decode(self._message(size, address)))
+
+    def _give_amount(self, address: int, amount: int) -> None:
+        self.burn(near.HOST_CALL)
+        self.write(address, amount.to_bytes(16, "little"))
+
+    def _to_hash(self, price: near.Price, size: int, address: int) -> bytes:
+        data = self.operand(size, address)
+        self.pay(price, len(data))
+        return data
+
+    def _message(self, size: int, address: int) -> bytes:
+        """Without a length, a message ends at its first NUL. Even a panic's must fit beside the logs."""
+        if size != NO_LENGTH:
+            check_limit("TotalLogLengthExceeded", self._log_bytes + size, near.MAX_LOG_BYTES)
+            return self.read(size, address)
+        data = bytearray()
+        while (byte := self.read(1, address + len(data))) != b"\0":
+            data += byte
+            check_limit("TotalLogLengthExceeded", self._log_bytes + len(data), near.MAX_LOG_BYTES)
+        return bytes(data)

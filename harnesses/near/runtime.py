@@ -1,0 +1,208 @@
+"""Accounts and receipts: what a NEAR node does around its VM, for one transaction at a time.
+
+Gas is counted and never charged to a balance, and storage needs no stake. Receipts run in the order
+in which they become ready, all in the transaction's own block.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+
+from proofforge.harnesses.near import parameters as near
+from proofforge.harnesses.near import vm
+from proofforge.harnesses.near.vm import Aborted, Action, Execution, Failure, FunctionCall, Transfer
+
+_ACCOUNT_OVERHEAD_BYTES = 100
+
+
+@dataclass(slots=True)
+class Account:
+    balance: int = 0
+    code: bytes | None = None
+    storage: dict[bytes, bytes] = field(default_factory=dict)
+    storage_usage: int = _ACCOUNT_OVERHEAD_BYTES
+
+    def copy(self) -> "Account":
+        return replace(self, storage=dict(self.storage))
+
+
+@dataclass(frozen=True, slots=True)
+class ReceiptOutcome:
+    predecessor: str
+    receiver: str
+    actions: tuple[Action, ...]
+    executions: tuple[Execution, ...]
+    failure: Failure | None
+
+
+@dataclass(frozen=True, slots=True)
+class TransactionOutcome:
+    result: bytes | Failure
+    """That of the first receipt or, where it returned a promise, of that promise."""
+    receipts: tuple[ReceiptOutcome, ...]
+
+    @property
+    def gas_burnt(self) -> int:
+        return sum(execution.gas_burnt for receipt in self.receipts for execution in receipt.executions)
+
+
+@dataclass(slots=True, eq=False)
+class _Receipt:
+    predecessor: str
+    receiver: str
+    actions: list[Action]
+    inputs: list[bytes | Failure | None] = field(default_factory=list)
+    """The results it waits for. `None` has not arrived."""
+    listeners: list[tuple["_Receipt", int]] = field(default_factory=list)
+    """The inputs that its own result fills."""
+
+
+class Runtime:
+    def __init__(self, machine: vm.Vm) -> None:
+        self.machine = machine
+        self.accounts: dict[str, Account] = {}
+        self.height = 0
+        self.timestamp_ns = 0
+
+    def deploy(self, name: str, code: bytes) -> None:
+        account = self.accounts.setdefault(name, Account())
+        account.storage_usage += len(code) - len(account.code or b"")
+        account.code = code
+
+    def view(self, receiver: str, method: str, arguments: bytes) -> TransactionOutcome:
+        call = FunctionCall(method, arguments, 0, near.MAX_GAS)
+        execution = self._run(receiver, _Receipt(receiver, receiver, [call]), call, view=True)
+        assert isinstance(execution.result, bytes)
+        receipt = ReceiptOutcome(receiver, receiver, (call,), (execution,), execution.failure)
+        return TransactionOutcome(execution.failure or execution.result, (receipt,))
+
+    def transact(self, signer: str, receiver: str, action: Action) -> TransactionOutcome:
+        """Run a transaction of one action, and every receipt that follows from it."""
+        if self.accounts[signer].balance < action.deposit:
+            return TransactionOutcome(
+                Aborted(f"NotEnoughBalance: {signer} cannot attach {action.deposit}"), ()
+            )
+        self.accounts[signer].balance -= action.deposit
+        answer = _Receipt(receiver, "", [], [None])
+        ready = deque([_Receipt(signer, receiver, [action], listeners=[(answer, 0)])])
+        outcomes = []
+        while ready:
+            receipt = ready.popleft()
+            if receipt is not answer:
+                outcomes.append(self._apply(signer, receipt, ready))
+        assert answer.inputs[0] is not None
+        return TransactionOutcome(answer.inputs[0], tuple(outcomes))
+
+    def _apply(self, signer: str, receipt: _Receipt, ready: deque[_Receipt]) -> ReceiptOutcome:
+        """Apply all of a receipt's actions or none."""
+        before = self.accounts.get(receipt.receiver)
+        if before and len(receipt.actions) > 1:  # a lone action changes nothing unless it succeeds
+            self.accounts[receipt.receiver] = before.copy()
+        executions: list[Execution] = []
+        spawned: list[_Receipt] = []
+        result: bytes | _Receipt | Failure = b""
+        for action in receipt.actions:
+            if isinstance(action, Transfer):
+                result = self._transfer(receipt, action)
+            else:
+                executions.append(self._run(signer, receipt, action))
+                result = self._commit(receipt, action, executions[-1], spawned)
+            if isinstance(result, Failure):
+                spawned.clear()
+                if before:
+                    self.accounts[receipt.receiver] = before
+                self.accounts[receipt.predecessor].balance += sum(each.deposit for each in receipt.actions)
+                break
+
+        ready.extend(child for child in spawned if not child.inputs)
+        if isinstance(result, _Receipt):
+            result.listeners += receipt.listeners
+        else:
+            for listener, slot in receipt.listeners:
+                listener.inputs[slot] = result
+                if None not in listener.inputs:
+                    ready.append(listener)
+        failure = result if isinstance(result, Failure) else None
+        actions = tuple(receipt.actions)
+        return ReceiptOutcome(receipt.predecessor, receipt.receiver, actions, tuple(executions), failure)
+
+    def _transfer(self, receipt: _Receipt, transfer: Transfer) -> bytes | Failure:
+        if receipt.receiver not in self.accounts:
+            if not vm.is_implicit(receipt.receiver) or len(receipt.actions) > 1:
+                return vm.Undeliverable(f"AccountDoesNotExist: {receipt.receiver}")
+            self.accounts[receipt.receiver] = Account()
+        self.accounts[receipt.receiver].balance += transfer.deposit
+        return b""
+
+    def _run(self, signer: str, receipt: _Receipt, call: FunctionCall, *, view: bool = False) -> Execution:
+        account = self.accounts.get(receipt.receiver)
+        if account is None or account.code is None:
+            return Execution(vm.Undeliverable(f"CodeDoesNotExist: {receipt.receiver} has no contract"))
+        if (account.balance + call.deposit).bit_length() > 128:
+            return Execution(Aborted("the deposit would take the account's balance past 128 bits"))
+        context = vm.Context(
+            account=receipt.receiver,
+            signer=signer,
+            predecessor=receipt.predecessor,
+            height=self.height,
+            timestamp_ns=self.timestamp_ns,
+            balance=account.balance,
+            storage_usage=account.storage_usage,
+            view=view,
+            promise_results=tuple(value if isinstance(value, bytes) else None for value in receipt.inputs),
+            data_receivers=tuple(listener.receiver for listener, _ in receipt.listeners if listener.receiver),
+        )
+        execution = self.machine.run(account.code, call, context, account.storage)
+        invalid = execution.failure is None and _invalid_promise(execution.promises)
+        return replace(execution, failure=invalid) if invalid else execution
+
+    def _commit(
+        self, receipt: _Receipt, call: FunctionCall, execution: Execution, spawned: list[_Receipt]
+    ) -> bytes | _Receipt | Failure:
+        if execution.failure:
+            return execution.failure
+        account = self.accounts[receipt.receiver]
+        for key, value in execution.writes.items():
+            if value is None:
+                account.storage.pop(key, None)
+            else:
+                account.storage[key] = value
+        account.storage_usage = execution.storage_usage
+        account.balance += call.deposit
+
+        children: list[_Receipt] = []
+        for promise in execution.promises:
+            child = _Receipt(receipt.receiver, promise.receiver, list(promise.actions))
+            for slot, position in enumerate(promise.after):
+                child.inputs.append(None)
+                children[position].listeners.append((child, slot))
+            account.balance -= sum(action.deposit for action in promise.actions)
+            children.append(child)
+        _share_unused_gas(children, call.gas - execution.gas_used)
+        spawned += children
+        return children[execution.result] if isinstance(execution.result, int) else execution.result
+
+
+def _invalid_promise(promises: tuple[vm.Promise, ...]) -> Aborted | None:
+    for promise in promises:
+        if len(promise.actions) > near.MAX_ACTIONS:
+            return Aborted(f"TotalNumberOfActionsExceeded: a promise has {len(promise.actions)} actions")
+        for action in promise.actions:
+            if not isinstance(action, FunctionCall):
+                continue
+            if not action.gas and not action.weight:
+                return Aborted(f"FunctionCallZeroAttachedGas: a promise calls `{action.method}` with no gas")
+            if len(action.method.encode()) > near.MAX_METHOD_NAME_BYTES:
+                return Aborted("FunctionCallMethodNameLengthExceeded: a promise names too long a method")
+    return None
+
+
+def _share_unused_gas(receipts: list[_Receipt], unused: int) -> None:
+    total = sum(action.weight for r in receipts for action in r.actions if isinstance(action, FunctionCall))
+    if total:
+        for receipt in receipts:
+            receipt.actions = [
+                replace(action, gas=action.gas + unused * action.weight // total, weight=0)
+                if isinstance(action, FunctionCall)
+                else action
+                for action in receipt.actions
+            ]

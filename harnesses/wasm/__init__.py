@@ -1,0 +1,1 @@
+"""What the NEAR and CosmWasm harnesses share: reading, metering and running Wasm, and JSON values."""

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.wasm_hosts import opened
+
+
+@pytest.fixture(params=["wasmtime", "wasmvm"])
+def executor(request):
+    return opened("wasm-cosmwasm", request.param)
