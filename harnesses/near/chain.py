@@ -70,19 +70,24 @@ class NearChain(Chain):
         return outcome
 
     def call(self, step: Call) -> Outcome:
-        account = self.address_of(step.to)
-        codec = self._codecs.get(account)
+        codec = self._codecs.get(self.address_of(step.to))
         if codec is None:
             return Outcome(fault=f"no contract is deployed as `{step.to}`")
         method = codec.interface.method(step.method)
-        arguments = codec.input(method, step.args) if method else b"{}"
+        return self.send_raw(step, codec.input(method, step.args) if method else b"{}")
+
+    def send_raw(self, step: Call, arguments: bytes) -> Outcome:
+        """Like `call`, with any bytes for input: what a careless or hostile client might send."""
+        account = self.address_of(step.to)
+        codec = self._codecs[account]
+        method = codec.interface.method(step.method) or Method(step.method, ())
         self._set_clock(step.clock)
-        if method and method.view and not step.value:
+        if method.view and not step.value:
             transaction = self.runtime.view(account, step.method, arguments)
         else:
             call = vm.FunctionCall(step.method, arguments, step.value, near.MAX_GAS)
             transaction = self.runtime.transact(self.address_of(step.caller), account, call)
-        return self._outcome(codec, method or Method(step.method, ()), transaction)
+        return self._outcome(codec, method, transaction)
 
     def snapshot(self) -> object:
         return _Snapshot(_copied(self.runtime.accounts), dict(self._codecs), self._names.copy())

@@ -47,6 +47,16 @@ TOOLS: tuple[Tool, ...] = (
         ),
         optional=True,
     ),
+    Tool(
+        "near-linkdrop",
+        "A contract that NEAR built with near-sdk, for the NEAR host's own tests",
+        NpmArchive(
+            "near-workspaces",
+            "5.0.0",
+            "sha512-fktOa9A6gge8JPa+Gp6vMJSF3mE3H6dEMvVPTa0bXx9cNp142bAAderX8dZLtN1fYduPFkV3yb+OGM8V0d6JdA==",
+        ),
+        optional=True,
+    ),
 )
 
 
