@@ -12,8 +12,10 @@ from typing import Any
 
 from proofforge.compiler import pipeline
 from proofforge.compiler import types as t
+from proofforge.compiler.artifact import Artifact
 from proofforge.compiler.diagnostics import Refusal
 from proofforge.compiler.interface import Interface, Method
+from proofforge.compiler.ir.module import Module
 from proofforge.compiler.manifest import describe_interface
 from proofforge.compiler.values import BadValue, Json, Value, from_json
 from proofforge.harnesses.protocol import (
@@ -133,10 +135,8 @@ class Chain:
             (each / path for each in self._folders if (each / path).exists()), self._folders[0] / path
         )
         try:
-            module, lane, settings = pipeline.load_contract(path), self._lane, self._settings
-            artifact = (
-                lane and pipeline.build(module, lane.target, settings.options, settings.optimize).artifact
-            )
+            module = pipeline.load_contract(path)
+            artifact = self._build(module)
         except Refusal as refusal:
             raise AssertionError(f"{path.name} is refused\n\n{refusal.render(path.parent)}") from None
         name = f"contract{len(self._interfaces) + 1}" if self._interfaces else MAIN
@@ -144,11 +144,20 @@ class Chain:
         step = Deployment(name, _arguments(method, args, named), self._actor(caller), self._clock)
         self._interfaces[name] = interface
         try:
-            self._take(method, artifact and step.of(artifact), self._reference.deploy(step, module), step)
+            self._take(
+                method, step.of(artifact) if artifact else None, self._reference.deploy(step, module), step
+            )
         except CallFailed:
             del self._interfaces[name]
             raise
         return Contract(self, name, caller, 0)
+
+    def _build(self, module: Module) -> Artifact | None:
+        if self._lane is None:
+            return None
+        return pipeline.build(
+            module, self._lane.target, self._settings.options, self._settings.optimize
+        ).artifact
 
     def _call(self, contract: Contract, name: str, args: Sequence[Any], named: Mapping[str, Any]) -> Any:
         __tracebackhide__ = True

@@ -98,15 +98,17 @@ class AllocatorTable(Table):
 class ActionTable(Table):
     """What a deployment and a step have in common."""
 
-    caller: Name = Field("deployer", description="The actor who sends it.")
+    caller: Name = Field(default="deployer", description="The actor who sends it.")
     args: Arguments = Field(default_factory=list, description="Arguments by name, or as a list in order.")
-    time: Integer | None = Field(None, description="The block time in seconds, from here on.")
-    height: Integer | None = Field(None, description="The block height, from here on.")
-    fails: str | None = Field(None, description="The name of the failure. Without it, it must succeed.")
-    events: list[dict[str, dict[str, Any]]] | None = Field(
-        None, description="Every event in order, each as { Name = { field = value } }."
+    time: Integer | None = Field(default=None, description="The block time in seconds, from here on.")
+    height: Integer | None = Field(default=None, description="The block height, from here on.")
+    fails: str | None = Field(
+        default=None, description="The name of the failure. Without it, it must succeed."
     )
-    payments: list[PaymentTable] | None = Field(None, description="Every payment, in order.")
+    events: list[dict[str, dict[str, Any]]] | None = Field(
+        default=None, description="Every event in order, each as { Name = { field = value } }."
+    )
+    payments: list[PaymentTable] | None = Field(default=None, description="Every payment, in order.")
     budget: dict[str, Integer] = Field(
         default_factory=dict, description="A ceiling on the cost for each target named, in its own unit."
     )
@@ -120,11 +122,15 @@ class StepTable(ActionTable):
     """One call, and what it must do."""
 
     call: Name = Field(description="The method.")
-    to: Name = Field("self", description="The peer to call in place of the main contract.")
-    value: Integer = Field(0, description="The funds attached.")
-    advance: Integer = Field(0, description="Seconds added to the block time before each run of the step.")
-    repeat: int = Field(1, ge=1, le=MAX_REPEAT, description="How often it runs. The last run is checked.")
-    returns: Any = Field(None, description="The result.")
+    to: Name = Field(default="self", description="The peer to call in place of the main contract.")
+    value: Integer = Field(default=0, description="The funds attached.")
+    advance: Integer = Field(
+        default=0, description="Seconds added to the block time before each run of the step."
+    )
+    repeat: int = Field(
+        default=1, ge=1, le=MAX_REPEAT, description="How often it runs. The last run is checked."
+    )
+    returns: Any = Field(default=None, description="The result.")
     allocator: AllocatorTable | None = None
 
 
@@ -133,7 +139,7 @@ class PeerTable(Table):
 
     name: Name = Field(description="Its address in this scenario.")
     contract: Name = Field(description="Its source, relative to this file.")
-    caller: Name = Field("deployer", description="The actor who deploys it.")
+    caller: Name = Field(default="deployer", description="The actor who deploys it.")
     args: Arguments = Field(default_factory=list, description="Arguments by name, or as a list in order.")
 
 
@@ -142,8 +148,10 @@ class ScenarioTable(Table):
 
     model_config = ConfigDict(title="ProofForge scenario")
 
-    version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION, description="The version of this format.")
-    description: str = Field("", description="What the scenario shows.")
+    version: int = Field(
+        default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION, description="The version of this format."
+    )
+    description: str = Field(default="", description="What the scenario shows.")
     contract: Name = Field(description="The contract's source, relative to this file.")
     rejects: dict[str, Ids] = Field(
         default_factory=dict, description="The targets that must refuse the contract, with the ids they cite."

@@ -11,8 +11,11 @@ from proofforge.cli import options
 from proofforge.cli.output import say, warn
 from proofforge.cli.refusals import reporting_refusals
 from proofforge.compiler import pipeline, records
-from proofforge.compiler.artifact import write_artifact
+from proofforge.compiler.artifact import MANIFEST, Artifact, read_artifact, write_artifact
+from proofforge.compiler.build_key import build_key, keyed, up_to_date
+from proofforge.compiler.diagnostics import Refusal, UsageError
 from proofforge.compiler.ir.text import print_module
+from proofforge.compiler.upgrade import check_upgrade
 from proofforge.testkit.selection import parse_options, select_targets
 
 
@@ -25,25 +28,54 @@ class Stage(StrEnum):
 def command(
     file: options.ContractFile,
     targets: options.Targets = None,
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Default: build.")] = Path(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")] = Path(
         "build"
     ),
     level: options.Level = 1,
     assignments: options.Assignments = None,
     assembler: options.Assembler = None,
     emit: Annotated[Stage | None, typer.Option(help="Also print this stage of each build.")] = None,
+    upgrade_from: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="OLD_ARTIFACT", help="Refuse a layout that would misread this build's data. Repeats."
+        ),
+    ] = None,
 ) -> None:
     """Compile a contract into DIR/<Contract>/<target id>/. If any target refuses it, nothing is written."""
-    chosen, given = select_targets(targets or ()), parse_options(assignments, assembler)
+    old = {each.target: each for path in upgrade_from or () for each in _read_old(path)}
+    chosen, given = select_targets(targets or list(old)), parse_options(assignments, assembler)
+    if old and (unchecked := [target.id for target in chosen if target.id not in old]):
+        raise UsageError(
+            f"--upgrade-from names no old artifact for `{unchecked[0]}`, only for {', '.join(old)}"
+        )
     with reporting_refusals(file):
         module = pipeline.load_contract(file)
-        builds = pipeline.build_all(module, chosen, given, bool(level))
+        folders = {target.id: output / module.name / target.id for target in chosen}
+        keys = {target.id: build_key(module, target, given, bool(level)) for target in chosen}
+        kept = {
+            t.id: found for t in chosen if not emit and (found := up_to_date(folders[t.id], t, keys[t.id]))
+        }
+        builds = pipeline.build_all(module, [t for t in chosen if t.id not in kept], given, bool(level))
+        artifacts = [*kept.values(), *(built.artifact for built in builds)]
+        if misread := [
+            each for new in artifacts if old for each in check_upgrade(old[new.target], new, module)
+        ]:
+            raise Refusal(misread)
+    for target in kept:
+        say(f"{folders[target]} is up to date")
     for built in builds:
-        folder = output / module.name / built.artifact.target
-        write_artifact(built.artifact, folder)
-        (warn if emit else say)(f"wrote {folder} ({built.artifact.code_bytes:,} bytes of code)")
+        target = built.artifact.target
+        write_artifact(keyed(built.artifact, keys[target]), folders[target])
+        (warn if emit else say)(f"wrote {folders[target]} ({built.artifact.code_bytes:,} bytes of code)")
         if emit:
             say(_stage(built, emit))
+
+
+def _read_old(path: Path) -> list[Artifact]:
+    """A manifest, a target's folder, or a contract's folder that holds several."""
+    inside = [] if (path / MANIFEST).exists() else sorted(path.glob(f"*/{MANIFEST}"))
+    return [read_artifact(each) for each in inside or [path]]
 
 
 def _stage(built: pipeline.Build, stage: Stage) -> str:

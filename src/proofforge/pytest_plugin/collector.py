@@ -63,7 +63,7 @@ class ResultCollector:
                 self._lines += [scenario.path, *(f"  {line}" for line in lines)]
         self._lines.append(f"runs: {summary.tally(results)}")
         tolerance = self._option.conformance_tolerance
-        changes = self._baseline and baseline.changes_since(self._baseline, results, tolerance or 0.0)
+        changes = baseline.changes_since(self._baseline, results, tolerance or 0) if self._baseline else None
         if changes:
             self._lines.append(terminal.render_changes(changes))
         if self._option.conformance_report:

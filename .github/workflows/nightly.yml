@@ -1,0 +1,122 @@
+# Runs the corpus on every embedded VM and on each chain's real node, gates every backend,
+# and joins the results into one conformance report that is compared with the night before.
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  corpus:
+    name: ${{ matrix.name }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: embedded-1, tools: aptos-vm sui-vm, arguments: --shard 1/2 }
+          - { name: embedded-2, tools: aptos-vm sui-vm, arguments: --shard 2/2 }
+          # Beside the default executor, which covers the scenarios that the other cannot express.
+          - { name: revm, arguments: --executor default --executor revm }
+          - { name: near-vm-runner, tools: near-vm-runner, arguments: --executor default --executor near-vm-runner }
+          - { name: wasmvm, tools: wasmvm, arguments: --executor default --executor wasmvm }
+          - { name: anvil, tools: anvil, arguments: --executor default --executor anvil }
+          # These nodes start from their Docker images.
+          - { name: solana-test-validator, arguments: --executor default --executor solana-test-validator }
+          - { name: near-sandbox, arguments: --executor default --executor near-sandbox }
+          - { name: aptos-localnet, tools: aptos-vm, arguments: --executor default --executor aptos-localnet }
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: pip install ".[nodes]"
+      - name: Install the tools
+        if: matrix.tools
+        env:
+          TOOLS: ${{ matrix.tools }}
+        run: xargs proofforge tools install <<< "$TOOLS"
+      - name: Run the corpus
+        env:
+          ARGUMENTS: ${{ matrix.arguments }}
+        run: xargs proofforge report scenarios --strict -o part <<< "$ARGUMENTS"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: part-${{ matrix.name }}
+          path: part/report.json
+
+  gate:
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { target: evm, tools: solc }
+          - { target: solana }
+          - { target: near, tools: near-vm-runner }
+          - { target: cosmwasm, tools: wasmvm }
+          - { target: aptos, tools: aptos-vm }
+          - { target: sui, tools: sui-vm }
+    env:
+      TARGET: ${{ matrix.target }}
+      TOOLS: ${{ matrix.tools }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: pip install -e .
+      - name: Install the tools
+        if: matrix.tools
+        run: xargs proofforge tools install <<< "$TOOLS"
+      - name: Gate the backend, with a new seed each night
+        run: proofforge gate "$TARGET" --seed "$GITHUB_RUN_NUMBER" --examples 500
+      - name: Show that the gate catches the seeded faults
+        run: python -m tests.faults.runner "$TARGET"
+
+  report:
+    needs: corpus
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: pip install .
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: part-*
+          path: parts
+      - uses: actions/cache/restore@v4
+        with:
+          path: baseline.json
+          key: conformance-${{ github.run_id }}
+          restore-keys: conformance-
+      - name: Join the parts
+        run: |
+          against=()
+          if [ -f baseline.json ]; then against=(--baseline baseline.json); fi
+          proofforge report --merge parts/* --strict -o report "${against[@]}"
+      - name: Publish the summary
+        if: ${{ !cancelled() }}
+        run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: conformance-report
+          path: report
+      - name: Keep a clean report as the next baseline
+        run: cp report/report.json baseline.json
+      - uses: actions/cache/save@v4
+        with:
+          path: baseline.json
+          key: conformance-${{ github.run_id }}

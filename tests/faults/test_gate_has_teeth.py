@@ -1,0 +1,26 @@
+"""Every seeded fault is caught, and every backend has enough of them."""
+
+import pytest
+
+from proofforge.compiler.targets.registry import find_target
+from proofforge.harnesses.protocol import Unavailable
+from proofforge.harnesses.registry import find_executor
+from proofforge.testkit.execution import Execution
+from tests.faults.runner import CHAINS, faults_of, hunt
+
+SEEDED = [pytest.param(chain, f, id=f"{chain}-{f.name}") for chain in CHAINS for f in faults_of(chain)]
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+def test_at_least_fifteen_faults_are_seeded(chain):
+    assert len({(fault.file, fault.old, fault.new) for fault in faults_of(chain)}) >= 15
+
+
+@pytest.mark.parametrize(("chain", "fault"), SEEDED)
+def test_the_fault_is_caught(chain, fault):
+    try:
+        Execution(find_executor(find_target(chain).id)).version()
+    except Unavailable as error:
+        pytest.skip(str(error))
+    found = hunt(chain, fault)
+    assert found.result == "caught", found.detail
