@@ -139,8 +139,10 @@ class NearChain(Chain):
         for receipt in transaction.receipts:
             if receipt.failure is None:
                 receiver = self.name_of(receipt.receiver)
-                for execution in receipt.executions:
-                    events += self._codecs[receipt.receiver].events(execution.logs, receiver)
+                # A contract that another contract deployed has no interface to read its logs by.
+                if codec := self._codecs.get(receipt.receiver):
+                    for execution in receipt.executions:
+                        events += codec.events(execution.logs, receiver)
                 payments += (
                     Payment(receiver, a.deposit) for a in receipt.actions if isinstance(a, vm.Transfer)
                 )

@@ -107,4 +107,10 @@ def _action(kind: str, fields: dict[str, Any]) -> vm.Action:
             int(fields["prepaid_gas"]),
             fields["gas_weight"],
         )
-    raise Inapplicable(f"the contract promises the action {kind}; only calls and transfers are run")
+    if kind == "CreateAccount":
+        return vm.CreateAccount()
+    if kind == "DeployContract":
+        return vm.DeployContract(bytes(fields["code"]))
+    if kind in ("AddKeyWithFullAccess", "AddKeyWithFunctionCall", "DeleteKey"):
+        return vm.ChangeKey(fields["public_key"], kind != "DeleteKey")
+    raise Inapplicable(f"the contract promises the action {kind}, which the embedded runtime does not apply")

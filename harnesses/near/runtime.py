@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from proofforge.harnesses.near import parameters as near
 from proofforge.harnesses.near import vm
-from proofforge.harnesses.near.vm import Aborted, Action, Execution, Failure, FunctionCall, Transfer
+from proofforge.harnesses.near.vm import Aborted, Action, Execution, Failure, FunctionCall
 
 _ACCOUNT_OVERHEAD_BYTES = 100
 
@@ -20,6 +20,7 @@ class Account:
     code: bytes | None = None
     storage: dict[bytes, bytes] = field(default_factory=dict)
     storage_usage: int = _ACCOUNT_OVERHEAD_BYTES
+    keys: frozenset[str] = frozenset()
 
     def copy(self) -> "Account":
         return replace(self, storage=dict(self.storage))
@@ -101,15 +102,18 @@ class Runtime:
         spawned: list[_Receipt] = []
         result: bytes | _Receipt | Failure = b""
         for action in receipt.actions:
-            if isinstance(action, Transfer):
-                result = self._transfer(receipt, action)
-            else:
+            if isinstance(action, FunctionCall):
                 executions.append(self._run(signer, receipt, action))
                 result = self._commit(receipt, action, executions[-1], spawned)
+            else:
+                refusal = self._change_account(receipt, action, is_new=before is None)
+                result = vm.Undeliverable(f"{refusal}: {receipt.receiver}") if refusal else b""
             if isinstance(result, Failure):
                 spawned.clear()
                 if before:
                     self.accounts[receipt.receiver] = before
+                else:
+                    self.accounts.pop(receipt.receiver, None)
                 self.accounts[receipt.predecessor].balance += sum(each.deposit for each in receipt.actions)
                 break
 
@@ -125,13 +129,32 @@ class Runtime:
         actions = tuple(receipt.actions)
         return ReceiptOutcome(receipt.predecessor, receipt.receiver, actions, tuple(executions), failure)
 
-    def _transfer(self, receipt: _Receipt, transfer: Transfer) -> bytes | Failure:
-        if receipt.receiver not in self.accounts:
-            if not vm.is_implicit(receipt.receiver) or len(receipt.actions) > 1:
-                return vm.Undeliverable(f"AccountDoesNotExist: {receipt.receiver}")
-            self.accounts[receipt.receiver] = Account()
-        self.accounts[receipt.receiver].balance += transfer.deposit
-        return b""
+    def _change_account(self, receipt: _Receipt, action: Action, *, is_new: bool) -> str | None:
+        """Apply an action other than a call, or give NEAR's name for why it cannot be applied."""
+        name = receipt.receiver
+        account = self.accounts.get(name)
+        match action:
+            case vm.CreateAccount() if account:
+                return "AccountAlreadyExists"
+            case vm.CreateAccount() if name.partition(".")[2] != receipt.predecessor:
+                return "CreateAccountNotAllowed"
+            case vm.CreateAccount():
+                self.accounts[name] = Account()
+            case vm.Transfer() if not account and vm.is_implicit(name) and len(receipt.actions) == 1:
+                self.accounts[name] = Account(action.deposit)
+            case _ if not account:
+                return "AccountDoesNotExist"
+            case vm.Transfer():
+                self.accounts[name].balance += action.deposit
+            case _ if name != receipt.predecessor and not is_new:
+                return "ActorNoPermission"
+            case vm.DeployContract(code):
+                self.deploy(name, code)
+            case vm.ChangeKey(key, present) if (key in self.accounts[name].keys) == present:
+                return "AddKeyAlreadyExists" if present else "DeleteKeyDoesNotExist"
+            case vm.ChangeKey(key):
+                self.accounts[name].keys ^= {key}
+        return None
 
     def _run(self, signer: str, receipt: _Receipt, call: FunctionCall, *, view: bool = False) -> Execution:
         account = self.accounts.get(receipt.receiver)

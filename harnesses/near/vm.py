@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from proofforge.compiler.values import Json
 
@@ -40,7 +40,28 @@ class Transfer:
     deposit: int
 
 
-Action = FunctionCall | Transfer
+@dataclass(frozen=True, slots=True)
+class CreateAccount:
+    deposit: ClassVar[int] = 0
+
+
+@dataclass(frozen=True, slots=True)
+class DeployContract:
+    deposit: ClassVar[int] = 0
+    code: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeKey:
+    """Adds or deletes an access key. Nothing is signed here, so only a key's presence matters."""
+
+    deposit: ClassVar[int] = 0
+    key: str = field(compare=False)
+    """Each VM has its own spelling."""
+    present: bool
+
+
+Action = FunctionCall | Transfer | CreateAccount | DeployContract | ChangeKey
 
 
 @dataclass(slots=True)
@@ -90,7 +111,7 @@ class Aborted:
 
 @dataclass(frozen=True, slots=True)
 class Undeliverable:
-    """A receipt found no account, or no contract on it. No VM ran."""
+    """The receiver cannot take the action: it is missing, say, or has no contract. No VM ran."""
 
     reason: str
 

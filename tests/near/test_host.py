@@ -92,6 +92,13 @@ PRICED = {
         (call $promise_batch_action_function_call_weight #1 'other' '' @0 #0 #3)
         (call $promise_return
             (call $promise_then (call $promise_and #{SCRATCH} #2) 'app.near' 'done' 'x' @0 #7000))""",
+    "account actions": f"""
+        (call $promise_batch_action_create_account (call $promise_batch_create 'new.app.near'))
+        (call $promise_batch_action_deploy_contract #0 'some code')
+        (call $promise_batch_action_add_key_with_full_access #0 #33 #{SCRATCH} #0)
+        (call $promise_batch_action_add_key_with_function_call #0 #33 #{SCRATCH} #0 @9 'app.near' 'a,bc')
+        (call $promise_batch_action_add_key_with_function_call #0 #33 #{SCRATCH} #0 @0 'app.near' '')
+        (call $promise_batch_action_delete_key #0 #33 #{SCRATCH})""",
     "callback": f"(drop (call $promise_result #0 #0)) (drop (call $promise_result #1 #0)) {ECHO}",
 }
 ABORTS = {
@@ -111,6 +118,10 @@ ABORTS = {
     "no method": ("(drop (call $promise_create 'bob.near' '' '' @0 #1))", "EmptyMethodName"),
     "no promise": ("(call $promise_return #0)", "InvalidPromiseIndex"),
     "no result": ("(drop (call $promise_result #0 #0))", "InvalidPromiseResultIndex"),
+    "bad key": (
+        "(call $promise_batch_action_delete_key (call $promise_batch_create 'bob.near') 'key')",
+        "InvalidPublicKey",
+    ),
     "joint": ("(call $promise_return (call $promise_and #0 #0))", "CannotReturnJointPromise"),
     "gas promised": ("(drop (call $promise_create 'bob.near' 'f' '' @0 #1000000000000000))", "GasExceeded"),
     "endless recursion": ("(call 0)", "MemoryAccessViolation"),

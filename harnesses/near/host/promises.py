@@ -79,7 +79,7 @@ class PromiseFunctions(Frame):
         if not name:
             raise Trap("EmptyMethodName: a promise names no method")
         arguments = self.operand(input_size, input_address)
-        promise = self.promises[self._single(handle, "CannotAppendActionToJointPromise")]
+        promise = self._batch(handle)
         self.gas_promised += gas
         self._pay_fee(near.FUNCTION_CALL, promise)
         self._pay_fee(near.FUNCTION_CALL_BYTE, promise, len(name) + len(arguments))
@@ -88,13 +88,58 @@ class PromiseFunctions(Frame):
     def promise_batch_action_transfer(self, handle: int, amount_address: int) -> None:
         self.enter_outside_view("promise_batch_action_transfer")
         deposit = int.from_bytes(self.read(16, amount_address), "little")
-        promise = self.promises[self._single(handle, "CannotAppendActionToJointPromise")]
-        self._pay_fee(near.TRANSFER, promise)
+        promise = self._batch(handle)
         if vm.is_implicit(promise.receiver):
             self._pay_fee(near.CREATE_ACCOUNT, promise)
             if len(promise.receiver) == 64:
                 self._pay_fee(near.ADD_FULL_ACCESS_KEY, promise)
-        self._append(promise, vm.Transfer(deposit))
+        self._add(handle, near.TRANSFER, vm.Transfer(deposit))
+
+    def promise_batch_action_create_account(self, handle: int) -> None:
+        self.enter_outside_view("promise_batch_action_create_account")
+        self._add(handle, near.CREATE_ACCOUNT, vm.CreateAccount())
+
+    def promise_batch_action_deploy_contract(self, handle: int, size: int, address: int) -> None:
+        self.enter_outside_view("promise_batch_action_deploy_contract")
+        code = self.operand(size, address)
+        check_limit("ContractSizeExceeded", len(code), near.MAX_CONTRACT_BYTES)
+        self._pay_fee(near.DEPLOY_CONTRACT_BYTE, self._batch(handle), len(code))
+        self._add(handle, near.DEPLOY_CONTRACT, vm.DeployContract(code))
+
+    def promise_batch_action_add_key_with_full_access(
+        self, handle: int, size: int, address: int, _nonce: int
+    ) -> None:
+        self.enter_outside_view("promise_batch_action_add_key_with_full_access")
+        self._add(handle, near.ADD_FULL_ACCESS_KEY, vm.ChangeKey(self._public_key(size, address), True))
+
+    def promise_batch_action_add_key_with_function_call(self, handle: int, *key: int) -> None:
+        size, address, _nonce, allowance_address, receiver_size, receiver_address, *methods = key
+        self.enter_outside_view("promise_batch_action_add_key_with_function_call")
+        action = vm.ChangeKey(self._public_key(size, address), True)
+        self.read(16, allowance_address)
+        self._account(receiver_size, receiver_address)
+        names = self.operand(*methods)
+        if names and b"" in names.split(b","):
+            raise Trap("EmptyMethodName: an access key lists an empty method")
+        self._pay_fee(near.ADD_LIMITED_KEY_BYTE, self._batch(handle), len(names) + bool(names))
+        self._add(handle, near.ADD_LIMITED_KEY, action)
+
+    def promise_batch_action_delete_key(self, handle: int, size: int, address: int) -> None:
+        self.enter_outside_view("promise_batch_action_delete_key")
+        self._add(handle, near.DELETE_KEY, vm.ChangeKey(self._public_key(size, address), False))
+
+    def _public_key(self, size: int, address: int) -> str:
+        key = self.operand(size, address)
+        if (key[:1], len(key)) not in ((b"\0", 33), (b"\1", 65)):
+            raise Trap("InvalidPublicKey: expected an ed25519 or a secp256k1 key")
+        return key.hex()
+
+    def _batch(self, handle: int) -> vm.Promise:
+        return self.promises[self._single(handle, "CannotAppendActionToJointPromise")]
+
+    def _add(self, handle: int, fee: near.Fee, action: vm.Action) -> None:
+        self._pay_fee(fee, self._batch(handle))
+        self._append(self._batch(handle), action)
 
     def _account(self, size: int, address: int) -> str:
         account = self.decode(self.operand(size, address))
