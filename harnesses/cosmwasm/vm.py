@@ -8,8 +8,8 @@ from proofforge.compiler.values import Json
 
 # About seven million of the SDK's gas, and about a second of work.
 GAS_LIMIT = 10**12
-CAPABILITIES = ("iterator", "staking", "stargate", "ibc2")
-CAPABILITIES += tuple(f"cosmwasm_{v}" for v in ("1_1", "1_2", "1_3", "1_4", "2_0", "2_1", "2_2", "3_0"))
+_VERSIONS = ("1_1", "1_2", "1_3", "1_4", "2_0", "2_1", "2_2", "3_0")
+CAPABILITIES = ("iterator", "staking", "stargate", "ibc2", *(f"cosmwasm_{each}" for each in _VERSIONS))
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,7 +98,7 @@ class Instance:
     def call(self, name: str, *args: int) -> int:
         """Call an export whose signature the caller has checked. Gives its i32 result, if it has one."""
         slots, trap = _Slots(), _P()
-        slots[0 : 2 * len(args) : 2] = args
+        slots[0 : 2 * len(args) : 2] = list(args)
         self._check(_call(self._context, self._export(name), slots, len(slots) // 2, byref(trap)), trap)
         return int(slots[0]) & 0xFFFF_FFFF
 

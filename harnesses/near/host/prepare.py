@@ -9,8 +9,10 @@ from proofforge.harnesses.wasm import binary, metering
 from proofforge.harnesses.wasm import instructions as op
 from proofforge.harnesses.wasm.machine import Program, read_module
 
-_BULK = (op.MEMORY_INIT, op.MEMORY_COPY, op.MEMORY_FILL, op.MEMORY_GROW)
-_BULK += (op.TABLE_INIT, op.TABLE_COPY, op.TABLE_FILL, op.TABLE_GROW)
+_BULK = (
+    *(op.MEMORY_INIT, op.MEMORY_COPY, op.MEMORY_FILL, op.MEMORY_GROW),
+    *(op.TABLE_INIT, op.TABLE_COPY, op.TABLE_FILL, op.TABLE_GROW),
+)
 
 
 @dataclass(frozen=True)

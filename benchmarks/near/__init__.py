@@ -1,0 +1,1 @@
+"""Our NEAR builds beside the same contracts written with near-sdk."""
