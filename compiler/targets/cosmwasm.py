@@ -1,6 +1,10 @@
 """The CosmWasm target."""
 
+from functools import partial
+from typing import Final
+
 from proofforge.compiler import capabilities as c
+from proofforge.compiler.backends.wasm.layout import heap_block_size
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
     Lowering,
@@ -14,6 +18,9 @@ from proofforge.compiler.targets.model import (
     Target,
 )
 
+ADDRESS_BYTES: Final = 90
+"""The longest bech32 string."""
+
 
 def _bind(options: Options) -> AllocatorBinding:
     return AllocatorBinding(
@@ -26,7 +33,7 @@ TARGET = Target(
     short_name="cosmwasm",
     family="wasm",
     artifact_kind="wasm",
-    backend=None,
+    backend="proofforge.compiler.backends.wasm.cosmwasm:generate",
     lowerings=(
         Lowering(c.STORAGE_SCALAR, LoweringKind.HOST_IMPORT, ("db_read", "db_write")),
         Lowering(c.STORAGE_MAP, LoweringKind.HOST_IMPORT, ("db_read", "db_write", "db_remove")),
@@ -40,6 +47,7 @@ TARGET = Target(
     ),
     profile=RuntimeProfile("full", "cosmwasm", frozenset(c.FEATURES), None, 800 << 10),
     bind_allocator=_bind,
+    heap_block_size=partial(heap_block_size, address_bytes=ADDRESS_BYTES),
     options=(Option("cosmwasm.denom", "stake", "The coin that `attached_value` and `send` use"),),
     cost_unit="gas",
 )

@@ -1,6 +1,10 @@
 """The NEAR target."""
 
+from functools import partial
+from typing import Final
+
 from proofforge.compiler import capabilities as c
+from proofforge.compiler.backends.wasm.layout import heap_block_size
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
     Lowering,
@@ -13,6 +17,8 @@ from proofforge.compiler.targets.model import (
     Strategy,
     Target,
 )
+
+ACCOUNT_ID_BYTES: Final = 64
 
 _MEMORY = Region(0, 120 << 20, True)
 _BINDINGS = {
@@ -32,7 +38,7 @@ TARGET = Target(
     short_name="near",
     family="wasm",
     artifact_kind="wasm",
-    backend=None,
+    backend="proofforge.compiler.backends.wasm.near:generate",
     lowerings=(
         Lowering(c.STORAGE_SCALAR, LoweringKind.HOST_IMPORT, ("storage_read", "storage_write")),
         Lowering(
@@ -49,6 +55,7 @@ TARGET = Target(
     ),
     profile=RuntimeProfile("full", "near", frozenset(c.FEATURES), None, 4 << 20),
     bind_allocator=_bind,
+    heap_block_size=partial(heap_block_size, address_bytes=ACCOUNT_ID_BYTES),
     allocator_choices=tuple({"near.allocator": name} for name in ("bump", "bump_reset", "host")),
     options=(
         Option("near.allocator", "free_list", "The allocator binding", tuple(_BINDINGS)),

@@ -1,0 +1,1 @@
+"""The Wasm backend: one core, with a thin bridge each for NEAR and CosmWasm."""

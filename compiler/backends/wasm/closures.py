@@ -1,0 +1,60 @@
+"""Closures: the address of a record that holds the helper's number and copies of what was captured."""
+
+from proofforge.compiler import types as t
+from proofforge.compiler.backends.wasm import memory
+from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.layout import Layout
+from proofforge.compiler.backends.wasm.scope import POINTER, Scope
+from proofforge.compiler.backends.wasm.tree import Code, Node
+from proofforge.compiler.backends.wasm.unit import Unit
+from proofforge.compiler.ir import nodes as n
+
+_NUMBER_BYTES = 4
+
+
+def record_bytes(layout: Layout, closure: n.MakeClosure) -> int:
+    """What making the closure takes of the heap. It is never freed, as a closure may be copied freely."""
+    if not closure.captures:
+        return 0
+    return -(-(_NUMBER_BYTES + layout.offsets([atom.type for atom in closure.captures])[-1]) // 8) * 8
+
+
+def make(scope: Scope, closure: n.MakeClosure) -> tuple[Code, Node]:
+    unit = scope.unit
+    number = _number(unit, closure.function)
+    if not closure.captures:
+        return [], w.widen(w.text(number.to_bytes(_NUMBER_BYTES, "little")))
+    record = w.get(POINTER)
+    captures = [(atom.type, scope.value(atom)) for atom in closure.captures]
+    code = [
+        w.put(POINTER, w.call("$heap.allocate", w.i32(record_bytes(unit.layout, closure)))),
+        w.access("i32.store", record, w.i32(number)),
+        *memory.write_all(unit.layout, w.offset(record, _NUMBER_BYTES), captures),
+    ]
+    return code, w.widen(record)
+
+
+def applier(unit: Unit, statement: n.CallClosure) -> str:
+    """The function that calls any closure of this type. Wasm tables would only add to the module."""
+    type_ = statement.closure.type
+    assert isinstance(type_, t.ClosureType)
+
+    def define(name: str) -> Node:
+        params = [(f"$arg{at}", memory.wasm_type(param)) for at, param in enumerate(type_.params)]
+        record = w.narrow(w.get("$closure"))
+        body: Code = []
+        for helper in unit.graph.reached_by(statement):
+            declared = unit.graph.functions[helper].params
+            captured = [param.type for param in declared[: len(declared) - len(params)]]
+            args = memory.read_all(unit.layout, w.offset(record, _NUMBER_BYTES), captured)
+            called = w.call(w.symbol("fn", helper), *args, *(w.get(param) for param, _ in params))
+            matches = ("i32.eq", w.access("i32.load", record), w.i32(_number(unit, helper)))
+            body.append(w.when(matches, [("return", called)]))
+        result = memory.wasm_type(type_.results[0]) if type_.results else None
+        return w.function(name, [*body, ("unreachable",)], [("$closure", w.I64), *params], result)
+
+    return unit.shared(("apply", type_), ("apply",), define)
+
+
+def _number(unit: Unit, helper: str) -> int:
+    return sorted(unit.graph.closure_bodies).index(helper)

@@ -1,0 +1,147 @@
+"""The path that both Wasm chains share: plan, validate, lower, link, assemble."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar, Final
+
+from proofforge.compiler.backends.protocol import BackendOutput, BuildContext, Frame, SourceMapping
+from proofforge.compiler.backends.wasm import chain_limits, memory, storage, wat_text
+from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.functions import define_function
+from proofforge.compiler.backends.wasm.layout import NAT_BYTES, Layout
+from proofforge.compiler.backends.wasm.linker import Linked, Program, link
+from proofforge.compiler.backends.wasm.plan import make_plan, storage_layout
+from proofforge.compiler.backends.wasm.tree import Code, Node
+from proofforge.compiler.backends.wasm.unit import Extension, Unit
+from proofforge.compiler.diagnostics import Diagnostic, Refusal
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.calls import CallGraph
+from proofforge.compiler.ir.module import Event, Function, Module
+from proofforge.compiler.limits import MAX_LIST_LENGTH
+from proofforge.compiler.targets.model import Strategy
+from proofforge.compiler.values import Json
+
+WASM_FILE: Final = "contract.wasm"
+_WAT_FILE: Final = "contract.wat"
+_LIBRARY: Final = (
+    *("memory", "bytes", "narrow", "limbs", "wide", "nat", "lists", "heap"),
+    *("json_read", "json_unicode", "json_write"),
+)
+_ALLOCATORS: Final = {
+    Strategy.FREE_LIST: "$free_list",
+    Strategy.BUMP: "$bump",
+    Strategy.BUMP_RESET: "$bump",
+    Strategy.HOST_IMPORT: "$host",
+}
+
+
+class Bridge(ABC):
+    """What differs between chains, beyond the routines in the bridge's own WAT files.
+
+    Those define `$fail`, `$storage.*`, `$env.*`, `$json.address`, `$out.address`, `$send` and the hashes.
+    """
+
+    library: ClassVar[tuple[str, ...]]
+    address_bytes: ClassVar[int]
+    unwinds: ClassVar[bool]
+    limits: ClassVar[chain_limits.ChainLimits]
+
+    def __init__(self, module: Module, context: BuildContext) -> None:
+        graph = CallGraph(module)
+        layout = Layout(self.address_bytes)
+        plan = make_plan(module, context.unoptimized, graph, layout)
+        self.program = Program((*_LIBRARY, *self.library), self.failure_text, self.unwinds)
+        self.unit = Unit(module, context, graph, layout, plan, self.program)
+        self.extension: Extension | None = None
+
+    @abstractmethod
+    def failure_text(self, name: str) -> bytes:
+        """What `$fail` is given."""
+
+    @abstractmethod
+    def refusals(self) -> Iterable[Diagnostic]: ...
+
+    @abstractmethod
+    def emit(self, event: Event, values: list[Node]) -> Code: ...
+
+    @abstractmethod
+    def define_exports(self) -> None: ...
+
+    @abstractmethod
+    def details(self) -> dict[str, Json]: ...
+
+    def files(self) -> dict[str, bytes]:
+        return {}
+
+    def load_context(self, function: Function, loaded: frozenset[int] = frozenset()) -> Code:
+        """Brings into memory the addresses and the records that a call may read."""
+        needs = self.unit.plan.needs[function.name]
+        resets = self.unit.context.allocator.strategy is Strategy.BUMP_RESET
+        return [
+            *([w.call("$bump.reset")] if resets else []),
+            *(
+                w.call(f"$env.read_{key}")
+                for key in (n.EnvKey.CALLER, n.EnvKey.SELF_ADDRESS)
+                if key in needs.env
+            ),
+            *(
+                ("drop", storage.load_record(self.unit, self.unit.plan.records[number]))
+                for number in sorted(needs.records - loaded)
+            ),
+        ]
+
+    def save_records(self, function: Function, also: frozenset[int] = frozenset()) -> Code:
+        numbers = sorted(self.unit.plan.needs[function.name].written_records | also)
+        return [storage.save_record(self.unit, self.unit.plan.records[number]) for number in numbers]
+
+    def link(self) -> Linked:
+        unit = self.unit
+        _refuse([*chain_limits.storage_refusals(unit, self.limits), *self.refusals()])
+        allocator = _ALLOCATORS[unit.context.allocator.strategy]
+        for operation in ("allocate", "release"):
+            for user in ("$heap", "$local"):
+                self.program.aliases.setdefault(f"{user}.{operation}", f"{allocator}.{operation}")
+        self.program.constants |= {"$NAT_BYTES": w.i32(NAT_BYTES), "$LIST_LENGTH": w.i32(MAX_LIST_LENGTH)}
+        for name in unit.graph.reachable():
+            define_function(unit, unit.graph.functions[name], self.extension)
+        for event in unit.module.events:
+            params = [(w.symbol(field.name), memory.wasm_type(field.type)) for field in event.fields]
+            body = self.emit(event, [w.get(name) for name, _ in params])
+            self.program.add(w.function(w.symbol("emit", event.name), body, params))
+        self.define_exports()
+        linked = link(self.program)
+        _refuse(list(chain_limits.module_refusals(unit, linked, self.limits)))
+        return linked
+
+    def generate(self) -> BackendOutput:
+        linked = self.link()
+        source = wat_text.render(linked.module)
+        binary = wat_text.assemble(source)
+        functions = self.unit.graph.functions
+        return BackendOutput(
+            files={WASM_FILE: binary, _WAT_FILE: source.encode(), **self.files()},
+            primary=WASM_FILE,
+            code_bytes=len(binary),
+            plan=self.unit.plan,
+            assembly=lambda: source,
+            storage_layout=storage_layout(self.unit.plan, self.unit.context.unoptimized),
+            source_map=tuple(_source_map(functions, source)),
+            frames=tuple(
+                Frame(name, size, functions[name].span) for name, size in self.unit.frame_sizes.items()
+            ),
+            details={"wasm": WASM_FILE, "heapBase": linked.heap_base, **self.details()},
+        )
+
+
+def _refuse(diagnostics: list[Diagnostic]) -> None:
+    if diagnostics:
+        raise Refusal(diagnostics)
+
+
+def _source_map(functions: Mapping[str, Function], source: str) -> Iterator[SourceMapping]:
+    """The line of the WAT file at which each function starts."""
+    by_symbol = {w.symbol("fn", name): function for name, function in functions.items()}
+    for number, line in enumerate(source.split("\n"), start=1):
+        if (found := re.match(r"  \(func (\$fn:[^ )]+)", line)) and found[1] in by_symbol:
+            yield SourceMapping(by_symbol[found[1]].name, number, by_symbol[found[1]].span)

@@ -1,0 +1,185 @@
+"""The NEAR bridge: one export for each method, JSON in and out, and NEP-297 events."""
+
+from collections.abc import Iterator
+from typing import Final
+
+from proofforge.compiler import capabilities as c
+from proofforge.compiler import failures as f
+from proofforge.compiler import types as t
+from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
+from proofforge.compiler.backends.wasm import json_reader, json_writer, storage
+from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.chain_limits import ChainLimits, public_functions, total_refusals
+from proofforge.compiler.backends.wasm.core import Bridge
+from proofforge.compiler.backends.wasm.json_writer import quote
+from proofforge.compiler.backends.wasm.memory import wasm_type
+from proofforge.compiler.backends.wasm.plan import ROOT
+from proofforge.compiler.backends.wasm.scope import arguments
+from proofforge.compiler.backends.wasm.tree import Code, Node
+from proofforge.compiler.backends.wasm.worst_case import worst_totals
+from proofforge.compiler.diagnostics import Diagnostic
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+from proofforge.compiler.ir.calls import CallGraph
+from proofforge.compiler.ir.module import Event, Function, FunctionKind, Module
+from proofforge.compiler.targets.near import ACCOUNT_ID_BYTES
+from proofforge.compiler.values import Json
+
+INIT_METHOD: Final = "new"
+_COUNTERS: Final = ("allocations", "reuses", "deallocations", "peak_bytes")
+_INITIAL_PAGES: Final = 1_024
+_MOST_LOGS: Final = 100
+_MOST_LOG_BYTES: Final = 16_384
+_MOST_PROMISES: Final = 1_024
+_MOST_RESULT_BYTES: Final = 4 << 20
+_MOST_METHOD_NAME_BYTES: Final = 256
+
+
+def generate(module: Module, context: BuildContext) -> BackendOutput:
+    return NearBridge(module, context).generate()
+
+
+def method_symbol(function: Function) -> str:
+    return w.symbol("method", function.public_name or INIT_METHOD)
+
+
+class NearBridge(Bridge):
+    library = ("near",)
+    address_bytes = ACCOUNT_ID_BYTES
+    unwinds = False
+    limits = ChainLimits(
+        key_bytes=2_048,
+        value_bytes=4 << 20,
+        static_bytes=56 << 20,
+        memory_bytes=128 << 20,
+        params=1_000,
+        functions=10_000,
+        locals=1_000_000,
+    )
+
+    def __init__(self, module: Module, context: BuildContext) -> None:
+        super().__init__(module, context)
+        self.program.least_pages = _INITIAL_PAGES
+        if context.options["near.counters"]:
+            self.program.aliases |= {f"$local.{name}": f"$counted.{name}" for name in ("allocate", "release")}
+            self.program.exports |= {f"alloc.{name}": f"$alloc.{name}" for name in _COUNTERS}
+
+    def failure_text(self, name: str) -> bytes:
+        return name.encode()
+
+    def details(self) -> dict[str, Json]:
+        context = self.unit.context
+        return {
+            "init": INIT_METHOD if self.unit.module.init else None,
+            "eventStandard": self.unit.module.name,
+            "counters": context.options["near.counters"],
+            "deployable": context.allocator.deployable,
+        }
+
+    def emit(self, event: Event, values: list[Node]) -> Code:
+        members = [(field.name, field.type, value) for field, value in zip(event.fields, values, strict=True)]
+        pieces = [*self._envelope(event), *json_writer.object_pieces(self.unit, members), "}"]
+        return self._hand_over("$log_utf8", pieces, self._log_bytes(event))
+
+    def _envelope(self, event: Event) -> list[str]:
+        standard = quote(self.unit.module.name)
+        return [
+            f'EVENT_JSON:{{"standard":{standard},"version":"1.0.0","event":',
+            quote(event.name),
+            ',"data":',
+        ]
+
+    def _log_bytes(self, event: Event) -> int:
+        data = json_writer.longest_object(
+            self.unit.layout, [(field.name, field.type) for field in event.fields]
+        )
+        return len("".join(self._envelope(event)).encode()) + data + 1
+
+    def _hand_over(self, host_function: str, pieces: list[json_writer.Piece], longest: int) -> Code:
+        text = self.program.reserve("$text", longest)
+        written = w.widen(("i32.sub", ("global.get", "$out"), text))
+        return [
+            ("global.set", "$out", text),
+            *json_writer.write(pieces),
+            w.call(host_function, w.at_most(longest, written), w.widen(text)),
+        ]
+
+    def define_exports(self) -> None:
+        for function in public_functions(self.unit.module):
+            name = self.program.add(w.function(method_symbol(function), self._method(function)))
+            self.program.exports[function.public_name or INIT_METHOD] = name
+
+    def _method(self, function: Function) -> Code:
+        unit = self.unit
+        root = frozenset([ROOT] if unit.module.init else [])
+        initialising = function.role is FunctionKind.INIT
+        code: Code = []
+        if root:
+            present = storage.load_record(unit, unit.plan.records[ROOT])
+            if initialising:
+                code = [w.fail_if(present, f.ALREADY_INITIALIZED), w.call("$near.require_deployer")]
+            else:
+                check = w.fail_if(w.negate(present), f.NOT_INITIALIZED)
+                code = [w.call(self.program.add(w.function("$near.require_initialized", [check])))]
+        code.append(w.call("$env.read_attached_value" if function.payable else "$near.refuse_deposit"))
+        if function.params:
+            members = [t.Member(param.name, param.type) for param in function.params]
+            read = json_reader.read_object(unit, members, arguments(unit, function))
+            code += [w.call("$near.open_input"), read, w.call("$near.close_input")]
+        else:
+            code.append(w.call("$near.no_arguments"))
+        # Before `new` there is nothing to read.
+        code += self.load_context(function, frozenset(unit.plan.records) if initialising else root)
+        run = w.call(w.symbol("fn", function.name))
+        if function.results:
+            run = w.call(self._returner(function.results[0]), run)
+        return [*code, run, *self.save_records(function, root if initialising else frozenset())]
+
+    def _returner(self, type_: t.Type) -> str:
+        def define(name: str) -> Node:
+            value = json_writer.write_value(self.unit, type_, w.get("$value"))
+            body = self._hand_over(
+                "$value_return", [value], json_writer.longest_json(self.unit.layout, type_)
+            )
+            return w.function(name, body, [("$value", wasm_type(type_))])
+
+        return self.unit.shared(("return", type_), ("return", type_.tag), define)
+
+    def refusals(self) -> Iterator[Diagnostic]:
+        context = self.unit.context
+        module = context.unoptimized
+        for function in module.entrypoints:
+            yield from self._method_refusals(function)
+        sends = [s for f in module.functions for s in walk.statements(f.body) if isinstance(s, n.Send)]
+        if sends and not context.options["near.unconfirmed_payments"]:
+            message = f"target `{context.target.id}` cannot confirm a payment of capability `{c.VALUE}`"
+            hint = (
+                "a NEAR transfer runs after the call; accept that with `--set near.unconfirmed_payments=true`"
+            )
+            yield Diagnostic("PF0301", message, sends[0].span, hint, context.target.id, c.VALUE)
+        graph = CallGraph(module)
+        sizes = {event.name: self._log_bytes(event) for event in module.events}
+        # The host counts a panic's message as part of the logs.
+        room = _MOST_LOG_BYTES - max(len(name.encode()) for name in (*context.interface.errors, *f.BUILT_IN))
+        hint = "emit fewer or smaller events, or lower a loop's bound"
+        logs = worst_totals(graph, lambda statement: isinstance(statement, n.Emit))
+        yield from total_refusals(self.unit, "log_count", "logs", logs, _MOST_LOGS, hint)
+        logged = worst_totals(graph, lambda s: sizes[s.event] if isinstance(s, n.Emit) else 0)
+        yield from total_refusals(self.unit, "log_bytes", "bytes of logs", logged, room, hint)
+        if sends:
+            promises = worst_totals(graph, lambda statement: isinstance(statement, n.Send))
+            hint = "make fewer payments in one call"
+            yield from total_refusals(self.unit, "promises", "promises", promises, _MOST_PROMISES, hint)
+
+    def _method_refusals(self, function: Function) -> Iterator[Diagnostic]:
+        context, name = self.unit.context, function.public_name or ""
+        hint = 'give it another with `name="..."`'
+        if name == "memory" or (name == INIT_METHOD and self.unit.module.init):
+            holder = "the module's memory" if name == "memory" else "`__init__`"
+            yield context.name_clash(f"`{name}` is the exported name of {holder}", function.span, hint)
+        if len(name.encode()) > _MOST_METHOD_NAME_BYTES:
+            yield context.name_clash(f"it is over {_MOST_METHOD_NAME_BYTES} bytes long", function.span, hint)
+        for result in function.results:
+            if (size := json_writer.longest_json(self.unit.layout, result)) > _MOST_RESULT_BYTES:
+                message = f"`{name}` can return {size:,} bytes of JSON, of {_MOST_RESULT_BYTES:,} allowed"
+                yield context.over_limit("return_bytes", message, function.span, "return it in parts")

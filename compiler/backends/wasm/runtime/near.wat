@@ -1,0 +1,158 @@
+;; The bridge to NEAR's host. Host arguments are i64, lengths come before pointers, and register 0 is the
+;; only one in use. `@bytes` says how many bytes a host call moves where its arguments do not.
+(module
+  (import "env" "input" (func $input (param i64)))
+  (import "env" "register_len" (func $register_len (param i64) (result i64)))
+  (import "env" "read_register" (func $read_register (param i64 i64)))
+  (import "env" "value_return" (func $value_return (param i64 i64)))
+  (import "env" "panic_utf8" (func $fail (param i64 i64)))
+  (import "env" "log_utf8" (func $log_utf8 (param i64 i64)))
+  (import "env" "storage_read" (func $storage_read (param i64 i64 i64) (result i64)))
+  (import "env" "storage_write" (func $storage_write (param i64 i64 i64 i64 i64) (result i64)))
+  (import "env" "storage_remove" (func $storage_remove (param i64 i64 i64) (result i64)))
+  (import "env" "predecessor_account_id" (func $predecessor_account_id (param i64)))
+  (import "env" "current_account_id" (func $current_account_id (param i64)))
+  (import "env" "attached_deposit" (func $attached_deposit (param i64)))
+  (import "env" "block_timestamp" (func $block_timestamp (result i64)))
+  (import "env" "block_index" (func $env.block_height (result i64)))
+  (import "env" "keccak256" (func $host.keccak256 (param i64 i64 i64)))
+  (import "env" "sha256" (func $host.sha256 (param i64 i64 i64)))
+  (import "env" "promise_batch_create" (func $promise_batch_create (param i64 i64) (result i64)))
+  (import "env" "promise_batch_action_transfer" (func $promise_batch_action_transfer (param i64 i64)))
+
+  (@buffer $env.caller 72)
+  (@buffer $env.self_address 72)
+  (@buffer $env.attached_value 16)
+
+  (func $near.take (param $to i32)
+    (call $read_register (i64.const 0) (i64.extend_i32_u (local.get $to))))
+
+  (func $near.register_size (result i32)
+    (i32.wrap_i64 (call $register_len (i64.const 0))))
+
+  (func $near.take_account (param $text i32)
+    (i32.store (local.get $text) (call $near.register_size))
+    (call $near.take (i32.add (local.get $text) (i32.const 4))))
+
+  (func $env.read_caller
+    (call $predecessor_account_id (i64.const 0))
+    (call $near.take_account (@address $env.caller)))
+
+  (func $env.read_self_address
+    (call $current_account_id (i64.const 0))
+    (call $near.take_account (@address $env.self_address)))
+
+  (func $env.read_attached_value
+    (call $attached_deposit (i64.extend_i32_u (@address $env.attached_value))))
+
+  (func $env.block_time (result i64)
+    (i64.div_u (call $block_timestamp) (i64.const 1000000000)))
+
+  (func $near.refuse_deposit
+    (call $env.read_attached_value)
+    (if (i64.ne (i64.or (i64.load (@address $env.attached_value)) (i64.load (@address $env.attached_value 8))) (i64.const 0))
+      (then (@fail "NotPayable"))))
+
+  ;; The caller's name must be the contract's, or what follows the first dot of it.
+  (func $near.require_deployer
+    (local $extra i32) (local $label i32)
+    (call $env.read_caller)
+    (call $env.read_self_address)
+    (if (local.tee $extra (i32.sub (i32.load (@address $env.self_address)) (i32.load (@address $env.caller))))
+      (then
+        (loop $chars (@times (i32.const 65))
+          (local.set $label (i32.add (local.get $label) (i32.const 1)))
+          (br_if $chars
+            (i32.and (i32.le_u (local.get $label) (i32.load (@address $env.self_address)))
+              (i32.ne (i32.load8_u (i32.add (@address $env.self_address 3) (local.get $label))) (i32.const 46)))))))
+    (if (i32.eq (local.get $label) (local.get $extra))
+      (then
+        (if (call $equal (i32.add (@address $env.self_address 4) (local.get $extra)) (@address $env.caller 4)
+              (@at_most (i32.const 64) (i32.load (@address $env.caller))))
+          (then (return)))))
+    (@fail "NotDeployer"))
+
+  ;; The input is parsed where the heap will be, before anything is allocated. A fresh memory has the zero
+  ;; byte after it that the reader needs.
+  (func $near.open_input
+    (call $input (@bytes (@constant $INPUT_BYTES)) (i64.const 0))
+    (global.set $json.cursor (@constant $HEAP_BASE))
+    (call $near.take (@constant $HEAP_BASE)))
+
+  (func $near.close_input
+    (call $json.finish (i32.add (@constant $HEAP_BASE) (call $near.register_size))))
+
+  (func $near.no_arguments
+    (call $near.open_input)
+    (if (call $near.register_size)
+      (then
+        (call $json.expect (i32.const 123))
+        (call $json.expect (i32.const 125))
+        (call $near.close_input))))
+
+  ;; 2 to 64 characters of a-z and 0-9, with single separators (- _ .) between them; or none at all.
+  (func $json.address (param $text i32)
+    (local $char i32) (local $length i32) (local $after_word i32)
+    (call $json.expect (i32.const 34))
+    (loop $chars (@times (i32.const 65))
+      (if (i32.ge_s (local.tee $char (call $json.plain_char)) (i32.const 0))
+        (then
+          (call $json.require (i32.lt_u (local.get $length) (i32.const 64)))
+          (i32.store8 offset=4 (i32.add (local.get $text) (local.get $length)) (local.get $char))
+          (local.set $length (i32.add (local.get $length) (i32.const 1)))
+          (if (i32.or (i32.lt_u (i32.sub (local.get $char) (i32.const 97)) (i32.const 26))
+                (i32.lt_u (i32.sub (local.get $char) (i32.const 48)) (i32.const 10)))
+            (then
+              (local.set $after_word (i32.const 1))
+              (br $chars)))
+          (call $json.require
+            (i32.and (local.get $after_word)
+              (i32.or (i32.lt_u (i32.sub (local.get $char) (i32.const 45)) (i32.const 2))
+                (i32.eq (local.get $char) (i32.const 95)))))
+          (local.set $after_word (i32.const 0))
+          (br $chars))))
+    (if (local.get $length)
+      (then (call $json.require (i32.and (local.get $after_word) (i32.gt_u (local.get $length) (i32.const 1))))))
+    (i32.store (local.get $text) (local.get $length)))
+
+  ;; An account name needs no escapes.
+  (func $out.address (param $text i32)
+    (call $out.byte (i32.const 34))
+    (call $out.bytes (i32.add (local.get $text) (i32.const 4)) (@at_most (i32.const 64) (i32.load (local.get $text))))
+    (call $out.byte (i32.const 34)))
+
+  (func $near.written (param $start i32) (result i64)
+    (i64.extend_i32_u (i32.sub (global.get $out) (local.get $start))))
+
+  ;; `size` is the most that the value can take. A shorter one leaves the rest of `value` as it was.
+  (func $storage.read (param $key i32) (param $length i32) (param $value i32) (param $size i32) (result i32)
+    (if (i64.eqz
+          (call $storage_read (@bytes (local.get $size))
+            (i64.extend_i32_u (local.get $length)) (i64.extend_i32_u (local.get $key)) (i64.const 0)))
+      (then (return (i32.const 0))))
+    (call $near.take (local.get $value))
+    (i32.const 1))
+
+  (func $storage.write (param $key i32) (param $length i32) (param $value i32) (param $size i32)
+    (drop
+      (call $storage_write (i64.extend_i32_u (local.get $length)) (i64.extend_i32_u (local.get $key))
+        (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $value)) (i64.const 0))))
+
+  (func $storage.remove (param $key i32) (param $length i32) (param $size i32)
+    (drop
+      (call $storage_remove (@bytes (local.get $size))
+        (i64.extend_i32_u (local.get $length)) (i64.extend_i32_u (local.get $key)) (i64.const 0))))
+
+  (func $keccak256 (param $to i32) (param $message i32) (param $size i32)
+    (call $host.keccak256 (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $message)) (i64.const 0))
+    (call $near.take (local.get $to)))
+
+  (func $sha256 (param $to i32) (param $message i32) (param $size i32)
+    (call $host.sha256 (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $message)) (i64.const 0))
+    (call $near.take (local.get $to)))
+
+  (func $send (param $to i32) (param $amount i32)
+    (call $promise_batch_action_transfer
+      (call $promise_batch_create (@at_most (i32.const 64) (i64.load32_u (local.get $to)))
+        (i64.extend_i32_u (i32.add (local.get $to) (i32.const 4))))
+      (i64.extend_i32_u (local.get $amount)))))

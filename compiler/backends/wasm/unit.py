@@ -1,0 +1,41 @@
+"""What all the generators of one module share."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+from proofforge.compiler.backends.protocol import BuildContext
+from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.layout import Layout
+from proofforge.compiler.backends.wasm.linker import Program
+from proofforge.compiler.backends.wasm.plan import Plan
+from proofforge.compiler.backends.wasm.tree import Node
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.calls import CallGraph
+from proofforge.compiler.ir.module import Module
+
+
+@dataclass
+class Unit:
+    module: Module
+    context: BuildContext
+    graph: CallGraph
+    layout: Layout
+    plan: Plan
+    program: Program
+    frame_sizes: dict[str, int] = field(default_factory=dict)
+    _shared: dict[Hashable, str] = field(default_factory=dict)
+
+    def shared(self, key: Hashable, words: tuple[str, ...], define: Callable[[str], Node]) -> str:
+        """The name of a generated function, which `define` builds the first time that `key` is seen."""
+        if key not in self._shared:
+            name = w.symbol(*words)
+            if name in self.program.definitions:
+                name = w.symbol(*words, str(len(self._shared)))
+            self._shared[key] = name
+            self.program.definitions[name] = ()
+            self.program.add(define(name))
+        return self._shared[key]
+
+
+Extension = Callable[[Unit, n.CapabilityCall, list[Node]], tuple[list[Node], list[Node]]]
+"""A bridge's lowering of a capability call, from its arguments to its code and then its results."""

@@ -1,0 +1,101 @@
+"""WAT as text: reading the run-time library, printing a module, and assembling it."""
+
+import re
+from typing import Any
+
+from proofforge.compiler.backends.wasm.tree import Node
+from proofforge.compiler.diagnostics import CompilerFault
+
+_TOKEN = re.compile(r';;.*|[()]|"(?:[^"\\]|\\.)*"|[^\s()]+')
+_ESCAPE = re.compile(r"\\([0-9a-f]{2}|.)")
+_SPELLINGS = [chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02x}" for b in range(256)]
+_NESTS = frozenset({"module", "func", "block", "loop", "if", "then", "else"})
+_DECLARATIONS = frozenset({"param", "result", "local"})
+_COST_NOTES = frozenset({"@times", "@bytes", "@unusual", "@once"})
+
+
+def parse(source: str) -> Node:
+    """The one form in `source`. Strings become bytes, and numbers integers."""
+    stack: list[list[Any]] = [[]]
+    for token in _TOKEN.findall(source):
+        first = token[0]
+        if first == "(":
+            stack.append([])
+        elif first == ")":
+            closed = tuple(stack.pop())
+            stack[-1].append(closed)
+        elif first == '"':
+            stack[-1].append(_ESCAPE.sub(_unescape, token[1:-1]).encode("latin-1"))
+        elif first != ";":
+            stack[-1].append(int(token, 0) if first in "-0123456789" else token)
+    ((form,),) = stack
+    return tuple(form)
+
+
+def _unescape(found: re.Match[str]) -> str:
+    return chr(int(found[1], 16)) if len(found[1]) == 2 else found[1]
+
+
+def render(module: Node) -> str:
+    lines: list[str] = []
+    _add_lines(module, "", lines)
+    return "\n".join(lines) + "\n"
+
+
+def _add_lines(node: Node, indent: str, lines: list[str]) -> None:
+    head = node[0]
+    if head == "@do":
+        for part in node[1:]:
+            _add_lines(part, indent, lines)
+    elif head in _NESTS:
+        start = 1
+        while start < len(node) and _stays_in_heading(head, node[start]):
+            start += 1
+        lines.append(indent + _inline(node[:start])[:-1])
+        for part in node[start:]:
+            _add_lines(part, indent + "  ", lines)
+        lines[-1] += ")"
+    elif head not in _COST_NOTES:
+        lines.append(indent + _inline(node))
+
+
+def _stays_in_heading(head: str, part: Any) -> bool:
+    return type(part) is not tuple or part[0] in _DECLARATIONS or (head == "if" and part[0] != "then")
+
+
+def _inline(node: Node) -> str:
+    head = node[0]
+    if head == "@at_most":
+        return _inline(node[2])
+    words = []
+    for part in node:
+        kind = type(part)
+        if kind is tuple:
+            if part[0] not in _COST_NOTES:
+                words.append(_inline(part))
+        elif kind is bytes:
+            words.append('"' + "".join([_SPELLINGS[byte] for byte in part]) + '"')
+        else:
+            words.append(str(part))
+    return " ".join(words[1:]) if head == "@do" else f"({' '.join(words)})"
+
+
+def assemble(source: str) -> bytes:
+    """The binary, without the section of names, which a chain would charge for."""
+    import wasmtime  # Slow to import, and `check` on other targets never needs it.
+
+    try:
+        binary = bytes(wasmtime.wat2wasm(source))
+    except wasmtime.WasmtimeError as error:
+        raise CompilerFault(f"the generated WAT does not assemble: {error}") from error
+    end = 8
+    while end < len(binary) and binary[end] != 0:
+        size = shift = 0
+        while True:
+            end += 1
+            size |= (binary[end] & 0x7F) << shift
+            shift += 7
+            if binary[end] < 0x80:
+                break
+        end += 1 + size
+    return binary[:end]
