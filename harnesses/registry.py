@@ -34,6 +34,20 @@ class ExecutorEntry:
 
 BUILT_IN: Final[tuple[ExecutorEntry, ...]] = (
     ExecutorEntry(
+        "py-evm",
+        "evm",
+        Role.DEFAULT,
+        "proofforge.harnesses.evm.pyevm:PyEvmExecutor",
+        "the Ethereum Foundation's Python EVM under Prague's rules, without blocks or signatures",
+    ),
+    ExecutorEntry(
+        "revm",
+        "evm",
+        Role.SECOND_OPINION,
+        "proofforge.harnesses.evm.revm:RevmExecutor",
+        "the EVM of Reth and Foundry, through pyrevm, which cannot report a transaction's gas",
+    ),
+    ExecutorEntry(
         "wasmtime",
         "wasm-near",
         Role.DEFAULT,
@@ -60,6 +74,20 @@ BUILT_IN: Final[tuple[ExecutorEntry, ...]] = (
         Role.SECOND_OPINION,
         "proofforge.harnesses.cosmwasm.executors:WasmvmExecutor",
         "the VM that CosmWasm chains run, with ProofForge's bank and event rules around it",
+    ),
+    ExecutorEntry(
+        "aptos-vm",
+        "move-aptos",
+        Role.DEFAULT,
+        "proofforge.harnesses.move.aptos.executor:AptosExecutor",
+        "an Aptos-derived Move compiler and VM, with a stand-in for the Aptos framework",
+    ),
+    ExecutorEntry(
+        "sui-test-vm",
+        "move-sui",
+        Role.DEFAULT,
+        "proofforge.harnesses.move.sui.executor:SuiExecutor",
+        "Sui's own Move compiler and unit-test VM, with a stand-in for the Sui framework",
     ),
 )
 

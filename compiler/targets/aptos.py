@@ -22,7 +22,7 @@ TARGET = Target(
     short_name="aptos",
     family="move",
     artifact_kind="move-package",
-    backend=None,
+    backend="proofforge.compiler.backends.move.aptos:generate",
     lowerings=(
         Lowering(c.STORAGE_SCALAR, LoweringKind.GENERATED, ("borrow_global",)),
         Lowering(c.STORAGE_MAP, LoweringKind.GENERATED, ("aptos_std::table",)),
@@ -35,5 +35,6 @@ TARGET = Target(
     ),
     profile=RuntimeProfile("none", "none", frozenset(), None, 1 << 20),
     bind_allocator=_bind,
+    keeps_structure=True,
     cost_unit="gas",
 )

@@ -22,7 +22,7 @@ TARGET = Target(
     short_name="sui",
     family="move",
     artifact_kind="move-package",
-    backend=None,
+    backend="proofforge.compiler.backends.move.sui:generate",
     lowerings=(
         Lowering(c.STORAGE_SCALAR, LoweringKind.GENERATED, ("shared object",)),
         Lowering(c.STORAGE_MAP, LoweringKind.GENERATED, ("sui::table",)),
@@ -34,5 +34,6 @@ TARGET = Target(
     ),
     profile=RuntimeProfile("none", "none", frozenset(), None, 1 << 20),
     bind_allocator=_bind,
+    keeps_structure=True,
     hints={c.HEIGHT: "Sui shows a contract no block height; use `block_time()` (`env.block`)"},
 )

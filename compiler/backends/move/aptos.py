@@ -1,0 +1,107 @@
+"""The Aptos dialect: the state is a resource at the package's address, and the caller is a signer."""
+
+from typing import Final
+
+from proofforge.compiler.backends.move import plan as p
+from proofforge.compiler.backends.move import syntax as s
+from proofforge.compiler.backends.move.dialect import ChainLimits, Dialect, Doorway
+from proofforge.compiler.backends.move.package import generate_package
+from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.module import Module
+from proofforge.compiler.values import Json
+
+_MANIFEST: Final = """\
+[package]
+name = "{name}"
+version = "1.0.0"
+
+[addresses]
+{name} = "_"
+
+[dependencies.AptosFramework]
+git = "https://github.com/aptos-labs/aptos-framework.git"
+rev = "mainnet"
+subdir = "aptos-framework"
+"""
+
+
+class Aptos(Dialect):
+    edition_2024 = False
+    limits = ChainLimits(
+        struct_fields=64,
+        structs=200,
+        layout_nodes=256,
+        state_bytes=1 << 20,
+        argument_bytes=1 << 16,
+        transaction_bytes=1 << 16,
+        event_bytes=1 << 20,
+        events_per_call=None,
+        entries_per_call=8_000,
+    )
+    imports: Final = {
+        **{name: f"std::{name}" for name in ("bcs", "hash", "option", "signer", "string", "vector")},
+        **{name: f"aptos_std::{name}" for name in ("aptos_hash", "from_bcs", "table")},
+        **{name: f"aptos_framework::{name}" for name in ("block", "event", "object", "timestamp")},
+        "String": "std::string::String",
+        "Table": "aptos_std::table::Table",
+    }
+    environment_needs: Final = {n.EnvKey.CALLER: (p.CALLER,)}
+    event_abilities = "drop, store"
+    event_attribute = "event"
+    string_bytes = "string::bytes"
+    runtime_rewrites = ((r"(?<![&\w])mut ", ""), (r"sui::address::from_bytes", "from_bcs::to_address"))
+
+    def manifest(self, plan: p.Plan) -> str:
+        return _MANIFEST.format(name=plan.module)
+
+    def environment(self, plan: p.Plan, key: n.EnvKey) -> s.Expr:
+        return {
+            n.EnvKey.CALLER: s.Name(p.CALLER),
+            n.EnvKey.SELF_ADDRESS: _address(plan),
+            n.EnvKey.BLOCK_TIME: s.apply("timestamp::now_seconds"),
+            n.EnvKey.BLOCK_HEIGHT: s.apply("block::get_current_block_height"),
+        }[key]
+
+    def hash(self, algorithm: n.Algorithm, data: s.Expr) -> s.Expr:
+        return s.apply("hash::sha2_256" if algorithm is n.Algorithm.SHA256 else "aptos_hash::keccak256", data)
+
+    def new_table(self) -> s.Expr:
+        return s.apply("table::new")
+
+    def own_state(self, plan: p.Plan) -> tuple[tuple[s.Local, s.Expr], ...]:
+        return ()
+
+    def on_publish(self, state: s.Pack) -> tuple[s.Function, ...]:
+        create = s.Do(operands=(s.apply("move_to", s.Name("package_signer"), state),))
+        return (s.Function("init_module", (s.Local("package_signer", "&signer"),), (), (create,)),)
+
+    def is_publisher(self, plan: p.Plan) -> s.Expr:
+        return s.apply("runtime::is_publisher", s.Name(p.CALLER), _address(plan))
+
+    def doorway(self, plan: p.Plan, function: p.FunctionPlan, view: bool) -> Doorway:
+        prologue: list[s.Stmt] = []
+        if p.CALLER in function.needs:
+            prologue.append(
+                s.Assign((p.CALLER,), operands=(s.apply("signer::address_of", s.Name("sender")),))
+            )
+        if p.STATE in function.needs:
+            borrow = f"borrow_global{'_mut' if function.writes else ''}<{p.STATE_STRUCT}>"
+            prologue.append(s.Assign((p.STATE,), operands=(s.apply(borrow, _address(plan)),)))
+        return Doorway(
+            before=() if view else (s.Local("sender", "&signer"),),
+            prologue=tuple(prologue),
+            attribute="view" if view else "",
+            acquires=p.STATE_STRUCT if p.STATE in function.needs else "",
+        )
+
+    def call_details(self, function: p.FunctionPlan) -> dict[str, Json]:
+        return {}
+
+
+def generate(module: Module, context: BuildContext) -> BackendOutput:
+    return generate_package(module, context, Aptos())
+
+
+def _address(plan: p.Plan) -> s.Literal:
+    return s.Literal(f"@{plan.module}")

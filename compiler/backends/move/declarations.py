@@ -1,0 +1,110 @@
+"""The parts of the main module that no function of the source stands behind."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+
+from proofforge.compiler import types as t
+from proofforge.compiler.backends.move import boundary
+from proofforge.compiler.backends.move import plan as p
+from proofforge.compiler.backends.move import syntax as s
+from proofforge.compiler.backends.move import values as v
+from proofforge.compiler.backends.move.dialect import Dialect
+from proofforge.compiler.backends.move.planning import aggregates_taken
+from proofforge.compiler.ir import walk
+from proofforge.compiler.ir.module import FunctionKind, Module
+
+_VALUE_ABILITIES = "copy, drop, store"
+
+
+def own_state(plan: p.Plan, dialect: Dialect) -> tuple[tuple[s.Local, s.Expr], ...]:
+    flag = (s.Local(p.INITIALIZED_FIELD, "bool"), s.Literal("false"))
+    return (*dialect.own_state(plan), *([flag] if plan.has_initializer else []))
+
+
+def state(plan: p.Plan, dialect: Dialect, module: Module) -> tuple[list[s.Struct], tuple[s.Function, ...]]:
+    """The state's struct with those of its keys, and the functions that create it."""
+    structs = []
+    fields = list(own_state(plan, dialect))
+    for variable in module.state:
+        keys, entry = p.flatten_map(variable.type)
+        name = plan.state.fields[variable.name]
+        if not keys:
+            fields.append((s.Local(name, plan.type_of(entry)), v.zero(plan, entry)))
+            continue
+        if key := plan.keys.get(variable.name):
+            structs.append(s.Struct(key.name, _VALUE_ABILITIES, _fields(plan, key, keys)))
+        table = f"Table<{key.name if key else plan.type_of(keys[0])}, {plan.type_of(entry)}>"
+        fields.append((s.Local(name, table), dialect.new_table()))
+    if not fields:
+        return [], ()
+    declared, first_values = zip(*fields, strict=True)
+    created = s.Pack(p.STATE_STRUCT, tuple(field.name for field in declared), operands=first_values)
+    return [s.Struct(p.STATE_STRUCT, "key", declared), *structs], dialect.on_publish(created)
+
+
+def structs(plan: p.Plan, dialect: Dialect, module: Module) -> Iterator[s.Struct]:
+    for type_ in _struct_types(module):
+        struct = plan.structs[type_.name]
+        yield s.Struct(struct.name, _VALUE_ABILITIES, _fields(plan, struct, t.children(type_)))
+    for event in module.events:
+        struct = plan.events[event.name]
+        fields = _fields(plan, struct, (field.type for field in event.fields))
+        yield s.Struct(struct.name, dialect.event_abilities, fields, dialect.event_attribute)
+    if any(function.role is FunctionKind.ENTRY and function.results for function in module.functions):
+        doc = "A transaction has no result, so an entry function emits its result as its last event."
+        fields = (s.Local("value", "T"),)
+        yield s.Struct(
+            f"{p.RETURNED_EVENT}<T>", dialect.event_abilities, fields, dialect.event_attribute, doc
+        )
+
+
+def support_functions(plan: p.Plan, module: Module, users: Iterable[s.Function]) -> list[s.Function]:
+    """The readers, and those makers of zeros that `users` come to call."""
+    needed = {term.function for term in _terms(users) if isinstance(term, s.Apply)}
+    zeros: list[s.Function] = []
+    for type_ in reversed(_struct_types(module)):
+        if (name := plan.zeros[type_.name]) in needed:
+            value = v.pack(plan.structs[type_.name], tuple(v.zero(plan, part) for part in t.children(type_)))
+            zeros.append(s.Function(name, (), (value.struct,), (s.Jump("return", operands=(value,)),)))
+            needed |= {term.function for term in s.terms((value,)) if isinstance(term, s.Apply)}
+    return [*zeros, *(boundary.reader(plan, type_) for type_ in aggregates_taken(module))]
+
+
+def constants(plan: p.Plan, functions: list[s.Function]) -> list[s.Constant]:
+    """Those that the functions use."""
+    used = {term.text for term in _terms(functions) if isinstance(term, s.Literal)}
+    used |= {each.constant for f in functions for each in s.statements(f.body) if isinstance(each, s.Abort)}
+    members = [
+        s.Constant(name, "u8", str(at)) for names in plan.enums.values() for at, name in enumerate(names)
+    ]
+    zero_hash = s.Constant(p.ZERO_HASH, "vector<u8>", f'x"{bytes(32).hex()}"')
+    return [
+        constant
+        for constant in (*abort_constants(plan.abort_codes), *members, zero_hash)
+        if constant.name in used
+    ]
+
+
+def abort_constants(codes: Mapping[str, p.AbortCode]) -> list[s.Constant]:
+    """Aptos shows a constant's comment with the abort. Escaped, no name can break out of it."""
+    return [
+        s.Constant(each.constant, "u64", str(each.code), json.dumps(name)[1:-1])
+        for name, each in codes.items()
+    ]
+
+
+def routines_called(functions: Iterable[s.Function]) -> set[str]:
+    called = (term.function.partition("<")[0] for term in _terms(functions) if isinstance(term, s.Apply))
+    return {name.removeprefix("runtime::") for name in called if name.startswith("runtime::")}
+
+
+def _terms(functions: Iterable[s.Function]) -> Iterator[s.Expr]:
+    return (term for f in functions for each in s.statements(f.body) for term in s.terms(each.operands))
+
+
+def _struct_types(module: Module) -> list[t.StructType]:
+    return [type_ for type_ in walk.named_types(module) if isinstance(type_, t.StructType)]
+
+
+def _fields(plan: p.Plan, struct: p.StructPlan, types: Iterable[t.Type]) -> tuple[s.Local, ...]:
+    return tuple(map(s.Local, struct.fields.values(), map(plan.type_of, types)))

@@ -1,0 +1,42 @@
+"""What the artifact tells clients about a Move package. docs/targets/aptos.md describes it."""
+
+from collections.abc import Mapping
+
+from proofforge.compiler import failures
+from proofforge.compiler.backends.move import plan as p
+from proofforge.compiler.backends.move.dialect import Dialect
+from proofforge.compiler.backends.move.functions import entrypoint_plan
+from proofforge.compiler.backends.protocol import StorageEntry
+from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.values import Json
+
+
+def describe(plan: p.Plan, dialect: Dialect, module: Module) -> dict[str, Json]:
+    def callable_(function: Function) -> Json:
+        own = entrypoint_plan(plan, function)
+        return {"name": own.name, **dialect.call_details(own)}
+
+    return {
+        "module": plan.module,
+        "runtimeModule": plan.runtime_module,
+        "initializer": callable_(module.init) if module.init else None,
+        "functions": {function.public_name: callable_(function) for function in module.entrypoints},
+        "structs": _structs(plan.structs),
+        "events": _structs(plan.events),
+        "resultEvent": p.RETURNED_EVENT,
+        "abortCodes": {str(each.code): name for name, each in plan.abort_codes.items()},
+        "arithmeticError": failures.OVERFLOW,
+    }
+
+
+def storage_layout(plan: p.Plan, module: Module) -> tuple[StorageEntry, ...]:
+    """Neither chain lets an upgrade change a struct at all, so each location names the whole of it."""
+    whole = {"struct": f"{plan.module}::{p.STATE_STRUCT}", "variables": len(module.state)}
+    return tuple(
+        StorageEntry(variable.name, variable.type, {**whole, "field": field, "position": at})
+        for at, (variable, field) in enumerate(zip(module.state, plan.state.fields.values(), strict=True))
+    )
+
+
+def _structs(structs: Mapping[str, p.StructPlan]) -> Json:
+    return {name: {"name": each.name, "fields": list(each.fields.values())} for name, each in structs.items()}

@@ -1,0 +1,88 @@
+"""All that the core asks of a dialect."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from proofforge.compiler.backends.move import syntax as s
+from proofforge.compiler.backends.move.plan import FunctionPlan, Plan
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.values import Json
+
+
+@dataclass(frozen=True)
+class ChainLimits:
+    """Those on which the chains differ. Sizes are of BCS."""
+
+    struct_fields: int
+    structs: int
+    layout_nodes: int
+    state_bytes: int
+    """Of the state's struct, and of one map entry."""
+    argument_bytes: int
+    transaction_bytes: int
+    event_bytes: int
+    events_per_call: int | None
+    entries_per_call: int
+
+
+@dataclass(frozen=True)
+class Doorway:
+    """How an entrypoint comes by the state, the caller and the clock."""
+
+    before: tuple[s.Local, ...] = ()
+    after: tuple[s.Local, ...] = ()
+    """The chain's own parameters, before and after the contract's."""
+    prologue: s.Block = ()
+    attribute: str = ""
+    acquires: str = ""
+
+
+class Dialect(ABC):
+    edition_2024: bool
+    limits: ChainLimits
+    imports: Mapping[str, str]
+    """For each name that needs a `use`, its path."""
+    environment_needs: Mapping[n.EnvKey, tuple[str, ...]]
+    event_abilities: str
+    event_attribute: str
+    string_bytes: str
+    """The function that lends a string's bytes."""
+    runtime_rewrites: tuple[tuple[str, str], ...]
+    """Patterns and replacements that turn the run-time routines, which are in Sui's Move, into this."""
+
+    @abstractmethod
+    def manifest(self, plan: Plan) -> str:
+        """The text of Move.toml."""
+
+    @abstractmethod
+    def environment(self, plan: Plan, key: n.EnvKey) -> s.Expr: ...
+
+    @abstractmethod
+    def hash(self, algorithm: n.Algorithm, data: s.Expr) -> s.Expr: ...
+
+    @abstractmethod
+    def new_table(self) -> s.Expr: ...
+
+    @abstractmethod
+    def own_state(self, plan: Plan) -> tuple[tuple[s.Local, s.Expr], ...]:
+        """The dialect's own fields of the state, with their first values."""
+
+    @abstractmethod
+    def on_publish(self, state: s.Pack) -> tuple[s.Function, ...]:
+        """What the chain runs when the package is published, to put `state` in its place."""
+
+    @abstractmethod
+    def is_publisher(self, plan: Plan) -> s.Expr:
+        """Whether the caller may initialise."""
+
+    @abstractmethod
+    def doorway(self, plan: Plan, function: FunctionPlan, view: bool) -> Doorway: ...
+
+    @abstractmethod
+    def call_details(self, function: FunctionPlan) -> dict[str, Json]:
+        """What a client must pass besides the arguments."""
+
+
+def state_type(writes: bool) -> str:
+    return "&mut State" if writes else "&State"

@@ -1,0 +1,129 @@
+"""Makes the plan of a Move package from the IR."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from proofforge.compiler import failures
+from proofforge.compiler import types as t
+from proofforge.compiler.backends.move import plan as p
+from proofforge.compiler.backends.move.dialect import Dialect
+from proofforge.compiler.backends.move.names import (
+    Namespace,
+    constant_name,
+    lower_name,
+    snake_case,
+    type_name,
+)
+from proofforge.compiler.backends.protocol import BuildContext
+from proofforge.compiler.ir import effects, walk
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.calls import CallGraph
+from proofforge.compiler.ir.module import FunctionKind, Module
+
+FIRST_OWN_CODE: Final = 100
+BUILT_IN_CODES: Final = {
+    name: p.AbortCode(f"E_{constant_name(name)}", code) for code, name in enumerate(failures.BUILT_IN, 1)
+}
+
+# Both dialects keep clear of each other's names, so that a contract has the same names on both.
+_RESERVED_MEMBERS: Final = (
+    *(p.STATE_STRUCT, p.RETURNED_EVENT, p.ZERO_HASH, *(code.constant for code in BUILT_IN_CODES.values())),
+    *("Table", "String", "Option", "Clock", "ID", "UID", "TxContext"),
+    *(f"{edge}_{sign}{bits}" for edge in ("MIN", "MAX") for sign in "UI" for bits in t.WIDTHS),
+    *("init", "init_module", "init_for_testing", "unit_test_poison"),
+)
+_RESERVED_MODULES: Final = (
+    *("std", "sui", "sui_system", "bridge", "deepbook", "aptos_std", "aptos_framework", "aptos_token"),
+    *("aptos_fungible_asset", "core_resources", "vm", "vm_reserved", "runtime", "aptos_hash", "bcs", "block"),
+    *("clock", "event", "from_bcs", "hash", "object", "option", "string", "table", "timestamp", "transfer"),
+    *("tx_context", "internal"),
+)
+_RESERVED_STATE_FIELDS: Final = ("id", "publisher", p.INITIALIZED_FIELD)
+
+
+def make_plan(module: Module, context: BuildContext, dialect: Dialect) -> p.Plan:
+    """Whatever a client sees follows from the unoptimised module, and is named before any helper."""
+    source = context.unoptimized
+    name = Namespace(_RESERVED_MODULES).claim(snake_case(lower_name(source.name)))
+    # On Sui a struct with the module's name in capitals would be taken for a one-time witness.
+    members = Namespace((*_RESERVED_MEMBERS, name.upper()))
+    public = members.claim_all((f.public_name or f.name for f in source.entrypoints), lower_name)
+    names = {f.name: public[f.public_name or f.name] for f in module.entrypoints}
+    if module.init:
+        names[module.init.name] = members.claim("initialize")
+    named = walk.named_types(source)
+    events = {e.name: _struct(members, e.name, (f.name for f in e.fields)) for e in source.events}
+    structs = {
+        type_.name: _struct(members, type_.name, (field.name for field in type_.fields))
+        for type_ in named
+        if isinstance(type_, t.StructType)
+    }
+    keys = {
+        variable.name: _struct(members, _key_struct_name(variable.name), (f"k{at}" for at in range(depth)))
+        for variable in source.state
+        if (depth := len(p.flatten_map(variable.type)[0])) > 1
+    }
+    helpers = (f.name for f in module.functions if f.role is FunctionKind.HELPER)
+    names |= members.claim_all(helpers, lower_name)
+    own_failures = (failure for failure in context.interface.errors if failure not in BUILT_IN_CODES)
+    state = Namespace(_RESERVED_STATE_FIELDS).claim_all((v.name for v in source.state), lower_name)
+    return p.Plan(
+        module=name,
+        has_initializer=module.init is not None,
+        state=p.StructPlan(p.STATE_STRUCT, state),
+        structs=structs,
+        events=events,
+        keys=keys,
+        enums={
+            type_.name: tuple(members.claim(constant_name(f"{type_.name}_{m}")) for m in type_.members)
+            for type_ in named
+            if isinstance(type_, t.EnumType)
+        },
+        abort_codes=BUILT_IN_CODES
+        | {
+            failure: p.AbortCode(members.claim(f"E_{constant_name(failure)}"), code)
+            for code, failure in enumerate(own_failures, FIRST_OWN_CODE)
+        },
+        functions=_plan_functions(module, names, dialect),
+        zeros={key: members.claim(f"zero_{snake_case(struct.name)}") for key, struct in structs.items()},
+        readers={
+            str(type_): members.claim(f"read_{lower_name(str(type_)).rstrip('_')}")
+            for type_ in aggregates_taken(source)
+        },
+    )
+
+
+def aggregates_taken(module: Module) -> tuple[t.Type, ...]:
+    """The structs and arrays that arrive from outside, each after those that it contains."""
+    params = (param for f in module.functions if f.role is not FunctionKind.HELPER for param in f.params)
+    return tuple(
+        dict.fromkeys(part for param in params for part in t.parts(param.type) if t.is_aggregate(part))
+    )
+
+
+def _struct(members: Namespace, name: str, fields: Iterable[str]) -> p.StructPlan:
+    return p.StructPlan(members.claim(type_name(name)), Namespace().claim_all(fields, lower_name))
+
+
+def _key_struct_name(variable: str) -> str:
+    return "".join(word.title() for word in variable.split("_")) + "Key"
+
+
+def _plan_functions(module: Module, names: dict[str, str], dialect: Dialect) -> dict[str, p.FunctionPlan]:
+    graph = CallGraph(module)
+    plans: dict[str, p.FunctionPlan] = {}
+    for name in graph.callees_first():
+        callees = [plans[callee] for callee in graph.callees[name]]
+        needs = {need for callee in callees for need in callee.needs}
+        may_fail = {failure for callee in callees for failure in callee.failures}
+        writes, emits = any(callee.writes for callee in callees), any(callee.emits for callee in callees)
+        for statement in walk.statements(graph.functions[name].body):
+            may_fail.update(effects.failures(statement))
+            emits |= isinstance(statement, n.Emit)
+            if (place := walk.place_of(statement)) and isinstance(place.root, n.State):
+                needs.add(p.STATE)
+                writes |= isinstance(statement, n.Store | n.Delete)
+            elif isinstance(statement, n.Assign) and isinstance(statement.value, n.Env):
+                needs.update(dialect.environment_needs.get(statement.value.key, ()))
+        plans[name] = p.FunctionPlan(names[name], frozenset(needs), writes, emits, frozenset(may_fail))
+    return plans

@@ -1,0 +1,165 @@
+"""Arguments in; results, events and failures out: a Move package as its artifact describes it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from proofforge.compiler import types as t
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.interface import Method
+from proofforge.compiler.values import Json, Value
+from proofforge.harnesses.move import bcs
+from proofforge.harnesses.move.accounts import Accounts
+from proofforge.harnesses.move.bcs import Undecodable
+from proofforge.harnesses.protocol import MAIN, Emitted, Outcome
+
+
+class MoveAbi:
+    """`name` is the deployment's. Whatever decodes raises `Undecodable`.
+
+    A node of Aptos answers in JSON and one of Sui in BCS, so a payload may be either: bytes are BCS.
+    """
+
+    def __init__(self, artifact: Artifact, accounts: Accounts, name: str = MAIN) -> None:
+        self.interface = artifact.interface
+        self.details = artifact.details
+        self.module: str = self.details["module"]
+        self.accounts = accounts
+        self.name = name
+        self._events = {self.details["events"][event.name]["name"]: event for event in self.interface.events}
+
+    def method(self, name: str) -> Method:
+        method = self.interface.method(name)
+        if method is None:
+            raise KeyError(f"{self.interface.name} has no method `{name}`")
+        return method
+
+    def function(self, method: Method) -> dict[str, Json]:
+        """The method's `name` in Move, and on Sui `mutatesState` and `takesClock`."""
+        initializer = method is self.interface.init
+        return dict(self.details["initializer"] if initializer else self.details["functions"][method.name])
+
+    def arguments(self, method: Method, values: Sequence[Value]) -> list[bytes]:
+        """The BCS of each argument of a transaction. A struct or an array travels as a vector of bytes."""
+        pairs = zip((param.type for param in method.params), values, strict=True)
+        return [
+            bcs.blob(self.encode(*pair)) if t.is_aggregate(pair[0]) else self.encode(*pair) for pair in pairs
+        ]
+
+    def encode(self, type_: t.Type, value: Any) -> bytes:
+        match type_:
+            case t.IntType(bits):
+                return bcs.integer(value, bits)
+            case t.BoolType() | t.EnumType():
+                return bytes([value])
+            case t.AddressType():
+                return self.accounts.address(value)
+            case t.StringType():
+                return bcs.text(value)
+            case t.StructType():
+                return b"".join(self.encode(*pair) for pair in zip(t.children(type_), value, strict=True))
+            case t.ArrayType(element):
+                return bcs.sequence([self.encode(element, item) for item in value])
+        return bcs.blob(value)
+
+    def decode(self, type_: t.Type, payload: Json) -> Value:
+        if isinstance(payload, bytes):
+            return self._record([type_], (), payload)[0]
+        try:
+            return self._from_json(type_, payload)
+        except (TypeError, KeyError, AttributeError, ValueError) as error:
+            raise Undecodable(f"{str(payload)[:200]} is not a {type_}: {error}") from None
+
+    def outcome(self, method: Method, events: Sequence[tuple[str, Json]], cost: int | None = None) -> Outcome:
+        """Of an entry function that succeeded, from its events: each one's Move type and its payload."""
+        named = [(move_type.partition("<")[0].rpartition("::")[2], payload) for move_type, payload in events]
+        returns = None
+        if method.result:
+            if not named or named[-1][0] != self.details["resultEvent"]:
+                raise Undecodable(f"`{method.name}` did not emit its result")
+            (returns,) = self._record([method.result], ["value"], named.pop()[1])
+        return Outcome(returns, tuple(self._event(*event) for event in named), cost=cost)
+
+    def failure(self, module: str, abort_code: int | None) -> str | None:
+        """The name behind an abort, or behind an arithmetic error if there is no code.
+
+        None if the package does not own up to it, as when it comes from the framework.
+        """
+        if module not in (self.module, self.details["runtimeModule"]):
+            return None
+        name: str | None = self.details["abortCodes"].get(str(abort_code))
+        return str(self.details["arithmeticError"]) if abort_code is None else name
+
+    def _event(self, struct: str, payload: Json) -> Emitted:
+        if not (event := self._events.get(struct)):
+            raise Undecodable(f"the interface has no event `{struct}`")
+        fields = self.details["events"][event.name]["fields"]
+        return Emitted(event.name, self._record([f.type for f in event.fields], fields, payload), self.name)
+
+    def _record(self, types: Sequence[t.Type], fields: Sequence[str], payload: Json) -> tuple[Value, ...]:
+        if isinstance(payload, bytes):
+            reader = bcs.Reader(payload)
+            values = tuple(self._from_bcs(type_, reader) for type_ in types)
+            # Move gives a struct without fields one bool.
+            reader.take(0 if types else 1)
+            reader.end()
+            return values
+        if missing := [field for field in fields if field not in payload]:
+            raise Undecodable(f"the field `{missing[0]}` is missing")
+        return tuple(self.decode(type_, payload[field]) for type_, field in zip(types, fields, strict=True))
+
+    def _from_bcs(self, type_: t.Type, reader: bcs.Reader) -> Value:
+        match type_:
+            case t.IntType(bits):
+                return reader.integer(bits)
+            case t.BoolType():
+                return reader.integer(8) == 1
+            case t.EnumType():
+                return _within(type_, reader.integer(8))
+            case t.AddressType():
+                return self.accounts.name(reader.take(32))
+            case t.StringType():
+                return _within(type_, reader.text())
+            case t.StructType():
+                return tuple(self._from_bcs(field.type, reader) for field in type_.fields)
+            case t.ArrayType(element):
+                return _within(type_, tuple(self._from_bcs(element, reader) for _ in range(reader.length())))
+        return _within(type_, reader.blob())
+
+    def _from_json(self, type_: t.Type, written: Json) -> Value:
+        match type_:
+            case t.IntType() | t.EnumType():
+                return _within(type_, int(written))
+            case t.BoolType():
+                return {True: True, False: False}[written]
+            case t.AddressType():
+                return self.accounts.name(bytes.fromhex(written.removeprefix("0x").zfill(64)))
+            case t.StringType():
+                return _within(type_, written)
+            case t.StructType(name):
+                return self._record(t.children(type_), self.details["structs"][name]["fields"], written)
+            case t.ArrayType(element):
+                # Every vector of u8 is written in hex, be it bytes, numbers or enums.
+                items = bytes.fromhex(written.removeprefix("0x")) if isinstance(written, str) else written
+                return _within(type_, tuple(self._from_json(element, item) for item in items))
+        return _within(type_, bytes.fromhex(written.removeprefix("0x")) if written else b"")
+
+
+def _within(type_: t.Type, value: Any) -> Value:
+    """Checks what Move's own type leaves open."""
+    match type_:
+        case t.EnumType(_, members):
+            fits = value < len(members)
+        case t.StringType(capacity):
+            fits = len(value.encode()) <= capacity
+        case t.BytesType(capacity):
+            fits = len(value) <= capacity
+        case t.HashType():
+            fits = len(value) == 32
+        case t.ArrayType(_, length):
+            fits = len(value) == length
+        case _:
+            fits = True
+    if not fits:
+        raise Undecodable(f"{type_} cannot hold {str(value)[:200]}")
+    checked: Value = value
+    return checked

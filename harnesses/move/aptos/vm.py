@@ -1,0 +1,189 @@
+"""Drives the Aptos-derived VM over a dict. It writes to the dict only when a transaction succeeds."""
+
+import ctypes as c
+import itertools
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final, TypeAlias
+
+from proofforge.compiler.values import Json
+from proofforge.harnesses.move import bcs
+from proofforge.harnesses.move.aptos.ffi import (
+    Buffer,
+    ForeignSlice,
+    Library,
+    LibraryError,
+    Slice,
+    contents,
+    lend,
+)
+from proofforge.harnesses.protocol import Clock
+
+GAS_LIMIT: Final = 50_000_000
+"""In this VM's units, which are not Aptos's. It stands in for a time limit."""
+FRAMEWORK_ADDRESS: Final = (1).to_bytes(32, "big")
+
+Storage: TypeAlias = dict[bytes, bytes]
+
+_BUFFER = c.POINTER(Buffer)
+_READ = c.CFUNCTYPE(c.c_int32, c.c_void_p, ForeignSlice, _BUFFER, c.c_void_p)
+_WRITE = c.CFUNCTYPE(c.c_int32, c.c_void_p, ForeignSlice, ForeignSlice, c.c_void_p)
+_REMOVE = c.CFUNCTYPE(c.c_int32, c.c_void_p, ForeignSlice, c.c_void_p)
+_FIND_ACCOUNT = c.CFUNCTYPE(c.c_int32, c.c_void_p, ForeignSlice, c.POINTER(c.c_bool))
+_UNSUPPORTED = c.CFUNCTYPE(c.c_int32)
+_OK, _OTHER_ERROR = 0, -1
+
+_ABORT = re.compile(r"VM aborted: location=\w+::(\w+), code=(\d+)")
+_ARITHMETIC_ERROR = re.compile(r"VM failure: status ARITHMETIC_ERROR .*location=\w+::(\w+)", re.DOTALL)
+
+
+class _StorageCallbacks(c.Structure):
+    _fields_ = (
+        ("state", c.c_void_p),
+        ("read", _READ),
+        ("write", _WRITE),
+        ("remove", _REMOVE),
+        ("scan", _UNSUPPORTED),
+    )
+
+
+class _ChainCallbacks(c.Structure):
+    """Queries, accounts, staking and prices. Only publishing asks anything: whether an account exists."""
+
+    _fields_ = (
+        ("state", c.c_void_p),
+        ("query", _UNSUPPORTED),
+        ("find_account", _FIND_ACCOUNT),
+        *((f"unused_{at}", _UNSUPPORTED) for at in range(4)),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionId:
+    address: bytes
+    module: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    gas: int
+    events: Sequence[tuple[str, Json]] = ()
+    result: Json = None
+    error: str | None = None
+
+    def abort(self) -> tuple[str, int | None] | None:
+        """The module and the code, which an arithmetic error lacks. None for any other error."""
+        if found := _ABORT.search(self.error or ""):
+            return found[1], int(found[2])
+        found = _ARITHMETIC_ERROR.search(self.error or "")
+        return (found[1], None) if found else None
+
+
+class MoveVm:
+    """One serves every chain of a process: it knows the modules that it has loaded by their checksums."""
+
+    def __init__(self, path: Path) -> None:
+        # Otherwise a RUST_BACKTRACE of the user's makes every overflow cost milliseconds.
+        os.environ.setdefault("RUST_LIB_BACKTRACE", "0")
+        answering = ("initialize", "execute_contract", "execute_view_function", "decode_module_bytes")
+        self._library = Library(path, (*answering, "new_unmanaged_vector"))
+        functions = self._library.functions
+        self._allocate = functions.new_unmanaged_vector
+        self._allocate.argtypes = (c.c_bool, c.c_char_p, c.c_size_t)
+        functions.allocate_vm.argtypes, functions.allocate_vm.restype = (Slice,), c.c_void_p
+        unstable_features, script_cache_mib, module_cache_mib = b"\1", bcs.integer(1), bcs.integer(16)
+        self._vm = c.c_void_p(
+            functions.allocate_vm(lend(unstable_features + script_cache_mib + module_cache_mib))
+        )
+        self._storage: Storage = {}
+        self._sessions = itertools.count(1)
+        refuse = _UNSUPPORTED(lambda: _OTHER_ERROR)
+        self._host = (
+            _StorageCallbacks(None, _READ(self._read), _WRITE(self._write), _REMOVE(self._remove), refuse),
+            _ChainCallbacks(None, refuse, _FIND_ACCOUNT(_no_account), *[refuse] * 4),
+        )
+
+    def genesis(self, framework: Sequence[bytes]) -> Storage:
+        self._storage = {}
+        arguments = (self._environment(Clock()), lend(bcs.blobs(framework)), lend(bcs.sequence([])))
+        self._library.call("initialize", (self._vm, *self._host, *arguments))
+        return self._storage
+
+    def transact(
+        self, storage: Storage, clock: Clock, sender: bytes, function: FunctionId, args: Sequence[bytes]
+    ) -> Receipt:
+        gas, answer = self._execute("execute_contract", storage, clock, [sender], function, args)
+        if isinstance(answer, str):
+            return Receipt(gas, error=answer)
+        return Receipt(gas, [(answer.text(), json.loads(answer.text())) for _ in range(answer.length())])
+
+    def view(self, storage: Storage, clock: Clock, function: FunctionId, args: Sequence[bytes]) -> Receipt:
+        gas, answer = self._execute("execute_view_function", storage, clock, [], function, args)
+        if isinstance(answer, str):
+            return Receipt(gas, error=answer)
+        return Receipt(gas, result=json.loads(answer.text()))
+
+    def describe(self, module: bytes) -> Json:
+        """The module's ABI, as a node's REST interface gives it."""
+        return json.loads(self._library.call("decode_module_bytes", (), (lend(module),)))
+
+    def _execute(
+        self,
+        how: str,
+        storage: Storage,
+        clock: Clock,
+        senders: list[bytes],
+        to: FunctionId,
+        args: Sequence[bytes],
+    ) -> tuple[int, bcs.Reader | str]:
+        self._storage = storage
+        no_type_arguments = not_json = b"\0"
+        message = (
+            to.address
+            + bcs.text(to.module)
+            + bcs.text(to.name)
+            + no_type_arguments
+            + bcs.blobs(args)
+            + not_json
+        )
+        gas = c.c_uint64(GAS_LIMIT)
+        signers = (lend(bcs.sequence(senders)),) if senders else ()
+        arguments = (self._vm, c.byref(gas), *self._host, self._environment(clock), *signers, lend(message))
+        answer: bcs.Reader | str
+        try:
+            answer = bcs.Reader(self._library.call(how, arguments))
+        except LibraryError as error:
+            answer = str(error)
+        return GAS_LIMIT - gas.value, answer
+
+    def _environment(self, clock: Clock) -> Slice:
+        # The handles of new tables follow from the session's id, so no two transactions may share one.
+        session = next(self._sessions)
+        transaction_hash = session_id = bcs.integer(session, 256)
+        next_account = bcs.integer(session * 100)
+        return lend(
+            bcs.integer(clock.height) + bcs.integer(clock.time) + next_account + transaction_hash + session_id
+        )
+
+    def _read(self, _state: int, key: ForeignSlice, found: Any, _error: int) -> int:
+        if (value := self._storage.get(contents(key))) is not None:
+            found[0] = self._allocate(False, value, len(value))
+        return _OK
+
+    def _write(self, _state: int, key: ForeignSlice, value: ForeignSlice, _error: int) -> int:
+        self._storage[contents(key)] = contents(value)
+        return _OK
+
+    def _remove(self, _state: int, key: ForeignSlice, _error: int) -> int:
+        self._storage.pop(contents(key), None)
+        return _OK
+
+
+def _no_account(_state: int, _address: ForeignSlice, found: Any) -> int:
+    found[0] = False
+    return _OK

@@ -1,0 +1,1 @@
+"""Runs Sui packages as unit tests on Sui's compiler and test VM, with a stand-in framework."""

@@ -1,0 +1,140 @@
+"""The Sui executor. The test VM runs no transactions, so it cannot step: a whole run goes in at once."""
+
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.harnesses.move import bcs
+from proofforge.harnesses.move.abi import MoveAbi
+from proofforge.harnesses.move.accounts import Accounts
+from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sources_of
+from proofforge.harnesses.move.sui import observations
+from proofforge.harnesses.move.sui.embedded import EmbeddedToolchain
+from proofforge.harnesses.move.sui.official import OfficialToolchain
+from proofforge.harnesses.move.sui.script import Transaction, mutates, object_id, replay_module
+from proofforge.harnesses.move.sui.settlement import Settlement
+from proofforge.harnesses.move.sui.toolchain import Stop, Toolchain
+from proofforge.harnesses.protocol import Deploy, Executor, ExecutorCrash, Outcome, Step, ends_run
+
+MAX_PACKAGE_BYTES: Final = 100 * 1024
+
+_TRIAL: Final = {"sources/trial.move": "module trial::trial; #[test] fun stops() { abort 7 }"}
+
+
+class SuiExecutor(Executor):
+    can_step = False
+
+    def __init__(self) -> None:
+        self.toolchain = _choose_toolchain()
+
+    def version(self) -> str:
+        return self.toolchain.version
+
+    def run(self, steps: Sequence[Step], predictions: Sequence[Outcome] = ()) -> list[Outcome]:
+        """Contracts cannot call each other here, so each deployment runs apart from the others."""
+        accounts = Accounts(object_id, (step.name for step in steps if isinstance(step, Deploy)))
+        latest: dict[str, int] = {}
+        deployments: dict[int, list[int]] = {}
+        for at, step in enumerate(steps):
+            if isinstance(step, Deploy):
+                latest[step.name] = at
+            deployments.setdefault(at if isinstance(step, Deploy) else latest[step.to], []).append(at)
+        found: dict[int, Outcome] = {}
+        for first, own in deployments.items():
+            deploy = steps[first]
+            assert isinstance(deploy, Deploy)
+            abi = MoveAbi(deploy.artifact, accounts, deploy.name)
+            transactions = [_transaction(abi, steps[at]) for at in own]
+            hints = [predictions[at] for at in own if at < len(predictions)]
+            found.update(
+                zip(own, self.play(deploy.artifact, abi, deploy.caller, transactions, hints), strict=False)
+            )
+        outcomes: list[Outcome] = []
+        for at, step in enumerate(steps):
+            outcomes.append(found[at])
+            if ends_run(step, found[at]):
+                break
+        return outcomes
+
+    def play(
+        self,
+        artifact: Artifact,
+        abi: MoveAbi,
+        publisher: str,
+        transactions: Sequence[Transaction],
+        predictions: Sequence[Outcome] = (),
+    ) -> list[Outcome]:
+        """Publishes the package and sends it transactions, sound or not, up to the first fault."""
+        sources = sources_of(artifact)
+        replay = f"{abi.module}_replay"
+
+        def run_round(
+            expected: Sequence[bytes | None], tests: Mapping[str, str]
+        ) -> Mapping[str, Stop | None]:
+            script = replay_module(abi, publisher, transactions[: len(expected)], expected, tests)
+            verdicts = self.toolchain.test({**sources, f"sources/{replay}.move": script}, abi.module)
+            if missing := tests.keys() - verdicts.keys():
+                raise ExecutorCrash(
+                    f"Sui's test runner gave no verdict on {len(missing)} of {len(tests)} tests"
+                )
+            return verdicts
+
+        hinted = zip(transactions, predictions, strict=False)
+        expected = [observations.predict(abi, each.method, outcome) for each, outcome in hinted]
+        settlement = Settlement(run_round, [mutates(abi, each) for each in transactions], expected, replay)
+        try:
+            self._check_size(sources, abi.module)
+            results = settlement.settle(lambda stop: _failure(abi, stop) is None)
+        except PackageRefused as refusal:
+            return [Outcome(fault=f"the package cannot be published: {refusal}")]
+        return [_outcome(abi, each, result) for each, result in zip(transactions, results, strict=False)]
+
+    def _check_size(self, sources: Mapping[str, str], address_name: str) -> None:
+        # Bytecode is smaller than its source, so most packages are spared a second compilation.
+        if sum(map(len, sources.values())) > MAX_PACKAGE_BYTES:
+            size = sum(map(len, self.toolchain.bytecode(sources, address_name)))
+            if size > MAX_PACKAGE_BYTES:
+                raise PackageRefused(
+                    f"its bytecode takes {size:,} bytes, and Sui allows {MAX_PACKAGE_BYTES:,}"
+                )
+
+
+def _choose_toolchain() -> Toolchain:
+    """The official CLI if it is on PATH and passes a trial, since its options and its output may change."""
+    try:
+        official = OfficialToolchain.on_path()
+        if official is None:
+            return EmbeddedToolchain()
+        stop = official.test(_TRIAL, "trial").get("stops")
+        if stop and (stop.module, stop.code) == ("trial", 7):
+            return official
+    except (PackageRefused, ExecutorCrash):
+        pass
+    embedded = EmbeddedToolchain()
+    embedded.version += "; the `sui` on PATH failed a trial and was set aside"
+    return embedded
+
+
+def _transaction(abi: MoveAbi, step: Step) -> Transaction:
+    if isinstance(step, Deploy):
+        method = abi.interface.init
+    else:
+        refuse_value(step)
+        method = abi.method(step.method)
+    return Transaction(
+        method, abi.arguments(method, step.args) if method else (), step.caller, step.clock.time
+    )
+
+
+def _failure(abi: MoveAbi, stop: Stop) -> str | None:
+    return abi.failure(stop.module, stop.code) if stop.module else None
+
+
+def _outcome(abi: MoveAbi, transaction: Transaction, result: bytes | Stop) -> Outcome:
+    if isinstance(result, Stop):
+        failure = _failure(abi, result)
+        return Outcome(failure=failure, fault=result.cause if failure is None else None)
+    try:
+        return observations.interpret(abi, transaction.method, result)
+    except bcs.Undecodable as error:
+        return Outcome(fault=str(error))

@@ -1,0 +1,58 @@
+// What the harness needs of the test VM. Sui's framework has neither module in this form, so all that
+// is public here is for tests only, and a package cannot come to depend on it.
+
+/// The events since the last `take`. Sui's own test API lists events by type, which loses their order.
+module sui::journal {
+    use std::type_name::{Self, TypeName};
+    use sui::dynamic_field as field;
+
+    public struct Entry has drop, store { kind: TypeName, contents: vector<u8> }
+
+    /// The journal hangs from an address that no object has.
+    const HOLDER: address = @0x0;
+
+    public(package) fun record<T>(event: &T) {
+        let entry = Entry { kind: type_name::with_defining_ids<T>(), contents: std::bcs::to_bytes(event) };
+        let mut holder = object::at(HOLDER);
+        field::borrow_mut<bool, vector<Entry>>(&mut holder, true).push_back(entry);
+        holder.discard()
+    }
+
+    #[test_only]
+    public fun open() {
+        let mut holder = object::at(HOLDER);
+        field::add(&mut holder, true, vector<Entry>[]);
+        holder.discard()
+    }
+
+    #[test_only]
+    public fun take(): vector<Entry> {
+        let mut holder = object::at(HOLDER);
+        let entries = field::remove(&mut holder, true);
+        holder.discard();
+        open();
+        entries
+    }
+
+    #[test_only]
+    public fun kind(entry: &Entry): &TypeName { &entry.kind }
+
+    #[test_only]
+    public fun contents(entry: &Entry): vector<u8> { entry.contents }
+}
+
+/// The test VM's inventory of objects. The natives are bound by this module's name.
+#[test_only]
+module sui::test_scenario {
+    public struct Scenario has drop {}
+    public struct TransactionEffects has drop {}
+
+    native fun end_transaction(): TransactionEffects;
+    native fun take_shared_by_id<T: key>(scenario: &Scenario, id: ID): T;
+
+    /// Ends the transaction, and takes an object that it shared.
+    public fun take_newly_shared<T: key>(id: address): T {
+        end_transaction();
+        take_shared_by_id(&Scenario {}, object::id_from_address(id))
+    }
+}
