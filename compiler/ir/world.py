@@ -152,12 +152,15 @@ class Invocation:
         self.running = (*callers, name)
         self.graph = self.world.contracts[name].graph
         self.recursion_depth = 0
+        self.queued_payments: list[tuple[str, int]] = []
 
     def enter(self, function: Function, args: tuple[Value, ...]) -> tuple[Value, ...]:
         require(function.payable or self.message.value == 0, f.NOT_PAYABLE)
         if self.message.value:
             self.write(_FUNDS, operators.fit(self._funds() + self.message.value, t.U128))
-        return Frame(self, function, args).run()
+        results = Frame(self, function, args).run()
+        self.transaction.payments += self.queued_payments
+        return results
 
     def call(self, name: str, args: tuple[Value, ...]) -> tuple[Value, ...]:
         recursive = name in self.graph.recursive
@@ -207,7 +210,7 @@ class Invocation:
             require(amount <= self._funds(), f.INSUFFICIENT_FUNDS)
             self.write(_FUNDS, self._funds() - amount)
         if amount:
-            self.transaction.payments.append((to, amount))
+            self.queued_payments.append((to, amount))
 
     def invoke(self, call: n.Invoke, address: str, args: tuple[Value, ...]) -> tuple[Value, ...]:
         require(len(self.running) < MAX_RUNNING_CONTRACTS, f.CALL_DEPTH)

@@ -1,0 +1,1 @@
+"""Finds divergence automatically, with random calls and random contracts."""

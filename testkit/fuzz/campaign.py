@@ -1,0 +1,139 @@
+"""One seeded fuzzing run: draws cases with hypothesis, judges each, and keeps the tally and the findings."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import hypothesis
+from hypothesis import strategies as st
+
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+from proofforge.harnesses.protocol import Call
+from proofforge.testkit.fuzz.shrink import Shrinker
+from proofforge.testkit.fuzz.trial import CannotBuild, Case, Difference, Judge
+from proofforge.testkit.reference import ReferenceChain
+from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.wording import Wording
+
+Drawn = TypeVar("Drawn")
+
+
+def draw_forever(strategy: st.SearchStrategy[Drawn], seed: int, at_once: int = 5) -> Iterator[Drawn]:
+    """Hypothesis remembers every example of a run, so many short runs keep memory flat."""
+    for batch in itertools.count():
+        yield from _draw_batch(strategy, seed * 1_000_003 + batch, at_once)
+
+
+def _draw_batch(strategy: st.SearchStrategy[Drawn], seed: int, size: int) -> list[Drawn]:
+    drawn: list[Drawn] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=size + 1,
+        phases=[hypothesis.Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(strategy)
+    def collect(example: Drawn) -> None:
+        drawn.append(example)
+
+    collect()
+    return drawn[1:] or drawn  # The first is always the plainest possible.
+
+
+@dataclass(frozen=True)
+class Finding:
+    judge: Judge
+    case: Case
+    difference: Difference
+
+    @functools.cached_property
+    def title(self) -> str:
+        return f"{self.judge} differs; at fault: {self.judge.culprit(self.case)}"
+
+    def __str__(self) -> str:
+        step = self.case.steps[self.difference.position]
+        method = self.case.method(step)
+        assert method is not None
+        to = step.to if isinstance(step, Call) else step.name
+        call = Wording(self.case.interfaces).say_call(method, step.args, step.caller, to)
+        return (
+            f"{self.title}\n  step {self.difference.position}: {call}\n"
+            f"  expected: {self.difference.expected}\n  actual:   {self.difference.actual}"
+        )
+
+
+@dataclass
+class Campaign:
+    """A judge that has found something rests, since it would mostly find the same fault again."""
+
+    on_finding: Callable[[Finding], None] = lambda _: None
+    findings: list[Finding] = field(default_factory=list)
+    cases: int = 0
+    calls: int = 0
+    succeeded: int = 0
+    touched_state: int = 0
+    """Of those that succeeded."""
+    judged: Counter[str] = field(default_factory=Counter)
+    refused: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By judge and limit."""
+
+    def at_rest(self, judge: Judge) -> bool:
+        return any(str(finding.judge) == str(judge) for finding in self.findings)
+
+    def run(self, case: Case, judges: Sequence[Judge]) -> None:
+        self._count(case)
+        for judge in judges:
+            if self.at_rest(judge):
+                continue
+            try:
+                difference = judge.check(case)
+            except CannotBuild as limit:
+                self.refused[str(judge), str(limit)] += 1
+                continue
+            self.judged[str(judge)] += 1
+            if difference:
+                self.findings.append(Finding(judge, *Shrinker(judge, case, difference).run()))
+                self.on_finding(self.findings[-1])
+
+    def _count(self, case: Case) -> None:
+        self.cases += 1
+        chain, touched = ReferenceChain(), [False]
+
+        def observe(_: str, statement: n.Stmt) -> None:
+            place = walk.place_of(statement)
+            touched[0] |= place is not None and isinstance(place.root, n.State)
+
+        chain.world.observer = observe
+        for step in case.steps:
+            touched[0] = False
+            if isinstance(step, Deployment):
+                if chain.deploy(step, case.modules[step.name]).failure is not None:
+                    return
+                continue
+            outcome = chain.call(step)
+            succeeded = outcome.failure is None and outcome.fault is None
+            self.calls += 1
+            self.succeeded += succeeded
+            self.touched_state += succeeded and touched[0]
+
+    def summary(self) -> str:
+        calls = max(1, self.calls)
+        lines = [
+            f"{self.cases:,} cases, {self.calls:,} calls: {self.succeeded / calls:.0%} succeeded, "
+            f"{self.touched_state / calls:.0%} succeeded and touched state"
+        ]
+        for judge in dict.fromkeys([*self.judged, *(judge for judge, _ in self.refused)]):
+            limits = [
+                f"{count:,} refused for {limit}"
+                for (who, limit), count in self.refused.items()
+                if who == judge
+            ]
+            lines.append(f"  {judge}: " + ", ".join([f"{self.judged[judge]:,} compared", *limits]))
+        return "\n".join([*lines, f"{len(self.findings)} finding{'s' * (len(self.findings) != 1)}"])

@@ -1,0 +1,114 @@
+"""Shrinks a case while it still shows its difference: fewer steps, plainer arguments, less source.
+
+Hypothesis shrinks its own choices, which for a whole contract takes far more builds than editing the
+source does.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from proofforge.compiler import types as t
+from proofforge.compiler.diagnostics import Refusal
+from proofforge.compiler.values import Value, holds, zero
+from proofforge.harnesses.protocol import DEPLOYER, Call
+from proofforge.testkit.fuzz.reductions import reduced
+from proofforge.testkit.fuzz.trial import CannotBuild, Case, Difference, Judge, compile_source
+from proofforge.testkit.scenario.script import Deployment
+
+_MOST_TRIES = 600
+"""A count and not a time, so that a seed always gives the same finding."""
+
+
+class Shrinker:
+    def __init__(self, judge: Judge, case: Case, difference: Difference) -> None:
+        self.judge = judge
+        self.case = case
+        self.difference = difference
+        self.tries = 0
+
+    def run(self) -> tuple[Case, Difference]:
+        self._keep_only_up_to_the_difference()
+        before = None
+        while before != (self.case.steps, self.case.source) and self.tries < _MOST_TRIES:
+            before = (self.case.steps, self.case.source)
+            self._drop_calls()
+            self._edit_source()
+            self._simplify_arguments()
+        return self.case, self.difference
+
+    def _adopt(self, case: Case) -> bool:
+        if self.tries >= _MOST_TRIES:
+            return False
+        self.tries += 1
+        try:
+            difference = self.judge.check(case)
+        except (CannotBuild, TypeError, AttributeError, NameError, StopIteration):
+            return False  # The last four are CPython's way to refuse an edit that our compiler accepts.
+        if difference is None or difference.aspect != self.difference.aspect:
+            return False
+        self.case, self.difference = case, difference
+        self._keep_only_up_to_the_difference()
+        return True
+
+    def _keep_only_up_to_the_difference(self) -> None:
+        kept = max(self.difference.position + 1, len(self.case.modules))
+        self.case = replace(self.case, steps=self.case.steps[:kept])
+
+    def _drop_calls(self) -> None:
+        first = len(self.case.modules)
+        run = len(self.case.steps) - first - 1
+        while run > 0:
+            at = first
+            while at + run < len(steps := self.case.steps):
+                if not self._adopt(replace(self.case, steps=steps[:at] + steps[at + run :])):
+                    at += run
+            run //= 2
+
+    def _simplify_arguments(self) -> None:
+        at = 0
+        while at < len(steps := self.case.steps):
+            candidates = (
+                replace(self.case, steps=(*steps[:at], s, *steps[at + 1 :])) for s in self._plainer(at)
+            )
+            if not any(map(self._adopt, candidates)):
+                at += 1
+
+    def _plainer(self, at: int) -> Iterator[Deployment | Call]:
+        step = self.case.steps[at]
+        method = self.case.method(step)
+        if step.caller != DEPLOYER:
+            yield replace(step, caller=DEPLOYER)
+        if at and step.clock != self.case.steps[at - 1].clock:
+            yield replace(step, clock=self.case.steps[at - 1].clock)
+        for position, param in enumerate(method.params if method else ()):
+            for value in _smaller(param.type, step.args[position]):
+                yield replace(step, args=(*step.args[:position], value, *step.args[position + 1 :]))
+
+    def _edit_source(self) -> None:
+        number = 0
+        while self.case.source and self.tries < _MOST_TRIES and (source := reduced(self.case.source, number)):
+            case = self._with_source(source)
+            if case is None or not self._adopt(case):
+                number += 1
+
+    def _with_source(self, source: str) -> Case | None:
+        try:
+            module = compile_source(source)
+        except Refusal:
+            return None
+        case = replace(self.case, modules=dict.fromkeys(self.case.modules, module), source=source)
+        for step in case.steps:
+            method = case.method(step)
+            if method is None or len(method.params) != len(step.args):
+                return None
+            if not all(holds(param.type, arg) for param, arg in zip(method.params, step.args, strict=True)):
+                return None
+        return case
+
+
+def _smaller(type_: t.Type, value: Value) -> list[Value]:
+    if value == zero(type_):
+        return []
+    if isinstance(type_, t.IntType) and isinstance(value, int):
+        return list(dict.fromkeys(n for n in (0, 1, 1 << value.bit_length() // 2) if n < value))
+    return [zero(type_)]

@@ -1,0 +1,100 @@
+"""Hypothesis strategies for values and call sequences, derived from contracts' interfaces."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Final
+
+from hypothesis import strategies as st
+
+from proofforge.compiler import types as t
+from proofforge.compiler.interface import Interface, Method
+from proofforge.compiler.values import Value
+from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock
+from proofforge.testkit.fuzz.edges import TEXTS, clipped, integer_edges
+
+ACTORS: Final = (DEPLOYER, "alice", "bob")
+
+# Mostly small and repeated, so that calls succeed and meet each other's keys.
+_SMALL = (0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 10, 13, 25, 100)
+_WAITS = (0,) * 12 + (1, 1, 60, 3_600, 86_400, 40 * 86_400)
+_MOST_DRAWN_ITEMS = 8
+
+
+@dataclass(frozen=True)
+class Values:
+    """What a contract's callers are likely to send."""
+
+    contracts: tuple[str, ...] = (MAIN,)
+    numbers: tuple[int, ...] = ()
+    """Those that mean something to this contract, such as its constants."""
+
+    def of(self, type_: t.Type) -> st.SearchStrategy[Value]:
+        match type_:
+            case t.BoolType():
+                return st.booleans()
+            case t.IntType():
+                return self._integers(type_)
+            case t.AddressType():
+                return st.sampled_from((*ACTORS, *ACTORS, *ACTORS, "", *self.contracts))
+            case t.EnumType():
+                return st.integers(0, len(type_.members) - 1)
+            case t.HashType():
+                return st.sampled_from([bytes(32), b"\xff" * 32, bytes(range(32))]) | st.binary(
+                    min_size=32, max_size=32
+                )
+            case t.StringType(capacity):
+                texts = st.sampled_from((*TEXTS, "x" * capacity, '"' * capacity)) | st.text(max_size=capacity)
+                return texts.map(lambda text: clipped(text, capacity))
+            case t.BytesType(capacity):
+                edges = [b"", b"\0"[:capacity], b"\1\0"[:capacity], b"\xff" * capacity, bytes(capacity)]
+                return st.sampled_from(edges) | st.binary(max_size=capacity)
+            case t.StructType():
+                return self.arguments(type_.fields)
+            case t.ArrayType(element, length):
+                drawn = min(length, _MOST_DRAWN_ITEMS)
+                items = st.tuples(*[self.of(element)] * drawn)
+                return items.map(lambda some: (some * (length // drawn + 1))[:length])
+        raise TypeError(f"{type_} cannot be an argument")
+
+    def arguments(self, params: Sequence[t.Member]) -> st.SearchStrategy[tuple[Value, ...]]:
+        return st.tuples(*(self.of(param.type) for param in params))
+
+    def _integers(self, type_: t.IntType) -> st.SearchStrategy[Value]:
+        known = [n + step for n in self.numbers for step in (0, 0, -1, 1) if 0 <= n + step <= type_.max]
+        ordinary = st.sampled_from([*_SMALL * (1 + len(known) // len(_SMALL)), *known])
+        edges = st.sampled_from(integer_edges(type_.bits))
+        dense = st.binary(min_size=type_.bits // 8, max_size=type_.bits // 8).map(int.from_bytes)
+        choices: list[st.SearchStrategy[Any]] = [*[ordinary] * 7, edges, st.integers(0, type_.max), dense]
+        return st.sampled_from(choices).flatmap(lambda choice: choice)
+
+
+def call_sequences(
+    interfaces: Mapping[str, Interface], values: Values, length: int, start: Clock, with_value: bool
+) -> st.SearchStrategy[list[Call]]:
+    """`length` random calls while time moves on, and then every view of the main contract."""
+    calls = [
+        (_calls(name, method, values, with_value), (1 if method.view else 4) * (3 if name == MAIN else 1))
+        for name, interface in interfaces.items()
+        for method in interface.entrypoints
+    ]
+    weighted = [strategy for strategy, weight in calls for _ in range(weight)]
+    if not weighted:
+        return st.just([])
+    timed = st.tuples(st.sampled_from(weighted).flatmap(lambda call: call), st.sampled_from(_WAITS))
+    views = [_calls(MAIN, method, values, False) for method in interfaces[MAIN].entrypoints if method.view]
+    return st.builds(_in_time, st.just(start), st.tuples(*[timed] * length), st.tuples(*views))
+
+
+def _calls(contract: str, method: Method, values: Values, with_value: bool) -> st.SearchStrategy[Call]:
+    stray = (0,) * 30 + (1,) * (with_value and not method.view)
+    amounts = st.sampled_from((*_SMALL, 1_000, 10**18) if method.payable else stray)
+    parts = st.tuples(values.arguments(method.params), st.sampled_from(ACTORS), amounts)
+    return parts.map(lambda drawn: Call(method.name, drawn[0], drawn[1], contract, drawn[2]))
+
+
+def _in_time(clock: Clock, timed: Sequence[tuple[Call, int]], views: Sequence[Call]) -> list[Call]:
+    calls = []
+    for call, wait in timed:
+        clock = Clock(clock.time + wait, clock.height + (wait + 11) // 12)
+        calls.append(replace(call, clock=clock))
+    return calls + [replace(view, clock=clock) for view in views]

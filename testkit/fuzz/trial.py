@@ -1,0 +1,154 @@
+"""Runs one case against the reference, and says where it first differs and what is at fault."""
+
+import functools
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from proofforge.compiler import pipeline
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.checks.verifier import verify
+from proofforge.compiler.diagnostics import Refusal
+from proofforge.compiler.frontend.python import load_source
+from proofforge.compiler.interface import Interface, Method
+from proofforge.compiler.ir.module import Module
+from proofforge.compiler.manifest import describe_interface
+from proofforge.compiler.passes import manager
+from proofforge.compiler.passes.ledger import add_ledger
+from proofforge.compiler.targets.model import Options
+from proofforge.harnesses.protocol import Call, Outcome
+from proofforge.testkit.compare import disagreement
+from proofforge.testkit.execution import Execution
+from proofforge.testkit.fuzz.cpython import run_in_cpython
+from proofforge.testkit.reference import ReferenceChain
+from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.selection import Lane
+from proofforge.testkit.wording import Wording, constructor
+
+FILE_NAME = "fuzzed.py"
+
+
+@dataclass(frozen=True)
+class Case:
+    modules: Mapping[str, Module]
+    """By address."""
+    steps: tuple[Deployment | Call, ...]
+    options: Options = field(default_factory=dict)
+    source: str | None = None
+    """The text of every module, if it is one Python file that stands alone."""
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    """Otherwise, where each module came from."""
+
+    @functools.cached_property
+    def interfaces(self) -> dict[str, Interface]:
+        return {name: describe_interface(module) for name, module in self.modules.items()}
+
+    @functools.cached_property
+    def reference(self) -> list[Outcome]:
+        return ReferenceChain().run(self.steps, self.modules)
+
+    def method(self, step: Deployment | Call) -> Method | None:
+        if isinstance(step, Deployment):
+            return constructor(self.interfaces[step.name])
+        return self.interfaces[step.to].method(step.method)
+
+
+@dataclass(frozen=True)
+class Difference:
+    position: int
+    aspect: str
+    """What differs, or `build` if the compiler itself broke."""
+    expected: str
+    actual: str
+
+
+class CannotBuild(Exception):
+    """The target refuses the case for a limit of its chain, which is no finding."""
+
+
+@dataclass(frozen=True)
+class OnChain:
+    """A target at one optimisation level, held against the reference."""
+
+    lane: Lane
+    optimize: bool
+    builder: Callable[[Module, Options], Artifact] | None = None
+    """Stands in for a fresh build, where one contract serves many cases."""
+
+    def __str__(self) -> str:
+        return f"{self.lane.target.short_name} at -O{self.optimize:d} on {self.lane.executor.name}"
+
+    def build(self, module: Module, options: Options) -> Artifact:
+        return pipeline.build(module, self.lane.target, options, self.optimize).artifact
+
+    def expected(self, case: Case) -> list[Outcome]:
+        return case.reference
+
+    def check(self, case: Case) -> Difference | None:
+        try:
+            distinct = {id(module): module for module in case.modules.values()}
+            built = {
+                key: (self.builder or self.build)(module, case.options) for key, module in distinct.items()
+            }
+        except Refusal as refusal:
+            if all(str(d.subject).startswith(("limit.", "alloc.")) for d in refusal.diagnostics):
+                raise CannotBuild(refusal.diagnostics[0].subject) from None
+            return Difference(0, "refusal", "a build", refusal.render())
+        except Exception:
+            return Difference(0, "build", "a build", traceback.format_exc(limit=-4))
+        steps = [
+            s.of(built[id(case.modules[s.name])]) if isinstance(s, Deployment) else s for s in case.steps
+        ]
+        trace = Execution(self.lane.executor).run(steps, case.reference)
+        return first_difference(case, case.reference, trace)
+
+    def culprit(self, case: Case) -> str:
+        """The first pass after which the reference itself goes wrong, or else the target's own code."""
+        modules = {name: add_ledger(module) for name, module in case.modules.items()}
+        for each in manager.PASSES if self.optimize else ():
+            if each.restructures and self.lane.target.keeps_structure:
+                continue
+            try:
+                modules = {name: each.run(module) for name, module in modules.items()}
+                broken = any(verify(module, after_passes=True) for module in modules.values())
+            except Exception:
+                broken = True
+            if broken or first_difference(case, case.reference, replace(case, modules=modules).reference):
+                return f"the pass `{each.name}`"
+        return f"the backend or the executor of `{self.lane.target.id}`"
+
+
+@dataclass(frozen=True)
+class InCPython:
+    """The reference, held against CPython's own run of the source."""
+
+    def __str__(self) -> str:
+        return "the reference against CPython"
+
+    def expected(self, case: Case) -> list[Outcome]:
+        return run_in_cpython(case.source or "", case.steps)
+
+    def check(self, case: Case) -> Difference | None:
+        return first_difference(case, self.expected(case), case.reference)
+
+    def culprit(self, case: Case) -> str:
+        return "the front end or the reference interpreter"
+
+
+Judge = OnChain | InCPython
+
+
+def compile_source(source: str) -> Module:
+    return pipeline.check_module(load_source(source, FILE_NAME))
+
+
+def first_difference(case: Case, expected: Sequence[Outcome], actual: Sequence[Outcome]) -> Difference | None:
+    for position, wanted in enumerate(expected):
+        if wanted.fault is not None:
+            break  # The call is too long for any chain, so there is nothing to compare from here on.
+        got = actual[position] if position < len(actual) else Outcome(fault="it gave no outcome")
+        if not got.agrees_with(wanted):
+            method = case.method(case.steps[position]) or Method("?", ())
+            return Difference(position, *disagreement(Wording(case.interfaces), method, wanted, got))
+    return None
