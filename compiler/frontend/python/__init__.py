@@ -1,0 +1,32 @@
+"""The Python front end: parses a contract, never runs it, and lowers it to the portable IR."""
+
+from pathlib import Path
+
+from proofforge.compiler.diagnostics import Refusal, Span, UsageError
+from proofforge.compiler.frontend.python.assembly import assemble
+from proofforge.compiler.frontend.python.source import read_bytes, too_deep
+from proofforge.compiler.ir.module import Module
+
+__all__ = ["load", "load_source"]
+
+
+def load(path: Path) -> Module:
+    """Raises a `Refusal` with every diagnostic of the run. Spans are relative to the file's folder."""
+    try:
+        data = read_bytes(path)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    return _lower(path.name, data, path.parent)
+
+
+def load_source(text: str, filename: str = "contract.py", folder: Path | None = None) -> Module:
+    """As `load`, for text in memory. It has neighbours to import only if `folder` is given."""
+    return _lower(filename, text.encode(errors="surrogatepass"), folder)
+
+
+def _lower(name: str, data: bytes, folder: Path | None) -> Module:
+    try:
+        return assemble(name, data, folder)
+    except RecursionError:
+        # Each kind of nesting has its limit, but a file can combine several of them.
+        raise Refusal([too_deep(Span(name, 1, 1, 1, 1)).diagnostic]) from None

@@ -1,0 +1,107 @@
+"""Puts the module together: reads the declarations, lowers what they reach, and keeps what is used."""
+
+from pathlib import Path
+
+from proofforge.compiler import types as t
+from proofforge.compiler.frontend.python import claims
+from proofforge.compiler.frontend.python.declarations import annotations, contract
+from proofforge.compiler.frontend.python.declarations.events import event_of
+from proofforge.compiler.frontend.python.declarations.files import FileReader
+from proofforge.compiler.frontend.python.declarations.signatures import signature_of
+from proofforge.compiler.frontend.python.lowering import expressions
+from proofforge.compiler.frontend.python.lowering.constants import evaluate
+from proofforge.compiler.frontend.python.lowering.functions import lower_function, split_off_body
+from proofforge.compiler.frontend.python.lowering.holds import broken_holds
+from proofforge.compiler.frontend.python.program import Program
+from proofforge.compiler.frontend.python.symbols import Class, ClassKind, Routine, Scope
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+from proofforge.compiler.ir.module import Function, FunctionKind, Module, StateVariable
+
+
+def assemble(name: str, data: bytes, folder: Path | None) -> Module:
+    program = Program(expressions.lower)
+    with program.report:
+        module = _module(program, FileReader(program, folder).read(name, data))
+        if not program.report.abandoned:
+            return module
+    raise program.report.refusal()
+
+
+def _module(program: Program, file: Scope) -> Module:
+    for declared in contract.own_classes(file):
+        with program.report:
+            _check_class(program, declared)
+    built = contract.find_contract(program, file)
+    program.ancestry = built.ancestry
+    contract.gather_state(program)
+    methods = contract.gather_methods(program)
+    program.methods = set(methods)
+    # Every function of the contract's own file is checked, even if nothing calls it.
+    for routine in (*methods, *file.names.values()):
+        if isinstance(routine, Routine) and (routine in program.methods or routine.scope is file):
+            program.reach(routine)
+    _lower_functions(program)
+    functions, emitted = _in_use(program)
+    return Module(
+        built.name,
+        tuple(variable for variable in program.state.values() if isinstance(variable, StateVariable)),
+        tuple(event for each, event in program.events.items() if each in emitted),
+        tuple(functions.values()),
+        demands_reuse=any(each.node.keywords for each in built.ancestry),
+        claims=claims.lower_claims(program, functions.keys()),
+        span=file.source.span(built.node),
+    )
+
+
+def _check_class(program: Program, declared: Class) -> None:
+    """Finds the mistakes of a class even if nothing uses it."""
+    if declared.kind is ClassKind.INTERFACE:
+        for method in declared.scope.names.values():
+            if isinstance(method, Routine):
+                with program.report:
+                    signature_of(program, method)
+    elif declared.kind in (ClassKind.STRUCT, ClassKind.EVENT):
+        if declared.kind is ClassKind.EVENT:
+            types = tuple(field.type for field in event_of(program, declared).fields)
+        else:
+            types = t.children(annotations.class_type(program, declared))
+        for field, type_ in zip(declared.fields.values(), types, strict=True):
+            if field.value:
+                evaluate(program, declared.scope, field.value, type_)
+
+
+def _lower_functions(program: Program) -> None:
+    lowered: dict[Routine, tuple[Function, int]] = {}
+    for routine in program.routines:
+        with program.report:
+            lowered[routine] = lower_function(program, routine)
+    lambdas, program.functions = program.functions, {}
+    for routine, (function, guards) in lowered.items():
+        shared = program.shared_bodies.get(routine)
+        parts = split_off_body(function, guards, shared) if shared else (function,)
+        program.functions |= {part.name: part for part in parts}
+    program.functions |= lambdas
+    for refusal in broken_holds(program.journals):
+        program.report.add(refusal)
+
+
+def _in_use(program: Program) -> tuple[dict[str, Function], set[Class]]:
+    """The functions that an entrypoint can reach, and the events that they emit.
+
+    A helper that a mixin offers and the contract never calls must not cost it a target.
+    """
+    pending = [
+        name for name, function in program.functions.items() if function.role is not FunctionKind.HELPER
+    ]
+    reached, emitted = set(pending), set()
+    while pending:
+        function = program.functions.get(pending.pop())
+        for statement in walk.statements(function.body if function else ()):
+            use = statement.value if isinstance(statement, n.Assign) else statement
+            if isinstance(use, n.Emit):
+                emitted.add(program.emitted[use.event])
+            elif isinstance(use, n.Call | n.MakeClosure) and use.function not in reached:
+                reached.add(use.function)
+                pending.append(use.function)
+    return {name: function for name, function in program.functions.items() if name in reached}, emitted

@@ -1,0 +1,1 @@
+"""Reads what stands outside functions: imports, constants, types, classes and signatures."""

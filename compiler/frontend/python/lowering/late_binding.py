@@ -1,0 +1,82 @@
+"""Refuses a closure that is used after a variable that it captured has changed.
+
+CPython's closure would see the new value, and ours holds a copy of the old one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from proofforge.compiler import types as t
+from proofforge.compiler.diagnostics import Span
+from proofforge.compiler.frontend.python.errors import Code, Refused
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+
+
+class _Capture(NamedTuple):
+    holder: str
+    variable: str
+    made_at: Span
+    is_stale: bool
+
+
+Captures = frozenset[_Capture]
+
+
+def stale_captures(block: n.Block) -> Iterator[Refused]:
+    analysis = _Analysis()
+    analysis.block(block, frozenset())
+    for variable, span in analysis.used_when_stale:
+        message = f"`{variable}` changes after this lambda captures it, and before the lambda is used"
+        hint = "pass it as an argument, or capture a variable that is assigned once"
+        yield Refused(Code.LATE_BINDING, message, span, hint)
+
+
+@dataclass
+class _Analysis:
+    used_when_stale: set[tuple[str, Span]] = field(default_factory=set)
+    at_loop_heads: dict[int, Captures] = field(default_factory=dict)
+    """Kept from one visit to the next, so that nested loops do not multiply the work."""
+    jumps: Captures = frozenset()
+
+    def block(self, block: n.Block, live: Captures) -> Captures:
+        for statement in block:
+            if isinstance(statement, n.If):
+                live = self.block(statement.then, live) | self.block(statement.otherwise, live)
+            elif isinstance(statement, n.Loop):
+                live = self._loop(statement, live)
+            elif isinstance(statement, n.Break | n.Continue):
+                self.jumps |= live
+            else:
+                live = self._step(statement, live)
+        return live if walk.falls_through(block) else frozenset()
+
+    def _loop(self, loop: n.Loop, live: Captures) -> Captures:
+        outer_jumps, head = self.jumps, live | self.at_loop_heads.get(id(loop), frozenset())
+        while True:
+            self.jumps = frozenset()
+            after = head | self.block(loop.body, head) | self.jumps
+            if after == head:
+                break
+            head = after
+        self.jumps, self.at_loop_heads[id(loop)] = outer_jumps, head
+        return head
+
+    def _step(self, statement: n.Stmt, live: Captures) -> Captures:
+        read = {atom.name for atom in walk.operands(statement) if isinstance(atom, n.Var)}
+        passed_on = [capture for capture in live if capture.holder in read]
+        self.used_when_stale |= {(each.variable, each.made_at) for each in passed_on if each.is_stale}
+        if isinstance(statement, n.Assign) and isinstance(statement.value, n.MakeClosure):
+            passed_on += [_Capture("", _source_name(name), statement.span, False) for name in read]
+        targets = walk.targets(statement)
+        holders = {target.name for target in targets if isinstance(target.type, t.ClosureType)}
+        kept = [capture for capture in live if capture.holder not in holders]
+        kept += [capture._replace(holder=holder) for capture in passed_on for holder in holders]
+        in_part = statement.var if isinstance(statement, n.Release) else walk.changed_in_part(statement)
+        changed = {_source_name(var.name) for var in (*targets, in_part) if var}
+        return frozenset(each._replace(is_stale=True) if each.variable in changed else each for each in kept)
+
+
+def _source_name(name: str) -> str:
+    return name.partition(".")[0]

@@ -1,0 +1,66 @@
+"""What is known about the contract as a whole while its functions are lowered one by one."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from proofforge.compiler import types as t
+from proofforge.compiler.frontend.python.errors import Code, Report
+from proofforge.compiler.frontend.python.symbols import Broken, Class, Routine, Signature
+from proofforge.compiler.ir.module import Event, Function, FunctionKind, StateVariable
+
+if TYPE_CHECKING:
+    from proofforge.compiler.frontend.python.lowering.body import Body
+    from proofforge.compiler.frontend.python.lowering.holds import Journal
+    from proofforge.compiler.frontend.python.lowering.operands import Operand
+
+
+@dataclass
+class Program:
+    lower: Callable[[Body, ast.expr, t.Type | None], Operand]
+    """Lowers any expression. It is handed in, since the parts that it is made of all call it back."""
+    report: Report = field(default_factory=Report)
+    named_types: dict[str, Class] = field(default_factory=dict)
+    ancestry: list[Class] = field(default_factory=list)
+    """The method resolution order of the contract that is being built."""
+    state: dict[str, StateVariable | Broken] = field(default_factory=dict)
+    events: dict[Class, Event] = field(default_factory=dict)
+    emitted: dict[str, Class] = field(default_factory=dict)
+    methods: set[Routine] = field(default_factory=set)
+    """The contract's methods that no other overrides."""
+    routines: list[Routine] = field(default_factory=list)
+    """Those to lower. The list grows as calls reach more."""
+    function_names: dict[Routine, str] = field(default_factory=dict)
+    shared_bodies: dict[Routine, str] = field(default_factory=dict)
+    """For each entrypoint that is also called from within, the helper that holds its body."""
+    functions: dict[str, Function] = field(default_factory=dict)
+    journals: dict[str, Journal] = field(default_factory=dict)
+    _taken: Counter[str] = field(default_factory=Counter)
+
+    def reach(self, routine: Routine) -> str:
+        """The routine's name in the IR. Asking for it puts the routine in line to be lowered."""
+        if routine not in self.function_names:
+            self.function_names[routine] = self.unique_name(routine.node.name)
+            self.routines.append(routine)
+        return self.function_names[routine]
+
+    def role_of(self, routine: Routine) -> FunctionKind:
+        """An overridden entrypoint lives on only as a helper, for `super()` to call."""
+        if routine in self.methods and isinstance(routine.signature, Signature):
+            return routine.signature.role
+        return FunctionKind.HELPER
+
+    def note_emitted(self, event: Class) -> None:
+        if self.emitted.setdefault(event.name, event) is not event:
+            message = f"the contract emits another event named `{event.name}`"
+            hint = "clients know an event by its name; rename one, or import the one from the other's file"
+            raise event.scope.refuse(Code.DUPLICATE, message, event.node, hint)
+
+    def unique_name(self, stem: str, derived: bool = False) -> str:
+        number = max(self._taken[stem], derived)
+        self._taken[stem] = number + 1
+        return f"{stem}.{number}" if number else stem

@@ -1,0 +1,204 @@
+"""What a name outside any function can stand for, and the scopes that hold such names."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TypeAlias
+
+from proofforge.compiler import types as t
+from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused, nearest
+from proofforge.compiler.frontend.python.extensions import Decorator, Intrinsic, Opaque
+from proofforge.compiler.frontend.python.source import Located, Source
+from proofforge.compiler.ir.module import FunctionKind
+from proofforge.compiler.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Builtin:
+    """A name from the vocabulary, from Python or from its library that the front end knows."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class TypeName:
+    type: t.Type
+    indexed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class TupleName:
+    """`tuple[...]`, which only a helper's result can be."""
+
+    types: tuple[t.Type, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """`Literal[N]`."""
+
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Untyped:
+    """An integer that will take the type of whatever it meets."""
+
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    value: Value
+    type: t.Type
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    """A name whose definition was refused. Its uses are not reported again."""
+
+
+class ClassKind(Enum):
+    MIXIN = "mixin"
+    CONTRACT = "Contract"
+    STRUCT = "Struct"
+    EVENT = "Event"
+    ENUM = "Enum"
+    INTERFACE = "Interface"
+
+
+@dataclass(eq=False)
+class Class:
+    node: ast.ClassDef
+    scope: Scope
+    """The class's own constants and methods. Its parent is the file's scope."""
+    kind: ClassKind
+    ancestry: list[Class] = field(default_factory=list)
+    """The method resolution order, from the class itself on."""
+    fields: dict[str, ast.AnnAssign] = field(default_factory=dict)
+    type: t.Type | Broken | None = None
+    """A struct's or an enum's type, once something has needed it."""
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    type: t.Type
+    node: ast.arg
+    default: ast.expr | None = None
+    by_position: bool = True
+    by_keyword: bool = True
+    opaque: Opaque | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    parameters: tuple[Parameter, ...]
+    results: tuple[t.Type, ...]
+    returns_tuple: bool
+    self_name: str | None
+    role: FunctionKind
+    public_name: str | None
+    payable: bool
+    is_property: bool
+    claims: tuple[tuple[str, ast.Call], ...]
+    prologues: tuple[tuple[Decorator, ast.expr], ...]
+
+
+@dataclass(eq=False)
+class Routine:
+    """A function or a method."""
+
+    node: ast.FunctionDef
+    scope: Scope
+    """Where its decorators, annotations and defaults are evaluated."""
+    owner: Class | None = None
+    signature: Signature | Broken | None = None
+
+
+@dataclass(eq=False)
+class Scope:
+    """The names of a file or of a class body. Each is bound once, so it means one thing everywhere."""
+
+    source: Source
+    parent: Scope | None = None
+    names: dict[str, Symbol] = field(default_factory=dict)
+
+    @property
+    def file(self) -> Scope:
+        return self.parent or self
+
+    def bind(self, name: str, symbol: Symbol, node: Located) -> None:
+        if self.names.setdefault(name, symbol) != symbol:
+            raise self.refuse(Code.DUPLICATE, f"`{name}` is already defined", node, "rename one of the two")
+
+    def find(self, name: str, node: Located) -> Symbol:
+        found = self.names.get(name) or self.file.names.get(name) or _PYTHON_NAMES.get(name)
+        if isinstance(found, Broken):
+            raise Abandoned
+        if found is None:
+            hint = nearest(
+                name, self.file.names, "define or import it first; few Python built-ins exist here"
+            )
+            raise self.refuse(Code.UNKNOWN_NAME, f"`{name}` is not defined", node, hint)
+        return found
+
+    def refuse(self, code: Code, message: str, node: Located, hint: str) -> Refused:
+        return Refused(code, message, self.source.span(node), hint)
+
+
+@dataclass(frozen=True, eq=False)
+class Namespace:
+    """An imported module."""
+
+    name: str
+    names: dict[str, Symbol]
+
+
+Symbol: TypeAlias = (
+    Builtin
+    | TypeName
+    | TupleName
+    | Size
+    | Untyped
+    | Constant
+    | Broken
+    | Class
+    | Routine
+    | Namespace
+    | Intrinsic
+    | Opaque
+    | Decorator
+)
+
+_PYTHON_NAMES: dict[str, Symbol] = {
+    "bool": TypeName(t.BOOL),
+    **{
+        name: Builtin(name)
+        for name in (
+            *("len", "min", "max", "range", "enumerate", "reversed", "super", "staticmethod", "property"),
+            *("list", "tuple", "object", "int", "str", "bytes", "float", "dict", "set"),
+        )
+    },
+}
+
+
+def mangled(name: str, owner: Class | None) -> str:
+    """An attribute's name after CPython has made it private to the class that it is written in."""
+    if owner and name.startswith("__") and not name.endswith("__") and owner.name.strip("_"):
+        return f"_{owner.name.lstrip('_')}{name}"
+    return name
+
+
+def inherited(ancestry: list[Class], name: str) -> Symbol | None:
+    """The first method or constant of that name in a method resolution order."""
+    found = next((each.scope.names[name] for each in ancestry if name in each.scope.names), None)
+    if isinstance(found, Broken):
+        raise Abandoned
+    return found
