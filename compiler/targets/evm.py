@@ -16,7 +16,7 @@ from proofforge.compiler.targets.model import (
 
 
 def _bind(options: Options) -> AllocatorBinding:
-    return AllocatorBinding("alloc.bump", Strategy.BUMP, Region(0x80, None, True), ReleaseMode.NOOP)
+    return AllocatorBinding("alloc.bump", Strategy.BUMP, Region(0x40, None, True), ReleaseMode.NOOP)
 
 
 TARGET = Target(
@@ -24,7 +24,7 @@ TARGET = Target(
     short_name="evm",
     family="evm",
     artifact_kind="evm-bytecode",
-    backend=None,
+    backend="proofforge.compiler.backends.evm.backend:generate",
     lowerings=(
         Lowering(c.STORAGE_SCALAR, LoweringKind.EVM_OPCODE, ("sload", "sstore")),
         Lowering(c.STORAGE_MAP, LoweringKind.EVM_OPCODE, ("sload", "sstore", "keccak256")),
@@ -42,4 +42,6 @@ TARGET = Target(
     options=(Option("evm.assembler", "builtin", "What turns the Yul into bytecode", ("builtin", "solc")),),
     hints={c.PROMISE: "calls on the EVM are synchronous; declare an `Interface` (`crosscall.invoke`)"},
     cost_unit="gas",
+    cost_model="proofforge.compiler.backends.evm.cost:bounds",
+    max_transaction_cost=2**24,  # EIP-7825
 )

@@ -1,0 +1,1 @@
+"""The EVM backend: a semantic plan, then Yul, then bytecode."""

@@ -1,0 +1,73 @@
+"""Build a contract for the EVM."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from proofforge.compiler.artifact import json_file
+from proofforge.compiler.backends.evm import abi
+from proofforge.compiler.backends.evm.assembler import assemble
+from proofforge.compiler.backends.evm.lower.contract import lower
+from proofforge.compiler.backends.evm.plan import PRESENCE_OFFSET, Variable, make_plan
+from proofforge.compiler.backends.evm.solc import assemble_with_solc
+from proofforge.compiler.backends.evm.yul.printer import print_object
+from proofforge.compiler.backends.protocol import BackendOutput, BuildContext, SourceMapping, StorageEntry
+from proofforge.compiler.diagnostics import Refusal
+from proofforge.compiler.ir.module import Module
+from proofforge.compiler.values import Json
+
+MAX_INITCODE_BYTES = 49_152
+
+
+def generate(module: Module, context: BuildContext) -> BackendOutput:
+    plan = make_plan(module, context)
+    lowered = lower(module, plan, context)
+    text = print_object(lowered.code)
+    source_map: tuple[SourceMapping, ...] = ()
+    if context.options["evm.assembler"] == "solc":
+        deployment, runtime = assemble_with_solc(text)
+    else:
+        assembly = assemble(lowered.code)
+        assert assembly.child is not None
+        deployment, runtime, offsets = assembly.code, assembly.child.code, assembly.child.offsets
+        source_map = tuple(
+            SourceMapping(function.name, offsets[name], function.span)
+            for function in module.functions
+            if (name := lowered.names.get(function.name, "")) in offsets
+        )
+
+    longest = len(deployment) + (plan.constructor.longest_calldata - 4 if plan.constructor else 0)
+    if longest > MAX_INITCODE_BYTES and len(runtime) <= context.target.profile.max_artifact_bytes:
+        message = f"a deployment takes up to {longest:,} bytes with its arguments, of {MAX_INITCODE_BYTES:,}"
+        hint = "move work or arguments from `__init__` to an entry"
+        raise Refusal([context.over_limit("initcode", message, (module.init or module).span, hint)])
+
+    assert lowered.code.child is not None
+    routines = (f.name for f in lowered.code.child.functions if "." not in f.name)
+    helpers = (*(name for name in lowered.names.values() if name.startswith("helper.")), *routines)
+    failures = dict.fromkeys((*context.interface.errors, *sorted(lowered.failures)))
+    return BackendOutput(
+        files={
+            "contract.bin": deployment.hex().encode() + b"\n",
+            "contract.bin-runtime": runtime.hex().encode() + b"\n",
+            "contract.abi.json": json_file(abi.json_abi(context.interface, failures)),
+            "contract.yul": text.encode(),
+        },
+        primary="contract.bin",
+        code_bytes=len(runtime),
+        plan=replace(plan, helpers=helpers),
+        assembly=lambda: text,
+        storage_layout=tuple(map(_storage_entry, plan.storage.values())),
+        source_map=source_map,
+        details={
+            "assembler": context.options["evm.assembler"],
+            "methodIdentifiers": {entry.signature: f"{entry.selector:08x}" for entry in plan.entrypoints},
+        },
+    )
+
+
+def _storage_entry(variable: Variable) -> StorageEntry:
+    location: dict[str, Json] = {"slot": str(variable.position.slot), "offset": variable.position.shift // 8}
+    if variable.presence:
+        location["presenceOffset"] = PRESENCE_OFFSET
+    return StorageEntry(variable.name, variable.type, location)

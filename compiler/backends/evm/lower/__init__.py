@@ -1,0 +1,1 @@
+"""From the plan and the IR to a Yul syntax tree."""

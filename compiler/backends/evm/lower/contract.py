@@ -1,0 +1,169 @@
+"""Lower the contract's boundary: the constructor, the dispatcher, and each entrypoint's way in and out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from proofforge.compiler.backends.evm import abi
+from proofforge.compiler.backends.evm.abi import WORD
+from proofforge.compiler.backends.evm.lower import codec, peers
+from proofforge.compiler.backends.evm.lower.expressions import Locals
+from proofforge.compiler.backends.evm.lower.memory import Ref
+from proofforge.compiler.backends.evm.lower.unit import Source, Unit
+from proofforge.compiler.backends.evm.lower.words import Word
+from proofforge.compiler.backends.evm.plan import Entrypoint, Plan
+from proofforge.compiler.backends.evm.yul import nodes as y
+from proofforge.compiler.backends.protocol import BuildContext
+from proofforge.compiler.failures import BAD_INPUT, NOT_PAYABLE, REENTERED
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.calls import CallGraph
+from proofforge.compiler.ir.heap import heap_locals
+from proofforge.compiler.ir.module import Function, FunctionKind, Module
+
+DEPLOYMENT, RUNTIME = "deployment", "runtime"
+_LOCK = 0
+"""The transient slot that is set while an entry that calls peers runs. No other entrypoint starts then."""
+_CALLVALUE = y.call("callvalue")
+_SELECTOR = y.call("shr", 224, y.call("calldataload", 0))
+
+
+@dataclass(frozen=True)
+class Lowered:
+    code: y.Object
+    names: Mapping[str, str]
+    """The Yul name of each function of the IR that the deployed code holds."""
+    failures: tuple[str, ...]
+    frame_ends: Mapping[str, int]
+    heap_start: int
+
+
+def lower(module: Module, plan: Plan, context: BuildContext) -> Lowered:
+    assert context.allocator.region is not None
+    # Optimised code gives every aggregate a fixed place.
+    on_heap = {} if context.optimize else heap_locals(module)
+    source = Source(plan, CallGraph(module), on_heap, context.allocator.region.base)
+    deployed = Unit(source, [entry.function for entry in plan.entrypoints])
+    for entry, function in zip(plan.entrypoints, module.entrypoints, strict=True):
+        _entrypoint(deployed, entry, function)
+    runtime = deployed.finish(RUNTIME, _dispatcher(deployed, plan))
+    if deployed.invokes:
+        runtime = replace(runtime, trailer=peers.MARKER)
+
+    deploying = Unit(source, [module.init.name] if module.init else [])
+    init = module.init or Function(".init", FunctionKind.INIT, (), (), ())
+    _constructor(deploying, plan.constructor, init)
+    code = replace(deploying.finish(DEPLOYMENT, (y.call(deploying.names[init.name]),)), child=runtime)
+    failures = tuple(dict.fromkeys((*deployed.failures, *deploying.failures)))
+    return Lowered(code, deployed.names, failures, deployed.frame_ends, deployed.heap_start)
+
+
+def _is_plain(entry: Entrypoint) -> bool:
+    return entry.calldata_size is not None and not entry.payable
+
+
+def _dispatcher(unit: Unit, plan: Plan) -> y.Block:
+    """One comparison checks a plain entrypoint's selector, its calldata's size and that no value came."""
+    body: list[y.Statement] = []
+    size: y.Expr = y.call("calldatasize")
+    if unit.invokes:
+        size = "size"
+        body.append(y.If(y.call("tload", _LOCK), (unit.failure(REENTERED),)))
+        body.append(y.Let(("size",), y.call("take_callers")))
+    plain = tuple(
+        ((entry.calldata_size or 0) << 32 | entry.selector, (y.call(unit.names[entry.function]),))
+        for entry in plan.entrypoints
+        if _is_plain(entry)
+    )
+    others = tuple(
+        (entry.selector, (y.call(unit.names[entry.function], size),))
+        for entry in plan.entrypoints
+        if not _is_plain(entry)
+    )
+    rest: y.Block = (y.If(_CALLVALUE, (unit.failure(NOT_PAYABLE),)), unit.failure(BAD_INPUT))
+    if others:
+        rest = (y.Switch(_SELECTOR, others, rest),)
+    if plain:
+        key = y.call("mul", y.call("iszero", _CALLVALUE), y.call("or", y.call("shl", 32, size), _SELECTOR))
+        rest = (y.Switch(key, plain, rest),)
+    return (*body, *rest)
+
+
+def _arguments(values: Locals, function: Function, source: Ref, end: Word | None) -> list[Word | Ref]:
+    """Decode and check the arguments. `end` is None if the dispatcher checked the size and the value."""
+    b = values.b
+    if end is not None and function.payable:
+        b.fail_unless_fits(_CALLVALUE, 128, BAD_INPUT)
+    elif end is not None:
+        b.fail_if(_CALLVALUE, NOT_PAYABLE)
+    decoder = codec.Decoder(b, values.frame, BAD_INPUT)
+    args, expected = decoder.decode(
+        source, [p.type for p in function.params], [p.name for p in function.params]
+    )
+    if end is not None:
+        b.fail_if(b.op("xor", end, expected), BAD_INPUT)
+    b.settle_checks()
+    return args
+
+
+def _entrypoint(unit: Unit, entry: Entrypoint, function: Function) -> None:
+    values = unit.start(function)
+    values.runs_once = True
+    b = values.b
+    b.facts.scratch.update({0: 0, WORD: 0})
+    size = None if _is_plain(entry) else b.fresh("size")
+    args = _arguments(values, function, Ref(4, in_calldata=True), size)
+    if entry.locks:
+        b.do("tstore", _LOCK, 1)
+
+    def finish(results: tuple[n.Atom, ...]) -> None:
+        _conclude(values, entry)
+        if function.role is FunctionKind.ENTRY and not (entry.locks or b.facts.wrote):
+            # A peer that takes this entry for a view must fail, even if the entry writes nothing this time.
+            b.do("tstore", _LOCK, 0)
+        if results:
+            b.do("return", *_encoded(values, results[0]))
+        else:
+            b.do("stop")
+
+    unit.lower_body(function, values, args, finish)
+    name = unit.unique_name("entry", function.public_name or function.name)
+    unit.add(function, values, y.Function(name, () if size is None else (size,), (), ()))
+
+
+def _conclude(values: Locals, entry: Entrypoint | None) -> None:
+    values.b.settle()
+    if entry is not None and entry.pays:
+        values.b.call("make_payments", extent=WORD * entry.pays)
+    if entry is not None and entry.locks:
+        values.b.do("tstore", _LOCK, 0)
+
+
+def _encoded(values: Locals, result: n.Atom) -> tuple[Word, Word]:
+    value, room = values.value(result), abi.longest_encoding(result.type)
+    if isinstance(value, Ref) and not value.in_calldata and not abi.is_dynamic(result.type):
+        return value.address, room
+    start = values.frame.buffer(room)
+    return start, values.b.op("sub", codec.encode(values.b, [value], [result.type], start), start)
+
+
+def _constructor(unit: Unit, entry: Entrypoint | None, function: Function) -> None:
+    """The arguments follow the code, as Solidity's do."""
+    values = unit.start(function)
+    b = values.b
+    room = sum(abi.longest_encoding(param.type) for param in function.params)
+    start = values.frame.reserve(room)
+    code_end = y.ObjectRef("datasize", DEPLOYMENT)
+    if room:
+        b.do("codecopy", start, code_end, room)
+    end = b.op("add", b.op("sub", y.call("codesize"), code_end), start)
+    args = _arguments(values, function, Ref(start), end)
+
+    def finish(_: tuple[n.Atom, ...]) -> None:
+        _conclude(values, entry)
+        size = b.let(y.ObjectRef("datasize", RUNTIME), "size")
+        b.do("codecopy", 0, y.ObjectRef("dataoffset", RUNTIME), size)
+        b.do("return", 0, size)
+
+    unit.lower_body(function, values, args, finish)
+    unit.add(function, values, y.Function(unit.unique_name("entry", "constructor"), (), (), ()))

@@ -1,0 +1,45 @@
+"""Lower a call of another contract. runtime/peers.yul explains how re-entry and depth are checked."""
+
+from __future__ import annotations
+
+from proofforge.compiler.backends.evm import abi
+from proofforge.compiler.backends.evm.abi import WORD
+from proofforge.compiler.backends.evm.lower import codec
+from proofforge.compiler.backends.evm.lower.expressions import Locals
+from proofforge.compiler.backends.evm.lower.memory import Ref
+from proofforge.compiler.backends.evm.plan import cross_call
+from proofforge.compiler.backends.evm.yul import nodes as y
+from proofforge.compiler.failures import PEER_FAILED
+from proofforge.compiler.ir import nodes as n
+
+MARKER = b"\xfeforge\x00\x01"
+"""An invalid instruction, a name, and the version of the list of callers."""
+CALLERS_SIZE = 3 * WORD
+_LIST_ROOM = CALLERS_SIZE + WORD
+
+
+def invoke(values: Locals, call: n.Invoke) -> None:
+    b, peer = values.b, values.word(call.address)
+    types, result_types = [arg.type for arg in call.args], [target.type for target in call.targets]
+    items = [values.value(arg) for arg in call.args]
+    longest_answer = sum(map(abi.longest_encoding, result_types))
+    room = WORD + max(sum(map(abi.longest_encoding, types)) + _LIST_ROOM, longest_answer)
+    buffer = values.frame.buffer(room)
+    start, arguments = buffer + WORD - 4, buffer + WORD
+
+    b.mstore(buffer, cross_call(call).selector)
+    [end] = b.call("prepare_call", peer, codec.encode(b, items, types, arguments), results=1)
+    payment = () if call.view else (0,)
+    request = (y.call("gas"), peer, *payment, start, b.op("sub", end, start), arguments, longest_answer)
+    [succeeded] = b.call("staticcall" if call.view else "call", *request, results=1)
+    b.statements.append(y.If(b.op("iszero", succeeded), (y.call("pass_on_failure"),)))
+    if not call.targets:
+        return
+
+    decoder = codec.Decoder(b, values.frame, PEER_FAILED)
+    results, answer_end = decoder.decode(
+        Ref(arguments), result_types, [target.name for target in call.targets]
+    )
+    b.fail_if(b.op("xor", b.read("returndatasize"), b.op("sub", answer_end, arguments)), PEER_FAILED)
+    for target, result in zip(call.targets, results, strict=True):
+        values.set(target, result)

@@ -1,0 +1,52 @@
+// Integer operations that take more than a few instructions.
+
+// base ** exponent, failing if it exceeds `most`.
+function checked_power(base, exponent, most) -> power {
+    power := 1
+    if lt(base, 2) {
+        if exponent { power := base }
+        leave
+    }
+    // A base of two or more overflows any type before its ninth squaring.
+    for /* 9 */ { } exponent { } {
+        if and(exponent, 1) {
+            if gt(power, div(most, base)) { FAIL_Overflow() }
+            power := mul(power, base)
+        }
+        exponent := shr(1, exponent)
+        if exponent {
+            if gt(base, div(most, base)) { FAIL_Overflow() }
+            base := mul(base, base)
+        }
+    }
+}
+
+// a * b / divisor with a 512-bit product. The divisor is not zero.
+function wide_mul_div(a, b, divisor) -> quotient {
+    let low := mul(a, b)
+    // The product modulo 2**256 and modulo 2**256 - 1 together give its high word.
+    let high := mulmod(a, b, not(0))
+    high := sub(sub(high, low), lt(high, low))
+    if iszero(high) {
+        quotient := div(low, divisor)
+        leave
+    }
+    if iszero(lt(high, divisor)) { FAIL_Overflow() }
+
+    // Without the remainder the division is exact. Divide out the divisor's factors of two, and then
+    // multiply by the inverse of its odd part modulo 2**256.
+    let remainder := mulmod(a, b, divisor)
+    high := sub(high, gt(remainder, low))
+    low := sub(low, remainder)
+    let twos := and(divisor, sub(0, divisor))
+    divisor := div(divisor, twos)
+    low := or(div(low, twos), mul(high, add(div(sub(0, twos), twos), 1)))
+
+    // An odd number is its own inverse modulo 8, and each Newton step doubles the bits that are right.
+    let inverse := divisor
+    let bits := 3
+    for /* 7 */ { } lt(bits, 256) { bits := add(bits, bits) } {
+        inverse := mul(inverse, sub(2, mul(divisor, inverse)))
+    }
+    quotient := mul(low, inverse)
+}

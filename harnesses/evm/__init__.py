@@ -1,0 +1,1 @@
+"""The EVM harness: the Solidity ABI, accounts, and the embedded VMs."""

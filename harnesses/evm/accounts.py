@@ -1,0 +1,34 @@
+"""The addresses that stand for actors' and contracts' names."""
+
+import re
+from collections.abc import Callable
+
+from eth_hash.auto import keccak
+
+UNSET = bytes(20)
+_SPELLED_OUT = re.compile(r"0x[0-9a-fA-F]{40}")
+
+
+def hashed_address(name: str) -> bytes:
+    return keccak(b"proofforge account " + name.encode())[12:]
+
+
+class AddressBook:
+    """Names to 20-byte addresses and back. A node's harness passes a `derive` whose keys it holds."""
+
+    def __init__(self, derive: Callable[[str], bytes] = hashed_address) -> None:
+        self._derive = derive
+        self._addresses = {"": UNSET}
+        self._names = {UNSET: ""}
+
+    def bind(self, name: str, address: bytes) -> None:
+        self._addresses[name] = address
+        self._names[address] = name
+
+    def address(self, name: str) -> bytes:
+        if name not in self._addresses:
+            self.bind(name, bytes.fromhex(name[2:]) if _SPELLED_OUT.fullmatch(name) else self._derive(name))
+        return self._addresses[name]
+
+    def name(self, address: bytes) -> str:
+        return self._names.get(address, "0x" + address.hex())

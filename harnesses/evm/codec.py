@@ -1,0 +1,159 @@
+"""Calls, results, logs and failures in the Solidity ABI, from a contract's interface alone.
+
+eth-abi does the encoding, so nothing here shares code with the compiler.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from eth_abi.abi import decode, encode
+from eth_abi.exceptions import DecodingError
+from eth_hash.auto import keccak
+
+from proofforge.compiler import failures
+from proofforge.compiler import types as t
+from proofforge.compiler.interface import Interface
+from proofforge.compiler.values import Value
+from proofforge.harnesses.evm.accounts import AddressBook
+from proofforge.harnesses.protocol import Emitted
+
+PANIC_NAMES = {
+    0x01: failures.ASSERTION_FAILED,
+    0x11: failures.OVERFLOW,
+    0x12: failures.DIVISION_BY_ZERO,
+    0x32: failures.OUT_OF_BOUNDS,
+}
+
+
+class Undecodable(Exception):
+    """The contract's reply is not what its interface promises."""
+
+
+@dataclass(frozen=True, slots=True)
+class Log:
+    address: bytes
+    topics: tuple[bytes, ...]
+    data: bytes
+
+
+def abi_type(type_: t.Type) -> str:
+    if isinstance(type_, t.StructType):
+        return signature("", t.children(type_))
+    if isinstance(type_, t.ArrayType):
+        return f"{abi_type(type_.element)}[{type_.length}]"
+    if isinstance(type_, t.IntType):
+        return f"uint{type_.bits}"
+    return {"enum": "uint8", "hash": "bytes32"}.get(type_.tag, type_.tag)
+
+
+def signature(name: str, types: Iterable[t.Type]) -> str:
+    return name + "(" + ",".join(abi_type(type_) for type_ in types) + ")"
+
+
+@cache
+def selector(text: str) -> bytes:
+    return keccak(text.encode())[:4]
+
+
+def encode_values(types: Sequence[t.Type], values: Sequence[Value], book: AddressBook) -> bytes:
+    plain = [_to_abi(type_, value, book) for type_, value in zip(types, values, strict=True)]
+    return encode([abi_type(type_) for type_ in types], plain) if types else b""
+
+
+def decode_values(types: Sequence[t.Type], data: bytes, book: AddressBook) -> tuple[Value, ...]:
+    """Accepts only the canonical encoding of values that fit their types."""
+    if not types and not data:
+        return ()
+    names = [abi_type(type_) for type_ in types]
+    try:
+        plain = decode(names, data)
+    except (DecodingError, UnicodeDecodeError, OverflowError) as error:
+        raise Undecodable(f"0x{data.hex()[:200]} is no ({','.join(names)}): {error}") from None
+    one_word_each = len(data) == 32 * len(types) and not any(map(t.children, types))
+    if not (one_word_each and {"string", "bytes"}.isdisjoint(names)) and encode(names, plain) != data:
+        raise Undecodable(f"0x{data.hex()[:200]} is not the canonical encoding of ({','.join(names)})")
+    return tuple(_from_abi(type_, item, book) for type_, item in zip(types, plain, strict=True))
+
+
+def _part_types(type_: t.StructType | t.ArrayType) -> Sequence[t.Type]:
+    return t.children(type_) * (type_.length if isinstance(type_, t.ArrayType) else 1)
+
+
+def _to_abi(type_: t.Type, value: Any, book: AddressBook) -> object:
+    if isinstance(type_, t.StructType | t.ArrayType):
+        return [_to_abi(part, item, book) for part, item in zip(_part_types(type_), value, strict=True)]
+    return book.address(value) if isinstance(type_, t.AddressType) else value
+
+
+def _from_abi(type_: t.Type, item: Any, book: AddressBook) -> Value:
+    match type_:
+        case t.StructType() | t.ArrayType():
+            return tuple(
+                _from_abi(part, inner, book) for part, inner in zip(_part_types(type_), item, strict=True)
+            )
+        case t.AddressType():
+            return book.name(bytes.fromhex(item[2:]))
+        case t.EnumType() if item >= len(type_.members):
+            raise Undecodable(f"{type_} has no member {item}")
+        case t.StringType(capacity) | t.BytesType(capacity):
+            if len(item.encode() if isinstance(item, str) else item) > capacity:
+                raise Undecodable(f"{type_} cannot hold {item!r}")
+    value: Value = item
+    return value
+
+
+class ContractCodec:
+    """`errors` names further custom errors by their selectors, such as a foreign contract's with fields."""
+
+    def __init__(
+        self, interface: Interface, book: AddressBook, errors: Mapping[bytes, str] | None = None
+    ) -> None:
+        self.interface = interface
+        self.book = book
+        self.errors = {selector(f"{name}()"): name for name in (*failures.BUILT_IN, *interface.errors)}
+        self.errors.update(errors or {})
+        self._methods = {method.name: method for method in interface.entrypoints}
+        self._events = {
+            keccak(signature(event.name, (field.type for field in event.fields)).encode()): event
+            for event in interface.events
+        }
+
+    def deployment(self, bytecode: bytes, args: Sequence[Value]) -> bytes:
+        return bytecode + encode_values([param.type for param in self.interface.init_params], args, self.book)
+
+    def calldata(self, method: str, args: Sequence[Value]) -> bytes:
+        types = [param.type for param in self._methods[method].params]
+        return selector(signature(method, types)) + encode_values(types, args, self.book)
+
+    def result(self, method: str, data: bytes) -> Value | None:
+        result = self._methods[method].result
+        values = decode_values([] if result is None else [result], data, self.book)
+        return values[0] if values else None
+
+    def event(self, log: Log) -> Emitted:
+        event = self._events.get(log.topics[0]) if log.topics else None
+        if event is None:
+            raise Undecodable(
+                f"{self.interface.name} has no event with topics {[x.hex() for x in log.topics]}"
+            )
+        indexed = [field.type for field in event.fields if field.indexed]
+        topics = iter(decode_values(indexed, b"".join(log.topics[1:]), self.book))
+        data = iter(decode_values([f.type for f in event.fields if not f.indexed], log.data, self.book))
+        values = tuple(next(topics if field.indexed else data) for field in event.fields)
+        return Emitted(event.name, values, self.book.name(log.address))
+
+
+def failure_name(data: bytes, codecs: Iterable[ContractCodec]) -> str:
+    """The name in revert data, which may have come from any of the contracts."""
+    head, rest = data[:4], data[4:]
+    if head == selector("Error(string)"):
+        return str(decode_values([t.StringType(len(rest))], rest, AddressBook())[0])
+    if head == selector("Panic(uint256)") and len(rest) == 32:
+        code = int.from_bytes(rest)
+        return PANIC_NAMES.get(code, f"Panic({code:#04x})")
+    for codec in codecs:
+        if head in codec.errors and (not rest or selector(f"{codec.errors[head]}()") != head):
+            return codec.errors[head]
+    raise Undecodable(f"reverted with unknown data 0x{data.hex()[:200]}" if data else "reverted with no data")

@@ -1,0 +1,106 @@
+"""py-evm under Prague's rules, with no blocks or signatures. A cost is the whole transaction's gas."""
+
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+
+from eth.abc import ComputationAPI
+from eth.constants import BLANK_ROOT_HASH, CREATE_CONTRACT_ADDRESS
+from eth.db.atomic import AtomicDB
+from eth.exceptions import Revert
+from eth.vm.execution_context import ExecutionContext
+from eth.vm.forks.prague.state import PragueState
+from eth.vm.message import Message
+from eth_typing import Address, BlockNumber, Hash32
+
+from proofforge.harnesses.evm.chain import GAS_LIMIT, EvmChain, Machine, Receipt, Transaction
+from proofforge.harnesses.evm.codec import Log
+from proofforge.harnesses.protocol import MAIN, Chain, Clock, Executor
+
+_COINBASE = Address(b"\xc0" * 20)
+_BASE_GAS, _CREATE_GAS, _INITCODE_WORD_GAS = 21_000, 32_000, 2
+_TOKEN_GAS, _TOKEN_FLOOR_GAS = 4, 10
+_REFUND_QUOTIENT = 5
+
+
+def calldata_tokens(data: bytes) -> int:
+    """The unit in which EIP-7623 prices calldata: one for a zero byte and four for any other."""
+    return 4 * len(data) - 3 * data.count(0)
+
+
+def intrinsic_gas(transaction: Transaction) -> int:
+    creation = (
+        _CREATE_GAS + _INITCODE_WORD_GAS * -(-len(transaction.data) // 32) if transaction.creates else 0
+    )
+    return _BASE_GAS + _TOKEN_GAS * calldata_tokens(transaction.data) + creation
+
+
+class PyEvmMachine(Machine):
+    def __init__(self) -> None:
+        self._database = AtomicDB()
+        self._clock = Clock()
+        self.state = PragueState(self._database, _context(self._clock), BLANK_ROOT_HASH)
+
+    def execute(self, transaction: Transaction) -> ComputationAPI:
+        state, sender, to = self.state, Address(transaction.sender), Address(transaction.to)
+        if transaction.clock != self._clock:
+            self._clock = transaction.clock
+            state.execution_context = _context(self._clock)
+        if transaction.value and transaction.value > state.get_balance(sender):
+            state.delta_balance(sender, transaction.value)
+        # What the last transaction wrote becomes the original value, and every slot turns cold again.
+        state.lock_changes()
+        state.clear_transient_storage()
+        for address in (sender, to, _COINBASE):
+            state.mark_address_warm(address)
+        context = state.get_transaction_context_class()(gas_price=0, origin=sender)
+        gas, value, data = GAS_LIMIT - intrinsic_gas(transaction), transaction.value, transaction.data
+        if transaction.creates:
+            message = Message(gas, CREATE_CONTRACT_ADDRESS, sender, value, b"", data, create_address=to)
+            return state.computation_class.apply_create_message(state, message, context)
+        message = Message(gas, to, sender, value, data, state.get_code(to))
+        return state.computation_class.apply_message(state, message, context)
+
+    def transact(self, transaction: Transaction) -> Receipt:
+        computation = self.execute(transaction)
+        spent = GAS_LIMIT - computation.get_gas_remaining()
+        spent -= min(computation.get_gas_refund(), spent // _REFUND_QUOTIENT)
+        gas = max(spent, _BASE_GAS + _TOKEN_FLOOR_GAS * calldata_tokens(transaction.data))
+        if computation.is_error:
+            if isinstance(error := computation.error, Revert):
+                return Receipt(computation.output, reverted=True, gas=gas)
+            return Receipt(halt=f"{type(error).__name__}: {error}", gas=gas)
+        logs = tuple(
+            Log(address, tuple(topic.to_bytes(32) for topic in topics), bytes(data))
+            for address, topics, data in computation.get_log_entries()
+        )
+        created = transaction.to if transaction.creates else None
+        return Receipt(computation.output, False, None, logs, tuple(_transfers(computation)), gas, created)
+
+    def snapshot(self) -> object:
+        self.state.persist()
+        return self.state.state_root
+
+    def restore(self, snapshot: object) -> None:
+        assert isinstance(snapshot, bytes)
+        self.state = PragueState(self._database, _context(self._clock), Hash32(snapshot))
+
+
+def _context(clock: Clock) -> ExecutionContext:
+    height = BlockNumber(clock.height)
+    return ExecutionContext(_COINBASE, clock.time, height, 0, Hash32(bytes(32)), GAS_LIMIT, (), 1, 0, 0)
+
+
+def _transfers(computation: ComputationAPI) -> Iterator[tuple[bytes, int]]:
+    for child in computation.children:
+        if child.is_success:
+            if child.msg.value and child.msg.should_transfer_value:
+                yield child.msg.storage_address, child.msg.value
+            yield from _transfers(child)
+
+
+class PyEvmExecutor(Executor):
+    def version(self) -> str:
+        return f"py-evm {version('py-evm')} (Prague)"
+
+    def start(self, contracts: Sequence[str] = (MAIN,)) -> Chain:
+        return EvmChain(PyEvmMachine(), contracts)
