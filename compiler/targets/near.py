@@ -51,7 +51,7 @@ TARGET = Target(
         Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("linear memory",)),
         Lowering(c.HEIGHT, LoweringKind.HOST_IMPORT, ("block_index",)),
         Lowering(c.VALUE, LoweringKind.HOST_IMPORT, ("attached_deposit", "promise_batch_action_transfer")),
-        Lowering(c.PROMISE, LoweringKind.HOST_IMPORT, ("promise_create", "promise_then")),
+        Lowering(c.PROMISE, LoweringKind.HOST_IMPORT, ("promise_batch_then", "promise_batch_action_function_call_weight")),
     ),
     profile=RuntimeProfile("full", "near", frozenset(c.FEATURES), None, 4 << 20),
     bind_allocator=_bind,
@@ -64,5 +64,6 @@ TARGET = Target(
     ),
     hints={c.INVOKE: "NEAR calls are asynchronous; use `proofforge.near` (`crosscall.promise`)"},
     cost_unit="gas",
+    cost_model="proofforge.compiler.backends.wasm.cost:bounds",
     max_transaction_cost=300 * 10**12,
 )

@@ -1,7 +1,7 @@
 """Closures: the address of a record that holds the helper's number and copies of what was captured."""
 
 from proofforge.compiler import types as t
-from proofforge.compiler.backends.wasm import memory
+from proofforge.compiler.backends.wasm import calling, memory
 from proofforge.compiler.backends.wasm import tree as w
 from proofforge.compiler.backends.wasm.layout import Layout
 from proofforge.compiler.backends.wasm.scope import POINTER, Scope
@@ -47,7 +47,9 @@ def applier(unit: Unit, statement: n.CallClosure) -> str:
             declared = unit.graph.functions[helper].params
             captured = [param.type for param in declared[: len(declared) - len(params)]]
             args = memory.read_all(unit.layout, w.offset(record, _NUMBER_BYTES), captured)
-            called = w.call(w.symbol("fn", helper), *args, *(w.get(param) for param, _ in params))
+            args += [w.get(param) for param, _ in params]
+            typed = [(param.type, arg) for param, arg in zip(declared, args, strict=True)]
+            called = calling.call(unit, w.symbol("fn", helper), typed)
             matches = ("i32.eq", w.access("i32.load", record), w.i32(_number(unit, helper)))
             body.append(w.when(matches, [("return", called)]))
         result = memory.wasm_type(type_.results[0]) if type_.results else None

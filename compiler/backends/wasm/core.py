@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, Final
 
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext, Frame, SourceMapping
-from proofforge.compiler.backends.wasm import chain_limits, memory, storage, wat_text
+from proofforge.compiler.backends.wasm import calling, chain_limits, storage, wat_text
 from proofforge.compiler.backends.wasm import tree as w
 from proofforge.compiler.backends.wasm.functions import define_function
 from proofforge.compiler.backends.wasm.layout import NAT_BYTES, Layout
@@ -106,9 +106,8 @@ class Bridge(ABC):
         for name in unit.graph.reachable():
             define_function(unit, unit.graph.functions[name], self.extension)
         for event in unit.module.events:
-            params = [(w.symbol(field.name), memory.wasm_type(field.type)) for field in event.fields]
-            body = self.emit(event, [w.get(name) for name, _ in params])
-            self.program.add(w.function(w.symbol("emit", event.name), body, params))
+            params, values = calling.receive(unit, [(field.name, field.type) for field in event.fields])
+            self.program.add(w.function(w.symbol("emit", event.name), self.emit(event, values), params))
         self.define_exports()
         linked = link(self.program)
         _refuse(list(chain_limits.module_refusals(unit, linked, self.limits)))

@@ -8,7 +8,7 @@ from typing import assert_never
 
 from proofforge.compiler import failures as f
 from proofforge.compiler import types as t
-from proofforge.compiler.backends.wasm import closures, expressions, memory
+from proofforge.compiler.backends.wasm import calling, closures, expressions, memory
 from proofforge.compiler.backends.wasm import tree as w
 from proofforge.compiler.backends.wasm.forwarding import rebuild
 from proofforge.compiler.backends.wasm.scope import DEPTH, Scope
@@ -94,7 +94,9 @@ class _Statements:
             case n.Call() | n.CallClosure():
                 return self._call(statement, entries)
             case n.Emit():
-                return [w.call(w.symbol("emit", statement.event), *map(scope.value, statement.args))]
+                return [
+                    calling.call(self._unit, w.symbol("emit", statement.event), self._typed(statement.args))
+                ]
             case n.Release():
                 return scope.release(statement.var)
             case n.Send():
@@ -173,11 +175,15 @@ class _Statements:
 
     def _call(self, statement: n.Call | n.CallClosure, entries: OpenEntries) -> Code:
         unit = self._unit
-        args = [self._scope.value(arg) for arg in statement.args]
+        args = self._typed(statement.args)
         if isinstance(statement, n.Call):
-            called = w.call(w.symbol("fn", statement.function), *args)
+            called = calling.call(unit, w.symbol("fn", statement.function), args)
         else:
-            called = w.call(closures.applier(unit, statement), self._scope.value(statement.closure), *args)
+            called = w.call(
+                closures.applier(unit, statement),
+                self._scope.value(statement.closure),
+                *(value for _, value in args),
+            )
         code = entries.close(
             {name for callee in unit.graph.reached_by(statement) for name in unit.plan.needs[callee].maps}
         )
@@ -186,6 +192,9 @@ class _Statements:
         others = [target.type for target in statement.targets[1:]]
         results = [called, *memory.read_all(unit.layout, self._results(others), others)]
         return [*code, *self._assign_all(statement.targets, results)]
+
+    def _typed(self, atoms: tuple[n.Atom, ...]) -> list[tuple[t.Type, Node]]:
+        return [(atom.type, self._scope.value(atom)) for atom in atoms]
 
     def _assign_all(self, targets: tuple[n.Var, ...], values: list[Node]) -> Code:
         return [node for pair in zip(targets, values, strict=True) for node in self._scope.assign(*pair)]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Final
 
-from proofforge.compiler import failures as f
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.wasm import memory
 from proofforge.compiler.backends.wasm import tree as w
@@ -67,7 +66,7 @@ def read_object(unit: Unit, members: Sequence[t.Member], to: Node) -> Node:
 
 def _enum(name: str, type_: t.EnumType) -> Node:
     tests = [w.when(matches(member), [("return", w.i64(at))]) for at, member in enumerate(type_.members)]
-    return w.function(name, [*tests, w.fail(f.BAD_INPUT), ("unreachable",)], result=w.I64)
+    return w.function(name, [*tests, w.call("$json.require", w.i32(0)), ("unreachable",)], result=w.I64)
 
 
 def _repeat(times: int, body: Code) -> Code:

@@ -7,7 +7,7 @@ from proofforge.compiler import capabilities as c
 from proofforge.compiler import failures as f
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
-from proofforge.compiler.backends.wasm import json_reader, json_writer, storage
+from proofforge.compiler.backends.wasm import json_reader, json_writer, near_promises, storage
 from proofforge.compiler.backends.wasm import tree as w
 from proofforge.compiler.backends.wasm.chain_limits import ChainLimits, public_functions, total_refusals
 from proofforge.compiler.backends.wasm.core import Bridge
@@ -52,7 +52,7 @@ class NearBridge(Bridge):
         value_bytes=4 << 20,
         static_bytes=56 << 20,
         memory_bytes=128 << 20,
-        params=1_000,
+        params=64,
         functions=10_000,
         locals=1_000_000,
     )
@@ -60,6 +60,9 @@ class NearBridge(Bridge):
     def __init__(self, module: Module, context: BuildContext) -> None:
         super().__init__(module, context)
         self.program.least_pages = _INITIAL_PAGES
+        if any(use.lowering.capability == c.PROMISE for use in context.capabilities):
+            self.program.library += ("promises",)
+            self.extension = near_promises.lower
         if context.options["near.counters"]:
             self.program.aliases |= {f"$local.{name}": f"$counted.{name}" for name in ("allocate", "release")}
             self.program.exports |= {f"alloc.{name}": f"$alloc.{name}" for name in _COUNTERS}
@@ -166,9 +169,9 @@ class NearBridge(Bridge):
         yield from total_refusals(self.unit, "log_count", "logs", logs, _MOST_LOGS, hint)
         logged = worst_totals(graph, lambda s: sizes[s.event] if isinstance(s, n.Emit) else 0)
         yield from total_refusals(self.unit, "log_bytes", "bytes of logs", logged, room, hint)
-        if sends:
-            promises = worst_totals(graph, lambda statement: isinstance(statement, n.Send))
-            hint = "make fewer payments in one call"
+        if sends or self.extension:
+            promises = worst_totals(graph, near_promises.promises_made)
+            hint = "make fewer payments and promises in one call"
             yield from total_refusals(self.unit, "promises", "promises", promises, _MOST_PROMISES, hint)
 
     def _method_refusals(self, function: Function) -> Iterator[Diagnostic]:

@@ -3,7 +3,7 @@
 from typing import Final
 
 from proofforge.compiler import types as t
-from proofforge.compiler.backends.wasm import memory
+from proofforge.compiler.backends.wasm import calling, memory
 from proofforge.compiler.backends.wasm import tree as w
 from proofforge.compiler.backends.wasm.frames import plan_frame
 from proofforge.compiler.backends.wasm.layout import LENGTH_BYTES, is_scalar
@@ -33,24 +33,22 @@ class Scope:
         self._on_heap = unit.plan.heap_locals[function.name]
         self.params: list[tuple[str, str]] = []
         if function.role is FunctionKind.HELPER:
-            self.params = [(w.symbol("in", p.name), memory.wasm_type(p.type)) for p in function.params]
-            incoming = [w.get(name) for name, _ in self.params]
+            self.params, incoming = calling.receive(unit, [(p.name, p.type) for p in function.params])
+            kept = function.params[: len(self.params)]
         else:
             types = [param.type for param in function.params]
             incoming = memory.read_all(unit.layout, arguments(unit, function), types)
+            kept = tuple(param for param in function.params if not is_scalar(param.type))
         assigned = {
             var.name for statement in walk.statements(function.body) for var in walk.targets(statement)
         }
-        self._given = {
-            param.name: value
-            for param, value in zip(function.params, incoming, strict=True)
-            if param.name not in assigned and (self.params or not is_scalar(param.type))
-        }
+        passed = dict(zip(function.params, incoming, strict=True))
+        self._given = {param.name: passed[param] for param in kept if param.name not in assigned}
         self._frame = plan_frame(function, set(self._given), self._on_heap, unit.layout)
         self.registers = {"%" + name: home for name, home in self._frame.registers.items()}
         self.registers |= {name: (name, w.I32) for name in (POINTER, _FRAME)}
         self.prologue = self._open_frame(function)
-        for param, value in reversed(list(zip(function.params, incoming, strict=True))):
+        for param, value in reversed(passed.items()):
             if param.name not in self._given:
                 self.prologue += self.assign(param, value)
 

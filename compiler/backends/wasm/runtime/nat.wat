@@ -7,11 +7,11 @@
   (@buffer $nat.base 1028)
 
   (func $nat.size (param $nat i32) (result i32)
-    (i32.load (local.get $nat)))
+    (@at_most (@constant $NAT_BYTES) (i32.load (local.get $nat))))
 
   (func $nat.copy (param $to i32) (param $from i32)
     (call $copy (local.get $to) (local.get $from)
-      (i32.add (@at_most (@constant $NAT_BYTES) (call $nat.size (local.get $from))) (i32.const 4))))
+      (i32.add (call $nat.size (local.get $from)) (i32.const 4))))
 
   (func $nat.set (param $to i32) (param $limbs i32) (param $size i32)
     (local $used i32)
@@ -39,11 +39,10 @@
   (func $nat.align (param $a i32) (param $b i32) (result i32)
     (local $size i32)
     (local.set $size
-      (@at_most (i32.add (@constant $NAT_BYTES) (i32.const 4))
-        (i32.add
-          (select (call $nat.size (local.get $a)) (call $nat.size (local.get $b))
-            (i32.gt_u (call $nat.size (local.get $a)) (call $nat.size (local.get $b))))
-          (i32.const 4))))
+      (i32.add
+        (select (call $nat.size (local.get $a)) (call $nat.size (local.get $b))
+          (i32.gt_u (call $nat.size (local.get $a)) (call $nat.size (local.get $b))))
+        (i32.const 4)))
     (drop (call $nat.to_wide (@address $nat.a) (local.get $a) (local.get $size)))
     (drop (call $nat.to_wide (@address $nat.b) (local.get $b) (local.get $size)))
     (local.get $size))
@@ -64,11 +63,12 @@
     (call $nat.set (local.get $to) (@address $nat.a) (local.get $size)))
 
   (func $nat.mul (param $to i32) (param $a i32) (param $b i32)
+    (local $a_size i32) (local $b_size i32)
     (drop (call $nat.align (local.get $a) (local.get $b)))
-    (local.set $a (i32.add (call $nat.size (local.get $a)) (i32.const 4)))
-    (local.set $b (i32.add (call $nat.size (local.get $b)) (i32.const 4)))
-    (call $limbs.multiply (@address $nat.result) (@address $nat.a) (local.get $a) (@address $nat.b) (local.get $b))
-    (call $nat.set (local.get $to) (@address $nat.result) (i32.add (local.get $a) (local.get $b))))
+    (call $limbs.multiply (@address $nat.result)
+      (@address $nat.a) (local.tee $a_size (i32.add (call $nat.size (local.get $a)) (i32.const 4)))
+      (@address $nat.b) (local.tee $b_size (i32.add (call $nat.size (local.get $b)) (i32.const 4))))
+    (call $nat.set (local.get $to) (@address $nat.result) (i32.add (local.get $a_size) (local.get $b_size))))
 
   (func $nat.divide (param $a i32) (param $b i32) (result i32)
     (local $size i32)
@@ -86,7 +86,7 @@
   (func $nat.bitwise (param $to i32) (param $a i32) (param $b i32) (param $both i32) (param $one i32)
     (local $size i32) (local $at i32)
     (local.set $size (call $nat.align (local.get $a) (local.get $b)))
-    (loop $limbs
+    (loop $limbs (@times (i32.shr_u (local.get $size) (i32.const 2)))
       (local.set $a (i32.load (i32.add (@address $nat.a) (local.get $at))))
       (local.set $b (i32.load (i32.add (@address $nat.b) (local.get $at))))
       (i32.store (i32.add (@address $nat.a) (local.get $at))

@@ -75,7 +75,7 @@
   ;; The input is parsed where the heap will be, before anything is allocated. A fresh memory has the zero
   ;; byte after it that the reader needs.
   (func $near.open_input
-    (call $input (@bytes (@constant $INPUT_BYTES)) (i64.const 0))
+    (call $input (i64.const 0))
     (global.set $json.cursor (@constant $HEAP_BASE))
     (call $near.take (@constant $HEAP_BASE)))
 
@@ -121,9 +121,6 @@
     (call $out.bytes (i32.add (local.get $text) (i32.const 4)) (@at_most (i32.const 64) (i32.load (local.get $text))))
     (call $out.byte (i32.const 34)))
 
-  (func $near.written (param $start i32) (result i64)
-    (i64.extend_i32_u (i32.sub (global.get $out) (local.get $start))))
-
   ;; `size` is the most that the value can take. A shorter one leaves the rest of `value` as it was.
   (func $storage.read (param $key i32) (param $length i32) (param $value i32) (param $size i32) (result i32)
     (if (i64.eqz
@@ -151,8 +148,9 @@
     (call $host.sha256 (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $message)) (i64.const 0))
     (call $near.take (local.get $to)))
 
+  (func $promise.create (param $to i32) (result i64)
+    (call $promise_batch_create (@at_most (i32.const 64) (i64.load32_u (local.get $to)))
+      (i64.extend_i32_u (i32.add (local.get $to) (i32.const 4)))))
+
   (func $send (param $to i32) (param $amount i32)
-    (call $promise_batch_action_transfer
-      (call $promise_batch_create (@at_most (i32.const 64) (i64.load32_u (local.get $to)))
-        (i64.extend_i32_u (i32.add (local.get $to) (i32.const 4))))
-      (i64.extend_i32_u (local.get $amount)))))
+    (call $promise_batch_action_transfer (call $promise.create (local.get $to)) (i64.extend_i32_u (local.get $amount)))))

@@ -73,7 +73,8 @@
 
   ;; A shift count, cut down to the width in bits.
   (func $wide.count (param $count i64) (param $size i32) (result i32)
-    (i32.wrap_i64 (call $narrow.min (local.get $count) (i64.extend_i32_u (i32.shl (local.get $size) (i32.const 3))))))
+    (@at_most (i32.shl (local.get $size) (i32.const 3))
+      (i32.wrap_i64 (call $narrow.min (local.get $count) (i64.extend_i32_u (i32.shl (local.get $size) (i32.const 3)))))))
 
   (func $wide.shr (param $to i32) (param $a i32) (param $count i64) (param $size i32)
     (call $clear (@address $wide.product) (i32.const 72))

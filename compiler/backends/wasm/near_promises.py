@@ -1,0 +1,65 @@
+"""Lowers the capability calls of `crosscall.promise` onto runtime/promises.wat."""
+
+from typing import Final
+
+from proofforge.compiler import types as t
+from proofforge.compiler.backends.wasm import json_reader, json_writer, memory
+from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.tree import Code, Node
+from proofforge.compiler.backends.wasm.unit import Unit
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.models import promise_calls as operations
+from proofforge.compiler.models.promise_calls import PromiseCall, Request
+
+_TERAGAS: Final = 10**12
+_LEAST_CALL_TGAS: Final = 5
+_PROMISE: Final = "$promise.latest"
+
+
+def promises_made(statement: n.Stmt) -> int:
+    if isinstance(statement, n.CapabilityCall) and statement.operation == operations.CALL:
+        return 2 if PromiseCall.of(statement).callback else 1
+    return int(isinstance(statement, n.Send))
+
+
+def lower(unit: Unit, call: n.CapabilityCall, args: list[Node]) -> tuple[Code, list[Node]]:
+    if call.operation == operations.RESULT:
+        return _answer(unit, call.targets[0].type)
+    if call.operation != operations.CALL:
+        return [], [w.widen(w.call(f"$promise.{call.operation}"))]
+    promise = PromiseCall.of(call)
+    typed = [(atom.type, value) for atom, value in zip(call.args, args, strict=True)]
+    split = 1 + len(promise.request.names)
+    unit.program.add(("global", _PROMISE, ("mut", w.I64), w.i64(0)))
+    code = _add_call(
+        unit, w.call("$promise.create", args[0]), promise.request, typed[1:split], _LEAST_CALL_TGAS
+    )
+    if promise.callback:
+        after = w.call("$promise.then", ("global.get", _PROMISE))
+        code += _add_call(unit, after, promise.callback, typed[split:], promise.callback_tgas)
+    return code, []
+
+
+def _add_call(
+    unit: Unit, promise: Node, request: Request, args: list[tuple[t.Type, Node]], tgas: int
+) -> Code:
+    members = [(name, *arg) for name, arg in zip(request.names, args, strict=True)]
+    longest = json_writer.longest_object(unit.layout, [(name, type_) for name, type_, _ in members])
+    method = request.method.encode()
+    operands = (w.text(method), w.i32(len(method)), w.i32(longest), w.i64(tgas * _TERAGAS))
+    return [
+        ("global.set", _PROMISE, promise),
+        ("global.set", "$out", unit.program.reserve("$text", longest)),
+        *json_writer.write(json_writer.object_pieces(unit, members)),
+        w.call("$promise.add_call", ("global.get", _PROMISE), *operands),
+    ]
+
+
+def _answer(unit: Unit, type_: t.Type) -> tuple[Code, list[Node]]:
+    """The buffer leaves room for white space and needless escapes, and for the reader's look-ahead."""
+    room = 2 * json_writer.longest_json(unit.layout, type_) + 256
+    size = unit.layout.size(type_)
+    value = unit.program.reserve("$promise.value", size)
+    opened = w.call("$promise.open_answer", unit.program.reserve("$promise.answer", room + 8), w.i32(room))
+    finish = w.call("$json.finish", opened, json_reader.read_value(unit, type_, value))
+    return [memory.clear(value, size), finish], [memory.read(unit.layout, type_, value)]
