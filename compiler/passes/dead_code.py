@@ -113,9 +113,20 @@ def _read_before_assigned(block: n.Block, assigned: set[str]) -> set[str]:
 def _merge_copy(first: n.Stmt, copy: n.Stmt, live: set[str]) -> n.Stmt | None:
     if not isinstance(copy, n.Assign) or not isinstance(copy.value, n.Var) or copy.value.name in live:
         return None
+    if isinstance(first, n.If):
+        return _copy_in_branches(first, copy, live)
     source, target, made = copy.value, copy.target, walk.targets(first)
     if source not in made or target in made or isinstance(first, n.Loop):
         return None
     if t.is_aggregate(target.type) and target in walk.operands(first):
         return None
     return rewrite.with_targets(first, lambda var: target if var == source else var)
+
+
+def _copy_in_branches(branch: n.If, copy: n.Assign, live: set[str]) -> n.If | None:
+    ends = [
+        _merge_copy(block[-1], copy, live) if block else None for block in (branch.then, branch.otherwise)
+    ]
+    if ends[0] is None or ends[1] is None:
+        return None
+    return replace(branch, then=(*branch.then[:-1], ends[0]), otherwise=(*branch.otherwise[:-1], ends[1]))

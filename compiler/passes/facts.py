@@ -25,6 +25,9 @@ class Numbered:
     constant: n.Const | None = None
     test: "Test | None" = None
     """For a bool, what it says."""
+    implies: "tuple[bool, Numbered, bool, Numbered] | None" = None
+    """For the result of a short circuit: if it has this truth, then that condition had that truth, and
+    the branch that ran gave the last value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,10 +138,10 @@ class Facts:
             return Interval(int(value.constant.value), int(value.constant.value))
         return self._known.get(("range", value)) or Interval(0, largest(value.type) or 0)
 
-    def range_of_local(self, var: n.Var) -> Interval | None:
+    def held_by(self, var: n.Var) -> tuple[Numbered, Interval] | None:
         """None if nothing is known, in which case the local may not even be assigned."""
         value: Numbered | None = self._known.get(var.name)
-        return self.range(value) if value else None
+        return (value, self.range(value)) if value else None
 
     def narrow(self, value: Numbered, low: int, high: int) -> None:
         old = self.range(value)
@@ -159,7 +162,11 @@ class Facts:
         return None if answer is None else answer != test.negated
 
     def assume(self, condition: Numbered, holds: bool) -> None:
+        is_news = not self.range(condition).single
         self.narrow(condition, holds, holds)
+        if is_news and condition.implies and condition.implies[0] == holds:
+            self.assume(*condition.implies[1:3])
+            self.assume(condition.implies[3], holds)
         if not (test := condition.test):
             return
         holds ^= test.negated

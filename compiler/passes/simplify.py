@@ -11,9 +11,10 @@ from proofforge.compiler import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite, walk
 from proofforge.compiler.ir.calls import CallGraph
-from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.module import Function, Module
 from proofforge.compiler.passes.evaluation import CertainFailure, Evaluator
 from proofforge.compiler.passes.facts import Facts, Numbered, largest
+from proofforge.compiler.passes.intervals import Interval
 
 
 def simplify(module: Module) -> Module:
@@ -23,7 +24,7 @@ def simplify(module: Module) -> Module:
         bodies = [s for name in group for s in walk.statements(graph.functions[name].body)]
         roots = frozenset(root for statement in bodies for root in _state_written(statement, graph, written))
         written.update(dict.fromkeys(group, roots))
-    return rewrite.with_bodies(module, lambda f: _Simplifier(graph, written, f.params).block(f.body))
+    return rewrite.with_bodies(module, lambda f: _Simplifier(graph, written, f).block(f.body))
 
 
 def _state_written(
@@ -37,12 +38,15 @@ def _state_written(
 
 
 class _Simplifier:
-    def __init__(self, graph: CallGraph, written: dict[str, frozenset[n.State]], params: tuple[n.Var, ...]):
+    def __init__(self, graph: CallGraph, written: dict[str, frozenset[n.State]], function: Function) -> None:
         self.graph = graph
         self.written = written
         self.facts = Facts()
         self.evaluator = Evaluator(self.facts)
-        for param in params:
+        self.names = rewrite.Names(function)
+        self.increments: dict[int, int] = {}
+        """The most that each `x = x + y` added when it was last seen, by the statement's id."""
+        for param in function.params:
             self.facts.value(param)
 
     def block(self, block: n.Block) -> n.Block:
@@ -59,6 +63,8 @@ class _Simplifier:
     def statement(self, statement: n.Stmt) -> n.Block:
         if isinstance(statement, n.Loop):
             return self.loop(statement)
+        if (added := _increment(statement)) is not None:
+            self.increments[id(statement)] = self.facts.range(self.facts.value(added)).high
         statement = rewrite.with_operands(statement, self.best)
         match statement:
             case n.Assign(target, expression):
@@ -103,18 +109,26 @@ class _Simplifier:
             mark = self.facts.mark()
             self.facts.assume(condition, holds)
             blocks.append(self.block(block))
-            ranges = [self.facts.range_of_local(var) for var in counted]
+            held = [self.facts.held_by(var) for var in counted]
             changes = self.facts.undo(mark)
             if walk.falls_through(blocks[-1]):
-                ends.append((changes, ranges))
+                ends.append((changes, held))
         if len(ends) == 1:
             self.facts.redo(ends[0][0])
         elif ends:
             self.forget_changes(branch.then + branch.otherwise)
             for var, one, other in zip(counted, ends[0][1], ends[1][1], strict=True):
                 if one and other:
-                    self.facts.narrow(self.facts.value(var), *one.hull(other))
+                    self.join(var, condition, {True: one, False: other})
         return (n.If(branch.condition, blocks[0], blocks[1], span=branch.span),)
+
+    def join(self, var: n.Var, condition: Numbered, ends: dict[bool, tuple[Numbered, Interval]]) -> None:
+        joined = self.facts.value(var)
+        self.facts.narrow(joined, *ends[True][1].hull(ends[False][1]))
+        for taken, (value, _) in ends.items():
+            other = ends[not taken][1]
+            if var.type == t.BOOL and other.single:
+                joined.implies = (not other.low, condition, taken, value)
 
     def loop(self, loop: n.Loop) -> n.Block:
         count = self.facts.value(loop.count)
@@ -123,16 +137,33 @@ class _Simplifier:
             raise CertainFailure(f.LOOP_BOUND)
         if known.high == 0:
             return ()
-        self.facts.narrow(count, 0, loop.limit)
+        rounds = min(loop.limit, known.high)
+        self.facts.narrow(count, 0, rounds)
+        sums = {var: (self.facts.held_by(var), sites) for var, sites in _running_sums(loop.body).items()}
         self.forget_changes(loop.body)
         count_atom = self.best(loop.count)
+        if sums:
+            self.round(loop, count)  # Only to see how much each addition can add.
+        for var, (start, sites) in sums.items():
+            if start:
+                step = sum(self.increments.get(id(site), 0) for site in sites)
+                self.facts.narrow(self.facts.value(var), start[1].low, start[1].high + rounds * step)
+        index, body = self.round(loop, count)
+        checked = loop.checked and known.high > loop.limit
+        return (n.Loop(index, count_atom, rounds, body, checked, span=loop.span),)
+
+    def round(self, loop: n.Loop, count: Numbered) -> tuple[n.Var, n.Block]:
+        """The index takes the name of the local that it is copied to, which then needs no copy."""
+        first = loop.body[0] if loop.body else None
+        copied = isinstance(first, n.Assign) and first.value == loop.index
+        stem = walk.targets(first)[0].name if first and copied else "."
+        index = loop.index if stem.startswith(".") else self.names.fresh(t.U64, stem)
         mark = self.facts.mark()
-        index = self.facts.bind(loop.index, Numbered(t.U64))
-        self.facts.assume_order(index, count, strict=True)
+        position = self.facts.bind(loop.index, self.facts.bind(index, Numbered(t.U64)))
+        self.facts.assume_order(position, count, strict=True)
         body = self.block(loop.body)
         self.facts.undo(mark)
-        checked = loop.checked and known.high > loop.limit
-        return (n.Loop(loop.index, count_atom, min(loop.limit, known.high), body, checked, span=loop.span),)
+        return index, body
 
     def forget_changes(self, block: n.Block) -> None:
         for statement in walk.statements(block):
@@ -142,3 +173,23 @@ class _Simplifier:
                 self.facts.forget_cells(changed)
             for root in _state_written(statement, self.graph, self.written):
                 self.facts.forget_cells(root)
+
+
+def _increment(statement: n.Stmt) -> n.Atom | None:
+    match statement:
+        case n.Assign(n.Var(_, t.IntType()) as target, n.Binary(n.BinaryOp.ADD, left, right)) if (
+            left == target
+        ):
+            return right
+    return None
+
+
+def _running_sums(body: n.Block) -> dict[n.Var, list[n.Stmt]]:
+    """The locals that an innermost loop only ever adds to, with the additions."""
+    sites: dict[n.Var, list[n.Stmt]] = {}
+    for statement in walk.statements(body):
+        if isinstance(statement, n.Loop):
+            return {}
+        for var in walk.targets(statement):
+            sites.setdefault(var, []).append(statement)
+    return {var: found for var, found in sites.items() if all(_increment(s) is not None for s in found)}

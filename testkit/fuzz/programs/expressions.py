@@ -61,12 +61,13 @@ class Expressions:
         whole = t.is_aggregate(type_) and self.power < Power.WRITE_ALL
         if not writing or (self.power > Power.VIEW and not whole):
             roots += [(f"self.{x.name}", x.type) for x in self.schema.state] * (1 + writing)
-        roots = [root for root in roots if _reaches(root[1], type_)]
+        # Keys and indexes are places too, so far enough down there are only plain variables.
+        roots = [root for root in roots if root[1] == type_ or (depth >= 0 and _reaches(root[1], type_))]
         if not roots:
             return None
         text, current = self.rng.choice(roots)
         while current != type_:
-            step, current = self.step(current, type_, max(0, depth - 1))
+            step, current = self.step(current, type_, depth - 1)
             text += step
         return text
 
