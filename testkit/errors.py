@@ -1,5 +1,6 @@
 """The errors that the kit reports to its user without a traceback."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from proofforge.compiler.values import suggestion
 __all__ = ["ScenarioError", "UsageError", "nearest"]
 
 _MOST_SHOWN = 20
+_LONG_LINE = re.compile(r"^(.{500}).+", re.MULTILINE)
 
 
 class ScenarioError(UsageError):
@@ -19,7 +21,7 @@ class ScenarioError(UsageError):
         shown = [diagnostic.render(Path()) for diagnostic in self.diagnostics[:_MOST_SHOWN]]
         if len(self.diagnostics) > _MOST_SHOWN:
             shown.append(f"and {len(self.diagnostics) - _MOST_SHOWN} more")
-        super().__init__("\n\n".join(shown))
+        super().__init__(_LONG_LINE.sub(r"\1...", "\n\n".join(shown)))
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Checks what no honest client can reach, through the raw transactions of a harness's own probe.
 
-A target's probe is the module `proofforge.harnesses.<short name>.boundary`. It has `CONTRACT`, a small
-contract's source, and `probe(artifact)`, which yields what it tried and whether that was refused properly.
+A target's probe is the module `boundary` in the harness named after it or its family. It has `CONTRACT`,
+a contract's source, and `probe(artifact)`, which yields what it tried and whether that was refused properly.
 """
 
 import tempfile
@@ -13,15 +13,17 @@ from pathlib import Path
 from proofforge.compiler import pipeline
 from proofforge.compiler.artifact import Artifact
 from proofforge.compiler.targets.model import Target
+from proofforge.compiler.targets.registry import BUILT_IN
 from proofforge.testkit.gate.verdict import Verdict
 from proofforge.testkit.selection import Settings
 from proofforge.testkit.worker import WorkerLost, shared_worker
 
 
 def check_boundary(target: Target, settings: Settings) -> Verdict:
-    package = f"proofforge.harnesses.{target.short_name}"
-    name = f"{package}.boundary"
-    if not (target.short_name.isidentifier() and find_spec(package) and find_spec(name)):
+    packages = [f"proofforge.harnesses.{each}" for each in (target.short_name, target.family)]
+    probes = (f"{package}.boundary" for package in packages if target in BUILT_IN and find_spec(package))
+    name = next(filter(find_spec, probes), None)
+    if name is None:
         return Verdict("boundary", "the target's harness has no probe", skipped=True)
     worker = shared_worker()
     tried: list[tuple[str, bool]] = []

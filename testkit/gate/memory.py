@@ -93,7 +93,7 @@ class _Probe:
             yield f"a contract that allocates more than {size:,} bytes is not refused for it"
         refused = binding.id in self._cited(1, ', release="reuse"')
         if refused == (binding.release is ReleaseMode.REUSE):
-            yield f"a demand for reuse is {'refused' if refused else 'accepted'}, with release {binding.release}"
+            yield f"its release is {binding.release}, yet reuse is {'refused' if refused else 'granted'}"
 
     def _runner(self, rounds: int, keywords: str = "") -> ScenarioRunner:
         scenario = self._folder / "region.scenario.toml"

@@ -28,6 +28,7 @@ OVER_LIMIT: Final = "PF0606"
 
 _NOT_SEARCHED = re.compile(r"\..*|node_modules|__pycache__|site-packages")
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
+_LONG_DOTTED_KEY = r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){500}"""
 _EXPECTED = {
     "int_type": "an integer",
     "string_type": "a string",
@@ -117,6 +118,8 @@ def _read(path: Path) -> str:
 
 def _parse(document: Document) -> dict[str, Any]:
     too_deep = f"tables and lists are nested deeper than the limit of {MAX_NESTING}"
+    if line := _line_of(document.text, _LONG_DOTTED_KEY):  # tomllib takes quadratic time over one
+        raise _error_at(document.path, OVER_LIMIT, line, 1, too_deep)
     try:
         data = tomllib.loads(document.text)
     except tomllib.TOMLDecodeError as error:
@@ -125,7 +128,7 @@ def _parse(document: Document) -> dict[str, Any]:
         line = _line_of(document.text, r"(?:[\[{][^\[\]{}]*+){50}")
         raise _error_at(document.path, OVER_LIMIT, line, 1, too_deep) from None
     except ValueError:
-        line = _line_of(document.text, r"[0-9_]{4000}")
+        line = _line_of(document.text, r"(?<![0-9_])[0-9_]{4000}")
         raise _error_at(document.path, OVER_LIMIT, line, 1, "this integer has too many digits") from None
     level: list[Any] = [data]
     for _ in range(MAX_NESTING):
@@ -139,7 +142,7 @@ def _parse(document: Document) -> dict[str, Any]:
 
 def _line_of(text: str, pattern: str) -> int:
     match = re.search(pattern, text)
-    return text.count("\n", 0, match.start()) + 1 if match else 1
+    return text.count("\n", 0, match.start()) + 1 if match else 0
 
 
 def _syntax_error(document: Document, message: str) -> ScenarioError:
@@ -157,6 +160,7 @@ def _syntax_error(document: Document, message: str) -> ScenarioError:
 def _error_at(
     path: Path, code: str, line: int, column: int, message: str, hint: str | None = None
 ) -> ScenarioError:
+    line = line or 1
     return ScenarioError([Diagnostic(code, message, Span(shown(path), line, column, line, column + 1), hint)])
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from proofforge.harnesses.protocol import Inapplicable, Unavailable
+from proofforge.harnesses.registry import ExecutorEntry
 from proofforge.pytest_plugin.choices import choices_of
 from proofforge.reports.text import printable
 from proofforge.testkit.chain import Chain
@@ -23,7 +24,7 @@ class ScenarioFile(pytest.File):
     """Reads nothing until a test runs, so a malformed file fails its own tests and no others."""
 
     _runner: ScenarioRunner | None = None
-    _runs: dict[Lane | None, Run]
+    _runs: dict[ExecutorEntry | None, Run]
 
     def collect(self) -> Iterator[pytest.Item]:
         for chain, lanes in choices_of(self.config).by_chain().items():
@@ -36,10 +37,10 @@ class ScenarioFile(pytest.File):
         return self._runner
 
     def run(self, lane: Lane | None) -> Run:
-        runner = self.runner
-        if lane not in self._runs:
-            self._runs[lane] = runner.run(lane)
-        return self._runs[lane]
+        runner, executor = self.runner, lane.executor if lane else None
+        if executor not in self._runs:
+            self._runs[executor] = runner.run(lane)
+        return self._runs[executor]
 
     def teardown(self) -> None:
         self._runner, self._runs = None, {}
