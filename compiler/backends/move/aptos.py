@@ -1,6 +1,6 @@
 """The Aptos dialect: the state is a resource at the package's address, and the caller is a signer."""
 
-from typing import Final
+from typing import ClassVar, Final
 
 from proofforge.compiler.backends.move import plan as p
 from proofforge.compiler.backends.move import syntax as s
@@ -39,14 +39,14 @@ class Aptos(Dialect):
         events_per_call=None,
         entries_per_call=8_000,
     )
-    imports: Final = {
+    imports: ClassVar = {
         **{name: f"std::{name}" for name in ("bcs", "hash", "option", "signer", "string", "vector")},
         **{name: f"aptos_std::{name}" for name in ("aptos_hash", "from_bcs", "table")},
         **{name: f"aptos_framework::{name}" for name in ("block", "event", "object", "timestamp")},
         "String": "std::string::String",
         "Table": "aptos_std::table::Table",
     }
-    environment_needs: Final = {n.EnvKey.CALLER: (p.CALLER,)}
+    environment_needs: ClassVar = {n.EnvKey.CALLER: (p.CALLER,)}
     event_abilities = "drop, store"
     event_attribute = "event"
     string_bytes = "string::bytes"
@@ -56,12 +56,13 @@ class Aptos(Dialect):
         return _MANIFEST.format(name=plan.module)
 
     def environment(self, plan: p.Plan, key: n.EnvKey) -> s.Expr:
-        return {
+        spelled: dict[n.EnvKey, s.Expr] = {
             n.EnvKey.CALLER: s.Name(p.CALLER),
             n.EnvKey.SELF_ADDRESS: _address(plan),
             n.EnvKey.BLOCK_TIME: s.apply("timestamp::now_seconds"),
             n.EnvKey.BLOCK_HEIGHT: s.apply("block::get_current_block_height"),
-        }[key]
+        }
+        return spelled[key]
 
     def hash(self, algorithm: n.Algorithm, data: s.Expr) -> s.Expr:
         return s.apply("hash::sha2_256" if algorithm is n.Algorithm.SHA256 else "aptos_hash::keccak256", data)

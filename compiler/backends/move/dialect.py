@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from proofforge.compiler.backends.move import syntax as s
 from proofforge.compiler.backends.move.plan import FunctionPlan, Plan
@@ -41,9 +42,9 @@ class Doorway:
 class Dialect(ABC):
     edition_2024: bool
     limits: ChainLimits
-    imports: Mapping[str, str]
+    imports: ClassVar[Mapping[str, str]]
     """For each name that needs a `use`, its path."""
-    environment_needs: Mapping[n.EnvKey, tuple[str, ...]]
+    environment_needs: ClassVar[Mapping[n.EnvKey, tuple[str, ...]]]
     event_abilities: str
     event_attribute: str
     string_bytes: str

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Final
 
 from proofforge.compiler import failures as f
+from proofforge.compiler import types as t
 from proofforge.compiler.backends.move import boundary, limits, scopes, trees
 from proofforge.compiler.backends.move import plan as p
 from proofforge.compiler.backends.move import syntax as s
@@ -38,10 +39,8 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> s.Func
     made = {var.name: var.name for var in variables if "." in var.name}
     made |= dict.fromkeys(_copies_of_caller(function), p.CALLER)
     temporaries = {name for name in made.values() if name != p.CALLER}
-    announces = function.role is FunctionKind.ENTRY
-    body = trees.rebuild(
-        BodyLowering(plan, dialect, names | made, announces).block(function.body), temporaries
-    )
+    source = (*function.body, n.Return()) if walk.falls_through(function.body) else function.body
+    body = trees.rebuild(BodyLowering(plan, dialect, names | made, function.role).block(source), temporaries)
     kept = [param.name for param in function.params if param.name in made]
     kept += (name for each in s.statements(body) if isinstance(each, s.Assign) for name in each.targets)
     final = _name_made_locals([name for name in dict.fromkeys(kept) if name in made], namespace)
@@ -100,7 +99,7 @@ def _entrypoint(
     return s.Function(
         own.name,
         (*doorway.before, *(param for param, _ in admitted), *doorway.after),
-        tuple(map(plan.type_of, function.results)) if view else (),
+        tuple(map(plan.type_of, function.results or (t.BOOL,))) if view else (),
         (*doorway.prologue, *_initialisation_checks(plan, dialect, function), *checks, *body),
         # Not `public`: no other module can call it and pass itself off as the sender.
         modifier="public" if view else "entry",

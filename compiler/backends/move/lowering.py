@@ -19,6 +19,7 @@ from proofforge.compiler.diagnostics import CompilerFault
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.effects import expression_failures
+from proofforge.compiler.ir.module import FunctionKind
 
 EVENTS: Final = "#events"
 """Stands for the list of events in `changes`. No local can have this name."""
@@ -38,13 +39,13 @@ def handed_on(function: p.FunctionPlan) -> tuple[str, ...]:
 
 
 class BodyLowering:
-    """`announces` is for an entry function, which cannot return its result and so emits it."""
+    """An entry function may not return its result, and emits it. A view must return something."""
 
-    def __init__(self, plan: p.Plan, dialect: Dialect, names: Mapping[str, str], announces: bool) -> None:
+    def __init__(self, plan: p.Plan, dialect: Dialect, names: Mapping[str, str], role: FunctionKind) -> None:
         self._plan = plan
         self._dialect = dialect
         self._names = names
-        self._announces = announces
+        self._role = role
         self._out: list[s.Stmt] = []
         self._loop_steps: list[s.Stmt] = []
 
@@ -78,9 +79,11 @@ class BodyLowering:
                 add(s.Jump("break"))
             case n.Continue():
                 self._out += (self._loop_steps[-1], s.Jump("continue"))
-            case n.Return(results) if results and self._announces:
+            case n.Return(results) if results and self._role is FunctionKind.ENTRY:
                 self._emit(s.Pack(p.RETURNED_EVENT, ("value",), operands=self._atoms(results)))
                 add(s.Jump("return"))
+            case n.Return(()) if self._role is FunctionKind.VIEW:
+                add(s.Jump("return", operands=(s.Literal("true"),)))
             case n.Return(results):
                 add(s.Jump("return", operands=self._atoms(results)))
             case n.Assert(condition, failure):

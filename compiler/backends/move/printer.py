@@ -109,7 +109,7 @@ class Printer:
         return f"mut {local.name}" if local.mutable and self._edition_2024 else local.name
 
     def _valued(self, depth: int, before: str, value: s.Expr, after: str) -> None:
-        """One line if it fits, or else the outermost list with an item to a line."""
+        """One line if it fits, or else its lists with an item to a line."""
         text = before + expression(value) + after
         if _fits(depth, text):
             self._line(depth, text)
@@ -119,7 +119,10 @@ class Printer:
             self._valued(depth, f"{before}{value.function}(", value.operands[0], f"){after}")
         elif isinstance(value, s.Apply | s.Pack | s.Vector) and value.operands:
             opening, items, closing = _parts(value)
-            self._list(depth, before + opening, items, closing + after)
+            self._line(depth, before + opening.rstrip())
+            for item, operand in zip(items, value.operands, strict=True):
+                self._valued(depth + 1, item.removesuffix(expression(operand)), operand, ",")
+            self._line(depth, closing.lstrip() + after)
         elif before.endswith("= "):
             self._line(depth, before.rstrip())
             self._line(depth + 1, expression(value) + after)

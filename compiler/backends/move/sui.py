@@ -1,6 +1,6 @@
 """The Sui dialect: the state is a shared object, and the caller and the time are passed in."""
 
-from typing import Final
+from typing import ClassVar, Final
 
 from proofforge.compiler.backends.move import plan as p
 from proofforge.compiler.backends.move import syntax as s
@@ -36,14 +36,14 @@ class Sui(Dialect):
         events_per_call=1_024,
         entries_per_call=1_000,
     )
-    imports: Final = {
+    imports: ClassVar = {
         **{name: f"std::{name}" for name in ("bcs", "string")},
         **{name: f"sui::{name}" for name in ("clock", "event", "table")},
         "Clock": "sui::clock::Clock",
         "String": "std::string::String",
         "Table": "sui::table::Table",
     }
-    environment_needs: Final = {
+    environment_needs: ClassVar = {
         n.EnvKey.CALLER: (p.CALLER,),
         n.EnvKey.SELF_ADDRESS: (p.STATE,),
         n.EnvKey.BLOCK_TIME: (p.CLOCK,),
@@ -59,13 +59,14 @@ class Sui(Dialect):
     def environment(self, plan: p.Plan, key: n.EnvKey) -> s.Expr:
         # A package cannot name its own address, and nothing can be sent to one. The object has both.
         own_id = s.borrow(s.select(s.Name(p.STATE), "id"))
-        return {
+        spelled: dict[n.EnvKey, s.Expr] = {
             n.EnvKey.CALLER: s.Name(p.CALLER),
             n.EnvKey.SELF_ADDRESS: s.apply("object::uid_to_address", own_id),
             n.EnvKey.BLOCK_TIME: s.infix(
                 s.apply("clock::timestamp_ms", s.Name(p.CLOCK)), "/", s.Literal("1000")
             ),
-        }[key]
+        }
+        return spelled[key]
 
     def hash(self, algorithm: n.Algorithm, data: s.Expr) -> s.Expr:
         if algorithm is n.Algorithm.SHA256:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from proofforge.compiler.artifact import Artifact
 from proofforge.compiler.interface import Method
 from proofforge.harnesses.move import bcs
 from proofforge.harnesses.move.abi import MoveAbi
@@ -11,13 +12,14 @@ from proofforge.harnesses.move.aptos.compiler import MoveCompiler
 from proofforge.harnesses.move.aptos.ffi import library_path
 from proofforge.harnesses.move.aptos.vm import FRAMEWORK_ADDRESS, FunctionId, MoveVm, Receipt
 from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sources_of, tool_folder
-from proofforge.harnesses.protocol import MAIN, Call, Chain, Clock, Deploy, Executor, Outcome, Unavailable
+from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
+from proofforge.harnesses.protocol import MAIN, Call, Chain, Clock, Deploy, Outcome, Unavailable
 
 _CREATE_OBJECT = FunctionId(FRAMEWORK_ADDRESS, "object", "create_owned")
 _PUBLISH = FunctionId(FRAMEWORK_ADDRESS, "code", "publish")
 
 
-class AptosExecutor(Executor):
+class AptosExecutor(MoveExecutor):
     def __init__(self) -> None:
         folder = tool_folder("aptos-vm")
         try:
@@ -32,6 +34,20 @@ class AptosExecutor(Executor):
 
     def start(self, contracts: Sequence[str] = (MAIN,)) -> "AptosChain":
         return AptosChain(self, contracts)
+
+    def run_raw(
+        self, artifact: Artifact, transactions: Sequence[Transaction], predictions: Sequence[Outcome] = ()
+    ) -> list[Outcome]:
+        chain = self.start()
+        if (published := chain.publish(Deploy(artifact))).fault:
+            return [published]
+        abi = chain.contracts[MAIN]
+        return [
+            chain.send(abi, each.method, each.args, each.sender, Clock(each.time))
+            if each.method
+            else published
+            for each in transactions
+        ]
 
     def close(self) -> None:
         self.compiler.close()

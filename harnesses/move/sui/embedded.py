@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import wasmtime
 from filelock import FileLock
@@ -82,7 +82,7 @@ class _Instance:
             if isinstance(wanted.type, wasmtime.FuncType)
         ]
         self._exports: Any = wasmtime.Instance(self.store, module, imports).exports(self.store)
-        self._memory: wasmtime.Memory = self._exports["memory"]
+        self._memory = cast(wasmtime.Memory, self._exports["memory"])
 
     @property
     def panic(self) -> str:

@@ -11,17 +11,18 @@ from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sou
 from proofforge.harnesses.move.sui import observations
 from proofforge.harnesses.move.sui.embedded import EmbeddedToolchain
 from proofforge.harnesses.move.sui.official import OfficialToolchain
-from proofforge.harnesses.move.sui.script import Transaction, mutates, object_id, replay_module
+from proofforge.harnesses.move.sui.script import mutates, object_id, replay_module
 from proofforge.harnesses.move.sui.settlement import Settlement
 from proofforge.harnesses.move.sui.toolchain import Stop, Toolchain
-from proofforge.harnesses.protocol import Deploy, Executor, ExecutorCrash, Outcome, Step, ends_run
+from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
+from proofforge.harnesses.protocol import DEPLOYER, MAIN, Deploy, ExecutorCrash, Outcome, Step, ends_run
 
 MAX_PACKAGE_BYTES: Final = 100 * 1024
 
 _TRIAL: Final = {"sources/trial.move": "module trial::trial; #[test] fun stops() { abort 7 }"}
 
 
-class SuiExecutor(Executor):
+class SuiExecutor(MoveExecutor):
     can_step = False
 
     def __init__(self) -> None:
@@ -47,7 +48,7 @@ class SuiExecutor(Executor):
             transactions = [_transaction(abi, steps[at]) for at in own]
             hints = [predictions[at] for at in own if at < len(predictions)]
             found.update(
-                zip(own, self.play(deploy.artifact, abi, deploy.caller, transactions, hints), strict=False)
+                zip(own, self._play(deploy.artifact, abi, deploy.caller, transactions, hints), strict=False)
             )
         outcomes: list[Outcome] = []
         for at, step in enumerate(steps):
@@ -56,15 +57,21 @@ class SuiExecutor(Executor):
                 break
         return outcomes
 
-    def play(
+    def run_raw(
+        self, artifact: Artifact, transactions: Sequence[Transaction], predictions: Sequence[Outcome] = ()
+    ) -> list[Outcome]:
+        abi = MoveAbi(artifact, Accounts(object_id, (MAIN,)))
+        return self._play(artifact, abi, DEPLOYER, transactions, predictions)
+
+    def _play(
         self,
         artifact: Artifact,
         abi: MoveAbi,
         publisher: str,
         transactions: Sequence[Transaction],
-        predictions: Sequence[Outcome] = (),
+        predictions: Sequence[Outcome],
     ) -> list[Outcome]:
-        """Publishes the package and sends it transactions, sound or not, up to the first fault."""
+        """Publishes the package and sends it transactions, up to the first fault."""
         sources = sources_of(artifact)
         replay = f"{abi.module}_replay"
 

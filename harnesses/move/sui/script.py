@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from typing import Final
@@ -12,6 +11,7 @@ from proofforge.compiler.interface import Method
 from proofforge.harnesses.move import bcs
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import seed_of
+from proofforge.harnesses.move.transactions import Transaction
 from proofforge.harnesses.protocol import Inapplicable
 
 # A constant holds at most 65,535 bytes, and a row is at most 266.
@@ -29,16 +29,6 @@ _DISPATCH: Final = (
     "tables: &Tables, row: &vector<u8>): vector<u8> {{\n{cases}    {rest}\n}}"
 )
 _FIRST_ARGUMENT: Final = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Transaction:
-    method: Method | None
-    """None calls nothing, which still shows that the package can be published."""
-    args: Sequence[bytes]
-    """In BCS."""
-    sender: str
-    time: int
 
 
 def object_id(name: str) -> bytes:
