@@ -233,6 +233,7 @@ class ConstantsU128(Contract):
             wrapping_sub(1, x[12]),
             wrapping_mul(x[13], ROOT),
             wrapping_mul(x[14], TOP),
+            x[15] + 0,
         )
 
     @view
@@ -252,6 +253,7 @@ class ConstantsU128(Contract):
         x12: u128 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
         x13: u128 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
         x14: u128 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
+        x15: u128 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
         return Batch(
             x0 & TOP,
             HALF & x1,
@@ -268,9 +270,10 @@ class ConstantsU128(Contract):
             wrapping_sub(1, x12),
             wrapping_mul(x13, ROOT),
             wrapping_mul(x14, TOP),
+            x15 + 0,
         )
 
     @view
     def folded_failure_3(self) -> u128:
-        x: u128 = 0xAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAB
-        return mul_div(x, 3, 2)
+        x: u128 = 0x1
+        return mul_div(TOP, 2, x)

@@ -233,6 +233,7 @@ class ConstantsU16(Contract):
             wrapping_sub(1, x[12]),
             wrapping_mul(x[13], ROOT),
             wrapping_mul(x[14], TOP),
+            x[15] + 0,
         )
 
     @view
@@ -252,6 +253,7 @@ class ConstantsU16(Contract):
         x12: u16 = 0xFFFF
         x13: u16 = 0xFFFF
         x14: u16 = 0xFFFF
+        x15: u16 = 0xFFFF
         return Batch(
             x0 & TOP,
             HALF & x1,
@@ -268,9 +270,10 @@ class ConstantsU16(Contract):
             wrapping_sub(1, x12),
             wrapping_mul(x13, ROOT),
             wrapping_mul(x14, TOP),
+            x15 + 0,
         )
 
     @view
     def folded_failure_3(self) -> u16:
-        x: u16 = 0x1
-        return mul_div(TOP, 2, x)
+        x: u16 = 0xAAAB
+        return mul_div_up(x, 3, 2)

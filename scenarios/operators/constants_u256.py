@@ -309,6 +309,7 @@ class ConstantsU256(Contract):
             wrapping_sub(1, x[4]),
             wrapping_mul(x[5], ROOT),
             wrapping_mul(x[6], TOP),
+            x[7] + 0,
         )
 
     @view
@@ -320,6 +321,7 @@ class ConstantsU256(Contract):
         x4: u256 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
         x5: u256 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
         x6: u256 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
+        x7: u256 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF
         return Batch(
             mul_div(TOP, 2, x0),
             mul_div_up(x1, 3, 2),
@@ -328,9 +330,10 @@ class ConstantsU256(Contract):
             wrapping_sub(1, x4),
             wrapping_mul(x5, ROOT),
             wrapping_mul(x6, TOP),
+            x7 + 0,
         )
 
     @view
     def folded_failure_7(self) -> u256:
-        x: u256 = 0x1
-        return mul_div(TOP, 2, x)
+        x: u256 = 0xAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAB
+        return mul_div_up(x, 3, 2)

@@ -233,6 +233,7 @@ class ConstantsU64(Contract):
             wrapping_sub(1, x[12]),
             wrapping_mul(x[13], ROOT),
             wrapping_mul(x[14], TOP),
+            x[15] + 0,
         )
 
     @view
@@ -252,6 +253,7 @@ class ConstantsU64(Contract):
         x12: u64 = 0xFFFFFFFFFFFFFFFF
         x13: u64 = 0xFFFFFFFFFFFFFFFF
         x14: u64 = 0xFFFFFFFFFFFFFFFF
+        x15: u64 = 0xFFFFFFFFFFFFFFFF
         return Batch(
             x0 & TOP,
             HALF & x1,
@@ -268,9 +270,10 @@ class ConstantsU64(Contract):
             wrapping_sub(1, x12),
             wrapping_mul(x13, ROOT),
             wrapping_mul(x14, TOP),
+            x15 + 0,
         )
 
     @view
     def folded_failure_3(self) -> u64:
         x: u64 = 0xAAAAAAAAAAAAAAAB
-        return mul_div_up(x, 3, 2)
+        return mul_div(x, 3, 2)

@@ -233,6 +233,7 @@ class ConstantsU8(Contract):
             wrapping_sub(1, x[12]),
             wrapping_mul(x[13], ROOT),
             wrapping_mul(x[14], TOP),
+            x[15] + 0,
         )
 
     @view
@@ -252,6 +253,7 @@ class ConstantsU8(Contract):
         x12: u8 = 0xFF
         x13: u8 = 0xFF
         x14: u8 = 0xFF
+        x15: u8 = 0xFF
         return Batch(
             x0 & TOP,
             HALF & x1,
@@ -268,9 +270,10 @@ class ConstantsU8(Contract):
             wrapping_sub(1, x12),
             wrapping_mul(x13, ROOT),
             wrapping_mul(x14, TOP),
+            x15 + 0,
         )
 
     @view
     def folded_failure_3(self) -> u8:
-        x: u8 = 0xAB
-        return mul_div(x, 3, 2)
+        x: u8 = 0x1
+        return mul_div(TOP, 2, x)

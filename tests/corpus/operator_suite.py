@@ -178,6 +178,7 @@ def constant_suite(bits: int) -> Suite:
         for name, listed in CONSTANT_FORMS.items()
         for words in listed.split(",")
     ]
+    forms += forms[: -len(forms) % size]  # a batch has no room for gaps
     for number, start in enumerate(range(0, len(forms), size)):
         add_forms(suite, number, forms[start : start + size], rng)
     return suite
