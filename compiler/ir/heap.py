@@ -17,16 +17,22 @@ from proofforge.compiler.ir.module import Module
 from proofforge.compiler.limits import MAX_RECURSION_DEPTH
 
 
+def indexed_at_run_time(statement: n.Stmt) -> n.Var | None:
+    place = walk.place_of(statement)
+    if place is None or not isinstance(place.root, n.Var) or isinstance(place.root.type, t.ListType):
+        return None
+    indexes = (step.index for step in place.path if isinstance(step, n.Index))
+    return place.root if any(isinstance(index, n.Var) for index in indexes) else None
+
+
 def heap_locals(module: Module) -> dict[str, frozenset[str]]:
     """The names of each function's heap locals. Parameters and lists are never among them."""
     graph = CallGraph(module)
     indexed: dict[str, set[str]] = {name: set() for name in graph.functions}
     for name in graph.callees_first():
         for statement in walk.statements(graph.functions[name].body):
-            place = walk.place_of(statement)
-            if place and isinstance(place.root, n.Var) and not isinstance(place.root.type, t.ListType):
-                if any(isinstance(step, n.Index) and isinstance(step.index, n.Var) for step in place.path):
-                    indexed[name].add(place.root.name)
+            if var := indexed_at_run_time(statement):
+                indexed[name].add(var.name)
             elif isinstance(statement, n.Call):
                 for arg, param in zip(
                     statement.args, graph.functions[statement.function].params, strict=True

@@ -7,6 +7,7 @@ from proofforge.compiler.ir import effects, rewrite, walk
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.effects import Effect
+from proofforge.compiler.ir.heap import indexed_at_run_time
 from proofforge.compiler.ir.module import Function, Module
 
 _UNOBSERVABLE = Effect.READ | Effect.CALLER
@@ -28,11 +29,16 @@ def _reads(statement: n.Stmt) -> list[str]:
     return [atom.name for atom in walk.operands(statement) if isinstance(atom, n.Var)]
 
 
+def _must_stay(statement: n.Stmt) -> bool:
+    """A heap local stays one, so that a test of an allocator tests it at every optimisation level."""
+    return bool(effects.failures(statement) or indexed_at_run_time(statement))
+
+
 def _only_touches(statement: n.Stmt) -> n.Var | None:
     """The local aggregate that a statement writes or releases, if it does nothing else."""
     if isinstance(statement, n.Release):
         return statement.var
-    return None if effects.failures(statement) else walk.changed_in_part(statement)
+    return None if _must_stay(statement) else walk.changed_in_part(statement)
 
 
 def _without_unread(function: Function) -> n.Block:
@@ -41,7 +47,7 @@ def _without_unread(function: Function) -> n.Block:
     for statement in statements if touched else ():
         touched.difference_update(_reads(statement)[bool(_only_touches(statement)) :])
         # An assignment that has to stay still allocates, so its release has to stay too.
-        if not isinstance(statement, n.Assign) or effects.failures(statement):
+        if not isinstance(statement, n.Assign) or _must_stay(statement):
             touched.difference_update(var.name for var in walk.targets(statement))
     if not touched:
         return function.body
@@ -70,7 +76,7 @@ class _Sweeper:
     def statement(self, statement: n.Stmt, live: set[str], at_jumps: set[str]) -> n.Stmt | None:
         match statement:
             case n.Assign(target):
-                return statement if target.name in live or effects.failures(statement) else None
+                return statement if target.name in live or _must_stay(statement) else None
             case n.Call(targets, function) if function in self.idle_functions:
                 return statement if any(target.name in live for target in targets) else None
             case n.If(condition, then, otherwise):
