@@ -179,6 +179,7 @@ def constant_suite(bits: int) -> Suite:
         for words in listed.split(",")
     ]
     forms += forms[: -len(forms) % size]  # a batch has no room for gaps
+    forms += forms[: -len(forms) % size]  # An array lists all its items, so the last batch is filled up.
     for number, start in enumerate(range(0, len(forms), size)):
         add_forms(suite, number, forms[start : start + size], rng)
     return suite
