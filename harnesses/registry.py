@@ -48,6 +48,13 @@ BUILT_IN: Final[tuple[ExecutorEntry, ...]] = (
         "the EVM of Reth and Foundry, through pyrevm, which cannot report a transaction's gas",
     ),
     ExecutorEntry(
+        "litesvm",
+        "solana-sbpf-asm",
+        Role.DEFAULT,
+        "proofforge.harnesses.solana.litesvm:LiteSvmExecutor",
+        "Agave's own runtime with mainnet's features, through LiteSVM, without blocks or signature checks",
+    ),
+    ExecutorEntry(
         "wasmtime",
         "wasm-near",
         Role.DEFAULT,

@@ -1,6 +1,9 @@
 """The Solana target."""
 
+import pkgutil
+
 from proofforge.compiler import capabilities as c
+from proofforge.compiler import types as t
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
     Lowering,
@@ -24,12 +27,16 @@ def _bind(options: Options) -> AllocatorBinding:
     )
 
 
+def _heap_block_size(type_: t.Type) -> int:
+    return int(pkgutil.resolve_name("proofforge.compiler.backends.solana.layout:heap_block_size")(type_))
+
+
 TARGET = Target(
     id="solana-sbpf-asm",
     short_name="solana",
     family="solana",
     artifact_kind="sbpf-elf",
-    backend=None,
+    backend="proofforge.compiler.backends.solana.backend:generate",
     lowerings=(
         Lowering(c.STORAGE_SCALAR, LoweringKind.GENERATED, ("account data",)),
         Lowering(
@@ -48,9 +55,13 @@ TARGET = Target(
     ),
     profile=RuntimeProfile("restricted", "solana", frozenset(), 4_096, 10 << 20),
     bind_allocator=_bind,
+    heap_block_size=_heap_block_size,
     options=(
         Option(
             "solana.allocator.heap_size", 32 << 10, "Bytes of heap", range(32 << 10, (256 << 10) + 1, 1024)
+        ),
+        Option(
+            "solana.program_id", "", "The address that the IDL names, in base58. The code works under any"
         ),
         Option("solana.sbpf", "v3", "The sBPF version", ("v0", "v3")),
     ),

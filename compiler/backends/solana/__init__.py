@@ -1,0 +1,1 @@
+"""The Solana backend: a plan of accounts, sBPF assembly, an ELF file and an Anchor IDL."""

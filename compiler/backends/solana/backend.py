@@ -1,0 +1,71 @@
+"""The backend's one entry: validate, plan, lower, assemble and describe."""
+
+from typing import Final
+
+from proofforge.compiler.artifact import json_file
+from proofforge.compiler.backends.protocol import BackendOutput, BuildContext, SourceMapping, StorageEntry
+from proofforge.compiler.backends.solana.idl import make_idl
+from proofforge.compiler.backends.solana.plan import ProgramPlan, make_plan
+from proofforge.compiler.backends.solana.program import Lowered, lower
+from proofforge.compiler.backends.solana.sbpf.assembler import positions
+from proofforge.compiler.backends.solana.sbpf.elf import write_elf
+from proofforge.compiler.backends.solana.sbpf.instructions import render
+from proofforge.compiler.backends.solana.validate import validate
+from proofforge.compiler.diagnostics import Refusal
+from proofforge.compiler.ir.module import Module
+
+PROGRAM_FILE: Final = "program.so"
+IDL_FILE: Final = "idl.json"
+
+
+def generate(module: Module, context: BuildContext) -> BackendOutput:
+    plan = make_plan(context.unoptimized, context.interface)
+    if objections := list(validate(plan, context)):
+        raise Refusal(objections)
+    lowered = lower(module, plan, context)
+    version = str(context.options["solana.sbpf"])
+    most = context.target.profile.max_stack_bytes or 0
+    # An instruction cannot address all of an oversized frame. The pipeline refuses those.
+    fits = all(frame.size <= most for frame in lowered.frames)
+    elf = write_elf(lowered.program, int(version.removeprefix("v"))) if fits else b""
+    return BackendOutput(
+        files={PROGRAM_FILE: elf, IDL_FILE: json_file(make_idl(plan, context))},
+        primary=PROGRAM_FILE,
+        code_bytes=len(elf),
+        plan=plan,
+        assembly=lambda: render(lowered.program),
+        storage_layout=_storage_layout(plan, context.unoptimized),
+        source_map=_source_map(lowered),
+        frames=lowered.frames,
+        details={"idl": IDL_FILE, "initializer": plan.instructions[0].name, "sbpf": version},
+    )
+
+
+def _storage_layout(plan: ProgramPlan, module: Module) -> tuple[StorageEntry, ...]:
+    """An account is never resized, so its size is part of where a value lives."""
+    entries = []
+    for variable in module.state:
+        if kind := plan.maps.get(variable.name):
+            location = {
+                "discriminator": kind.discriminator.hex(),
+                "offset": kind.header_bytes,
+                "accountBytes": kind.size,
+            }
+        else:
+            location = {
+                "account": "state",
+                "offset": plan.state[variable.name].offset,
+                "accountBytes": plan.state_bytes,
+            }
+        entries.append(StorageEntry(variable.name, variable.type, location))
+    return tuple(entries)
+
+
+def _source_map(lowered: Lowered) -> tuple[SourceMapping, ...]:
+    """Positions are byte offsets in the program's text."""
+    where = positions(lowered.program)
+    return tuple(
+        SourceMapping(function, 8 * where[label], span)
+        for label, (function, span) in lowered.source_marks.items()
+        if label in where
+    )

@@ -1,0 +1,1 @@
+"""From code over unlimited registers and frame slots to sBPF routines."""

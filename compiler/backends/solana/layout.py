@@ -1,0 +1,116 @@
+"""Where bytes lie: in a value, in the program's input and in its own globals.
+
+A value has one packed form in accounts, frames and the heap. It is Borsh, but that a string or bytes
+always takes its full capacity, with zeros after its length. So equal values are equal bytes.
+"""
+
+import hashlib
+from functools import lru_cache
+from typing import Final
+
+from proofforge.compiler import types as t
+from proofforge.compiler.ir import nodes as n
+
+LENGTH_BYTES: Final = 4
+TAG_BYTES: Final = 8
+"""An Anchor discriminator."""
+
+# The runtime serialises the instruction's accounts here, one after another.
+INPUT: Final = 0x4_0000_0000
+FIRST_ACCOUNT: Final = 8
+NOT_REPEATED: Final = 0xFF
+"""An account's first byte, unless it is only the position of an earlier one."""
+IS_SIGNER, IS_WRITABLE, IS_EXECUTABLE = 1, 2, 3
+DELETED, BUMP = 4, 5
+"""Our own notes, in padding that the runtime zeroes and never reads back."""
+KEY, OWNER, LAMPORTS, DATA_LENGTH, DATA = 8, 40, 72, 80, 88
+ACCOUNT_OVERHEAD: Final = DATA + 10_240 + 8
+
+# Globals take the far end of the first stack frame, which starts as zeros.
+GLOBALS: Final = 0x2_0000_0000
+HEAP_USED, CALLER_KEY, SYSTEM_PROGRAM, ACCOUNT_TABLE = 0, 8, 16, 48
+MAX_ACCOUNTS: Final = 64
+PEER_METAS: Final = ACCOUNT_TABLE + 8 * (MAX_ACCOUNTS + 1)
+GLOBALS_BYTES: Final = PEER_METAS + 16 * (MAX_ACCOUNTS + 2)
+
+MAX_SEED_BYTES: Final = 15 * 32
+"""A PDA has at most 16 seeds of 32 bytes, and the bump is one of them."""
+
+
+def tag(namespace: str, name: str) -> bytes:
+    return hashlib.sha256(f"{namespace}:{name}".encode()).digest()[:TAG_BYTES]
+
+
+STATE_TAG: Final = tag("account", "ContractState")
+"""The same in every program, so that a contract can tell that an address is a peer's."""
+STATE_HEADER_BYTES: Final = TAG_BYTES + 1
+
+
+def account_span(data_bytes: int) -> int:
+    """From one serialised account to the next."""
+    return ACCOUNT_OVERHEAD + aligned(data_bytes)
+
+
+def aligned(size: int) -> int:
+    return size + -size % 8
+
+
+def is_word(type_: t.Type) -> bool:
+    """Whether a value lives in a register."""
+    return isinstance(type_, t.BoolType | t.EnumType) or (isinstance(type_, t.IntType) and type_.bits <= 64)
+
+
+def is_text(type_: t.Type) -> bool:
+    return isinstance(type_, t.StringType | t.BytesType)
+
+
+def holds_text(type_: t.Type) -> bool:
+    """Whether the Borsh form varies in length, and so differs from the packed one."""
+    return any(is_text(part) for part in t.parts(type_))
+
+
+def size_of(type_: t.Type) -> int:
+    match type_:
+        case t.IntType():
+            return type_.bits // 8
+        case t.AddressType() | t.HashType():
+            return 32
+        case t.StringType() | t.BytesType():
+            return LENGTH_BYTES + type_.capacity
+        case t.StructType():
+            return sum(size_of(field.type) for field in type_.fields)
+        case t.ArrayType():
+            return type_.length * size_of(type_.element)
+    return 1
+
+
+def heap_block_size(type_: t.Type) -> int:
+    return aligned(size_of(type_))
+
+
+@lru_cache(maxsize=256)
+def field_offsets(struct: t.StructType) -> dict[str, int]:
+    offsets = {}
+    offset = 0
+    for field in struct.fields:
+        offsets[field.name] = offset
+        offset += size_of(field.type)
+    return offsets
+
+
+def packed(constant: n.Const) -> bytes:
+    value = constant.value.encode() if isinstance(constant.value, str) else constant.value
+    if isinstance(value, int):
+        return value.to_bytes(size_of(constant.type), "little")
+    assert isinstance(value, bytes)
+    length = len(value).to_bytes(LENGTH_BYTES, "little") if is_text(constant.type) else b""
+    return (length + value).ljust(size_of(constant.type), b"\0")
+
+
+def map_shape(type_: t.Type) -> tuple[tuple[t.Type, ...], t.Type]:
+    """The keys of a map and of those nested in it, and the innermost value."""
+    keys = []
+    while isinstance(type_, t.MapType):
+        keys.append(type_.key)
+        type_ = type_.value
+    return tuple(keys), type_

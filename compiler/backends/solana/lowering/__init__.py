@@ -1,0 +1,1 @@
+"""From the portable IR to code over virtual registers."""

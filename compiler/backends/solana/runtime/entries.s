@@ -1,0 +1,172 @@
+; Map entries. An entry's data starts with its header: the map's discriminator, then the keys. Only
+; this program writes to accounts that it owns, and it creates them at the header's canonical PDA, so
+; owner and header identify an entry. The PDA is derived only to prove an entry absent.
+
+.equ ADDRESS, -32
+.equ ANSWER, -40
+.equ SEEDS, -336                    ; 16 seeds, and then room for a hash and the slice that it reads
+
+; Cuts a header into seeds, or hashes it if it is too long for that. Returns how many.
+; r1 = header, r2 = its size, r3 = seeds
+entry_seeds:
+    jle r2, MAX_SEED_BYTES, .cut
+    mov64 r6, r3
+    stxdw [r6+0], r1
+    stxdw [r6+8], r2
+    mov64 r1, r6
+    mov64 r2, 1
+    add64 r3, 256
+    call sol_sha256
+    mov64 r3, r6
+    mov64 r1, r6
+    add64 r1, 256
+    mov64 r2, 32
+.cut:
+    mov64 r4, r1
+    mov64 r1, 1
+.seed:
+    .repeats SIZE / 32
+    stxdw [r3+0], r4
+    stxdw [r3+8], r2
+    jle r2, 32, .done
+    stdw [r3+8], 32
+    add64 r1, 1
+    add64 r3, 16
+    add64 r4, 32
+    sub64 r2, 32
+    ja .seed
+.done:
+    exit
+
+; Returns an entry's account, which is empty if the entry is absent.
+; r1 = header, r2 = its size, r3 = 1 if the account must be writable
+find_entry:
+    mov64 r6, r1
+    mov64 r7, r2
+    mov64 r8, r3
+    call list_accounts
+    jne r0, 0, .done
+    mov64 r9, r1
+.account:
+    .repeats ACCOUNTS
+    ldxdw r1, [r9+0]
+    jeq r1, 0, .absent
+    add64 r9, 8
+    ldxdw r0, [r1+DATA_LENGTH]
+    jle r0, r7, .account
+    add64 r1, r7
+    ldxdw r0, [r1+DATA-8]           ; the header's last word tells most entries apart
+    mov64 r2, r6
+    add64 r2, r7
+    ldxdw r2, [r2-8]
+    jne r0, r2, .account
+    sub64 r1, r7
+    add64 r1, DATA
+    mov64 r2, r6
+    mov64 r3, r7
+    mov64 r4, r10
+    add64 r4, ANSWER
+    call sol_memcmp_
+    ldxw r0, [r10+ANSWER]
+    jne r0, 0, .account
+    ldxdw r1, [r9-8]
+    add64 r1, OWNER
+    lddw r2, INPUT + FIRST_ACCOUNT + OWNER
+    call keys_differ
+    jne r0, 0, .account
+    ldxdw r1, [r9-8]
+    ldxb r2, [r1+IS_WRITABLE]
+    jge r2, r8, .done
+    add64 r1, KEY
+    mov64 r2, r8
+    call ask_for_account
+    exit
+.absent:
+    mov64 r1, r6
+    mov64 r2, r7
+    mov64 r3, r10
+    add64 r3, SEEDS
+    call entry_seeds
+    mov64 r2, r1
+    mov64 r1, r10
+    add64 r1, SEEDS
+    lddw r3, INPUT + FIRST_ACCOUNT + OWNER
+    mov64 r4, r10
+    add64 r4, ADDRESS
+    mov64 r5, r10
+    add64 r5, ANSWER
+    call sol_try_find_program_address
+    mov64 r1, r10
+    add64 r1, ADDRESS
+    mov64 r2, r8
+    call require_account
+    jne r0, 0, .done
+    ldxb r2, [r10+ANSWER]
+    stxb [r1+BUMP], r2
+    ldxdw r2, [r1+DATA_LENGTH]
+    jeq r2, 0, .done
+    mov64 r0, WRONG_ACCOUNT
+.done:
+    exit
+
+; r1 = header, r2 = its size, r3 = the empty account that find_entry returned, r4 = the entry's size
+create_entry:
+    stxdw [r10+ADDRESS], r1
+    mov64 r7, r2
+    mov64 r6, r3
+    mov64 r8, r4
+    mov64 r3, r10
+    add64 r3, SEEDS
+    call entry_seeds
+    mov64 r9, r1
+    lsh64 r1, 4
+    add64 r1, r10
+    mov64 r0, r6
+    add64 r0, BUMP
+    stxdw [r1+SEEDS], r0
+    stdw [r1+SEEDS+8], 1
+    call find_payer
+    jne r0, 0, .done
+    mov64 r5, r1
+    mov64 r1, r6
+    mov64 r2, r10
+    add64 r2, SEEDS
+    mov64 r3, r9
+    add64 r3, 1
+    mov64 r4, r8
+    lddw r9, INPUT + FIRST_ACCOUNT + OWNER
+    call create_account
+    mov64 r1, r6
+    add64 r1, DATA
+    ldxdw r2, [r10+ADDRESS]
+    mov64 r3, r7
+    call sol_memcpy_
+.done:
+    exit
+
+; Closes the entries that `del` marked, and refunds their rent. It runs last, because the runtime
+; refuses a call to another program while moved lamports are unaccounted for.
+close_deleted:
+    call find_payer
+    jne r0, 0, .done
+    lddw r2, GLOBALS + ACCOUNT_TABLE
+.account:
+    .repeats ACCOUNTS
+    ldxdw r3, [r2+0]
+    jeq r3, 0, .done
+    add64 r2, 8
+    ldxb r4, [r3+DELETED]
+    jeq r4, 0, .account
+    ldxdw r4, [r3+LAMPORTS]
+    ldxdw r5, [r1+LAMPORTS]
+    add64 r5, r4
+    stxdw [r1+LAMPORTS], r5
+    stdw [r3+LAMPORTS], 0
+    stdw [r3+DATA_LENGTH], 0
+    stdw [r3+OWNER], 0
+    stdw [r3+OWNER+8], 0
+    stdw [r3+OWNER+16], 0
+    stdw [r3+OWNER+24], 0
+    ja .account
+.done:
+    exit

@@ -1,0 +1,1 @@
+"""The sBPF toolchain: instructions, assembly text, machine code and ELF files."""

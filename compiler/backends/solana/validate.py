@@ -1,0 +1,107 @@
+"""Refuses what could pass one of Solana's limits, and names that its clients would confuse."""
+
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from proofforge.compiler import types as t
+from proofforge.compiler.backends.protocol import BuildContext
+from proofforge.compiler.backends.solana import peer_calls
+from proofforge.compiler.backends.solana.footprint import base64_size
+from proofforge.compiler.backends.solana.layout import MAX_ACCOUNTS, TAG_BYTES, size_of
+from proofforge.compiler.backends.solana.names import pascal_case
+from proofforge.compiler.backends.solana.plan import InstructionPlan, ProgramPlan, initializer
+from proofforge.compiler.diagnostics import Diagnostic, Span
+from proofforge.compiler.ir import walk
+
+MAX_ACCOUNT_BYTES: Final = 10_240
+MAX_RETURN_BYTES: Final = 1_024
+MAX_TRANSACTION_BYTES: Final = 1_232
+MAX_LOG_BYTES: Final = 10_000
+MAX_INSTRUCTIONS: Final = 64
+
+_OUTER_INSTRUCTIONS: Final = 3
+"""The call itself, and requests for more compute units and for more heap."""
+_ENVELOPE_BYTES: Final = 256
+"""A version 0 transaction with those instructions, one signature and one lookup table."""
+_RUNTIME_LOG_BYTES: Final = 700
+_SYSTEM_CALL_LOG_BYTES: Final = 99
+
+
+def validate(plan: ProgramPlan, context: BuildContext) -> Iterator[Diagnostic]:
+    module = context.unoptimized
+    for variable in module.state:
+        if variable.name in plan.maps:
+            what, size = f"an entry of `{variable.name}`", plan.maps[variable.name].size
+        else:
+            end = plan.state[variable.name].offset + size_of(variable.type)
+            what, size = (
+                "the state",
+                plan.state_bytes if end - size_of(variable.type) <= MAX_ACCOUNT_BYTES < end else 0,
+            )
+        if size > MAX_ACCOUNT_BYTES:
+            message = f"{what} takes {size:,} bytes, and a program can create {MAX_ACCOUNT_BYTES:,}"
+            yield context.over_limit("account_bytes", message, variable.span, "spread the data over a `Map`")
+    for instruction, function in zip(
+        plan.instructions, (initializer(module), *module.entrypoints), strict=True
+    ):
+        for limit, needed, most, unit, hint in _demands(instruction):
+            if needed > most:
+                message = f"`{function.name}` may need {needed:,} {unit}, and Solana allows {most:,}"
+                yield context.over_limit(limit, message, function.span, hint)
+                break
+    yield from _names(context)
+
+
+def _demands(instruction: InstructionPlan) -> Iterator[tuple[str, int, int, str, str]]:
+    worst = instruction.worst_case
+    smaller, fewer = "use smaller types", "lower the bounds of its loops, or split the work over calls"
+    result = size_of(instruction.result) if instruction.result else 0
+    yield "return_data", result, MAX_RETURN_BYTES, "bytes of return data", smaller
+    yield "accounts", worst.accounts, MAX_ACCOUNTS, "accounts, one for each map entry among them", fewer
+    calls = _OUTER_INSTRUCTIONS + worst.inner_calls
+    yield "instructions", calls, MAX_INSTRUCTIONS, "instructions, inner ones included", fewer
+    data = TAG_BYTES + sum(size_of(param.type) for param in instruction.params)
+    size = _ENVELOPE_BYTES + 2 * worst.accounts + data
+    yield "transaction_bytes", size, MAX_TRANSACTION_BYTES, "bytes of transaction", smaller
+    if worst.log_bytes:
+        # An entry whose address was funded in advance takes two calls to create.
+        system = 2 * _SYSTEM_CALL_LOG_BYTES * worst.entries_written
+        logs = _RUNTIME_LOG_BYTES + worst.log_bytes + system + base64_size(result)
+        yield "log_bytes", logs, MAX_LOG_BYTES, "bytes of logs", "emit fewer or smaller events"
+
+
+def _names(context: BuildContext) -> Iterator[Diagnostic]:
+    module = context.unoptimized
+    named = walk.named_types(module)
+    scopes: list[Iterable[tuple[str, Span]]] = [
+        ((function.public_name or "", function.span) for function in module.entrypoints),
+        ((variable.name, variable.span) for variable in module.state),
+        [(type_.name, module.span) for type_ in named]
+        + [(event.name, event.span) for event in module.events],
+    ]
+    for function in (initializer(module), *module.entrypoints):
+        scopes.append([(param.name, function.span) for param in function.params])
+    scopes += ([(field.name, event.span) for field in event.fields] for event in module.events)
+    for type_ in named:
+        members = type_.members if isinstance(type_, t.EnumType) else [field.name for field in type_.fields]
+        scopes.append([(member, module.span) for member in members])
+    for scope in scopes:
+        yield from _clashes(
+            context, ((pascal_case(name), name, span) for name, span in scope), "Anchor's clients"
+        )
+    selectors = (
+        (str(peer_calls.selector(name, (param.type for param in function.params))), name, function.span)
+        for function in module.entrypoints
+        if (name := function.public_name)
+    )
+    yield from _clashes(context, selectors, "calls from other contracts")
+
+
+def _clashes(context: BuildContext, names: Iterable[tuple[str, str, Span]], who: str) -> Iterator[Diagnostic]:
+    seen: dict[str, str] = {}
+    for spelling, name, span in names:
+        if spelling in seen:
+            yield context.name_clash(
+                f"{who} cannot tell `{name}` from `{seen[spelling]}`", span, "rename one"
+            )
+        seen[spelling] = name

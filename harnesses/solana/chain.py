@@ -1,0 +1,89 @@
+"""Deploys and calls contracts on any cluster, using only what they publish."""
+
+from collections.abc import Sequence
+
+from solders.instruction import Instruction
+from solders.keypair import Keypair
+
+from proofforge.compiler.interface import Method
+from proofforge.compiler.values import Value
+from proofforge.harnesses.protocol import Call, Chain, Deploy, Inapplicable, Outcome
+from proofforge.harnesses.solana import discovery
+from proofforge.harnesses.solana.addresses import AddressBook, keypair
+from proofforge.harnesses.solana.cluster import Cluster
+from proofforge.harnesses.solana.outcomes import Decoder, Deployed
+from proofforge.harnesses.solana.program import Program
+
+
+class SolanaChain(Chain):
+    def __init__(self, cluster: Cluster, contracts: Sequence[str] = ()) -> None:
+        self.cluster = cluster
+        self.book = AddressBook(contracts)
+        self.contracts: dict[str, Deployed] = {}
+        """By program id, in base58."""
+        self.decoder = Decoder(self.contracts, self.book)
+
+    def deploy(self, step: Deploy) -> Outcome:
+        if objection := self.upload(step):
+            return Outcome(fault=f"the loader refused the program: {objection}")
+        program = self.program(step.name)
+        return (
+            self.invoke(program, program.initializer, step.args, step.caller)
+            if program.initializer
+            else Outcome()
+        )
+
+    def upload(self, step: Deploy) -> str | None:
+        """Deploys without initialising. Gives the loader's objection, if it has one."""
+        self.cluster.set_clock(step.clock)
+        program = Program.of(step.artifact, self.book.program(step.name))
+        self.contracts[str(program.id)] = Deployed(step.name, program)
+        return self.cluster.deploy_program(
+            step.name, program.id, step.artifact.code, self.signer(step.caller)
+        )
+
+    def call(self, step: Call) -> Outcome:
+        if step.value:
+            raise Inapplicable("Solana attaches no value to a call")
+        self.cluster.set_clock(step.clock)
+        program = self.program(step.to)
+        method = program.interface.method(step.method)
+        if method:
+            return self.invoke(program, method, step.args, step.caller)
+        raise Inapplicable(f"the IDL has no instruction `{step.method}`")
+
+    def program(self, name: str) -> Program:
+        return self.contracts[str(self.book.programs[name])].program
+
+    def signer(self, actor: str) -> Keypair:
+        signer = keypair(actor)
+        if signer.pubkey() != self.book.key(actor):
+            raise Inapplicable(f"`{actor}` has no key to sign a Solana transaction with")
+        self.cluster.fund(signer.pubkey())
+        return signer
+
+    def invoke(self, program: Program, method: Method, args: Sequence[Value], caller: str) -> Outcome:
+        signer = self.signer(caller)
+        _, receipt = discovery.complete(
+            program.instruction(method, args, signer.pubkey(), self.book),
+            lambda instructions: self.cluster.submit(instructions, signer, commit=not method.view),
+            max(contract.program.heap_bytes for contract in self.contracts.values()),
+        )
+        return self.decoder.outcome(receipt, program, method)
+
+    def send_raw(self, instruction: Instruction, method: Method, caller: str) -> Outcome:
+        """Sends the instruction as it is, and reads the reply as that of `method`."""
+        receipt = self.cluster.submit([instruction], self.signer(caller), commit=True)
+        return self.decoder.outcome(receipt, self.contracts[str(instruction.program_id)].program, method)
+
+    def snapshot(self) -> object:
+        return dict(self.contracts), self.cluster.snapshot()
+
+    def restore(self, snapshot: object) -> None:
+        assert isinstance(snapshot, tuple)
+        self.contracts.clear()
+        self.contracts.update(snapshot[0])
+        self.cluster.restore(snapshot[1])
+
+    def close(self) -> None:
+        self.cluster.close()

@@ -1,0 +1,64 @@
+"""What a VM or a node must offer, and what it says about a transaction."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from solders.instruction import Instruction
+from solders.keypair import Keypair
+from solders.pubkey import Pubkey
+from solders.transaction_status import (
+    InstructionErrorCustom,
+    InstructionErrorFieldless,
+    TransactionErrorInstructionError,
+)
+
+from proofforge.harnesses.protocol import Clock, Inapplicable
+
+
+@dataclass(frozen=True)
+class Receipt:
+    logs: Sequence[str]
+    cost: int
+    error: object = None
+    """A transaction error of solders, or text."""
+    return_data: tuple[Pubkey, bytes] | None = None
+
+    @property
+    def instruction_error(self) -> object:
+        return self.error.err if isinstance(self.error, TransactionErrorInstructionError) else None
+
+    @property
+    def custom_code(self) -> int | None:
+        error = self.instruction_error
+        return error.code if isinstance(error, InstructionErrorCustom) else None
+
+    @property
+    def reentered(self) -> bool:
+        return self.instruction_error == InstructionErrorFieldless.ReentrancyNotAllowed
+
+
+class Cluster(ABC):
+    @abstractmethod
+    def fund(self, account: Pubkey) -> None:
+        """Makes sure that the account can pay fees and rent."""
+
+    @abstractmethod
+    def set_clock(self, clock: Clock) -> None: ...
+
+    @abstractmethod
+    def deploy_program(self, name: str, program_id: Pubkey, elf: bytes, authority: Keypair) -> str | None:
+        """Gives the loader's objection, if it has one. The id's key is `addresses.program_keypair(name)`."""
+
+    @abstractmethod
+    def submit(self, instructions: Sequence[Instruction], payer: Keypair, commit: bool) -> Receipt:
+        """Runs a transaction that only the payer signs. A failure changes nothing but the payer's balance."""
+
+    def snapshot(self) -> object:
+        raise Inapplicable("this executor takes no snapshots")
+
+    def restore(self, snapshot: object) -> None:
+        raise Inapplicable("this executor takes no snapshots")
+
+    def close(self) -> None:  # noqa: B027 (most clusters hold nothing)
+        """Frees what the cluster holds."""

@@ -1,0 +1,132 @@
+"""The embedded executor: Agave's runtime, through LiteSVM, with mainnet's features."""
+
+import struct
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Final
+
+from solders import clock as sysvar
+from solders.account import Account
+from solders.address_lookup_table_account import ID as LOOKUP_TABLE_PROGRAM
+from solders.address_lookup_table_account import AddressLookupTableAccount
+from solders.instruction import Instruction
+from solders.keypair import Keypair
+from solders.litesvm import LiteSVM
+from solders.message import Message, MessageV0
+from solders.pubkey import Pubkey
+from solders.signature import Signature
+from solders.system_program import ID as SYSTEM_PROGRAM
+from solders.transaction import VersionedTransaction
+from solders.transaction_metadata import FailedTransactionMetadata, TransactionMetadata
+
+from proofforge.harnesses.protocol import MAIN, Clock, Executor, Inapplicable
+from proofforge.harnesses.solana.addresses import derive
+from proofforge.harnesses.solana.chain import SolanaChain
+from proofforge.harnesses.solana.cluster import Cluster, Receipt
+
+UPGRADEABLE_LOADER: Final = Pubkey.from_string("BPFLoaderUpgradeab1e11111111111111111111111")
+MAX_TRANSACTION_BYTES: Final = 1_232
+ACTOR_LAMPORTS: Final = 10**15
+
+_LOOKUP_TABLE: Final = Pubkey(b"the harness's own lookup table..")
+_TABLE_HEADER: Final = struct.Struct("<IQQB35x")
+"""The kind of state, the slot of deactivation, the slot of the last extension, and the keys before that."""
+_AUTHORITY_AT: Final = 12
+_NO_ACCOUNT: Final = Account(0, b"", SYSTEM_PROGRAM)
+_SIGNATURES: Final = [Signature.default()]
+
+
+class LiteSvmExecutor(Executor):
+    def version(self) -> str:
+        return f"LiteSVM in solders {version('solders')}"
+
+    def start(self, contracts: Sequence[str] = (MAIN,)) -> SolanaChain:
+        return SolanaChain(LiteSvmCluster(), contracts)
+
+
+class LiteSvmCluster(Cluster):
+    """Signatures are neither made nor checked. Who counts as a signer is in the message, as on a node."""
+
+    def __init__(self) -> None:
+        self.svm = LiteSVM().with_mainnet_features().with_sigverify(False).with_transaction_history(0)
+        self._blockhash = self.svm.latest_blockhash()
+        self._clock: Clock | None = None
+        self._funded: set[Pubkey] = set()
+        self._originals: dict[Pubkey, Account] = {}
+
+    def fund(self, account: Pubkey) -> None:
+        if account not in self._funded:
+            self._funded.add(account)
+            self._track(account)
+            balance = self.svm.get_balance(account) or 0
+            self.svm.set_account(account, Account(ACTOR_LAMPORTS + balance, b"", SYSTEM_PROGRAM))
+
+    def set_clock(self, clock: Clock) -> None:
+        if clock != self._clock:
+            if clock.time >= 1 << 63:
+                raise Inapplicable("Solana's clock is a signed 64-bit number")
+            self._clock = clock
+            self.svm.set_clock(sysvar.Clock(clock.height, 0, 0, 0, clock.time))
+
+    def deploy_program(self, name: str, program_id: Pubkey, elf: bytes, authority: Keypair) -> str | None:
+        try:
+            self.svm.add_program_with_loader(program_id, elf, UPGRADEABLE_LOADER)
+        except ValueError as error:
+            return str(error)
+        address = derive((bytes(program_id),), UPGRADEABLE_LOADER)
+        stored = self.svm.get_account(address)
+        assert stored
+        data = (
+            stored.data[:_AUTHORITY_AT]
+            + b"\1"
+            + bytes(authority.pubkey())
+            + stored.data[_AUTHORITY_AT + 33 :]
+        )
+        self.svm.set_account(address, Account(stored.lamports, data, UPGRADEABLE_LOADER))
+        return None
+
+    def submit(self, instructions: Sequence[Instruction], payer: Keypair, commit: bool) -> Receipt:
+        transaction = self._transaction(instructions, payer.pubkey())
+        if (size := len(bytes(transaction))) > MAX_TRANSACTION_BYTES:
+            return Receipt((), 0, f"the transaction takes {size:,} bytes of {MAX_TRANSACTION_BYTES:,}")
+        if commit:
+            for account in instructions[-1].accounts:
+                if account.is_writable:
+                    self._track(account.pubkey)
+        result = (self.svm.send_transaction if commit else self.svm.simulate_transaction)(transaction)
+        meta = result if isinstance(result, TransactionMetadata) else result.meta()
+        error = result.err() if isinstance(result, FailedTransactionMetadata) else None
+        returned = meta.return_data()
+        return Receipt(
+            meta.logs(), meta.compute_units_consumed(), error, (returned.program_id, returned.data)
+        )
+
+    def snapshot(self) -> object:
+        return set(self._funded), {key: self.svm.get_account(key) or _NO_ACCOUNT for key in self._originals}
+
+    def restore(self, snapshot: object) -> None:
+        assert isinstance(snapshot, tuple)
+        self._funded = set(snapshot[0])
+        for key, account in (self._originals | snapshot[1]).items():
+            if not account.executable:
+                self.svm.set_account(key, account)
+
+    def _track(self, key: Pubkey) -> None:
+        """LiteSVM takes no snapshots, so the accounts that may change are listed here."""
+        if key not in self._originals:
+            self._originals[key] = self.svm.get_account(key) or _NO_ACCOUNT
+
+    def _transaction(self, instructions: Sequence[Instruction], payer: Pubkey) -> VersionedTransaction:
+        message = Message.new_with_blockhash(instructions, payer, self._blockhash)
+        signatures = _SIGNATURES * message.header.num_required_signatures
+        transaction = VersionedTransaction.populate(message, signatures)
+        if len(bytes(transaction)) <= MAX_TRANSACTION_BYTES:
+            return transaction
+        # A client would fill a lookup table and wait a slot. Here it is written, so that the clock stays put.
+        keys = message.account_keys
+        data = _TABLE_HEADER.pack(1, 2**64 - 1, 0, len(keys)) + b"".join(map(bytes, keys))
+        self.svm.set_account(_LOOKUP_TABLE, Account(ACTOR_LAMPORTS, data, LOOKUP_TABLE_PROGRAM))
+        table = AddressLookupTableAccount(_LOOKUP_TABLE, keys)
+        return VersionedTransaction.populate(
+            MessageV0.try_compile(payer, instructions, [table], self._blockhash), signatures
+        )

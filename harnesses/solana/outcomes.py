@@ -1,0 +1,92 @@
+"""Reads a receipt as an outcome: the return data, Anchor's events, and the failure's name."""
+
+import base64
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Final
+
+from proofforge.compiler import failures
+from proofforge.compiler.interface import Method
+from proofforge.compiler.values import Value
+from proofforge.harnesses.protocol import Emitted, Outcome
+from proofforge.harnesses.solana import borsh
+from proofforge.harnesses.solana.addresses import AddressBook
+from proofforge.harnesses.solana.cluster import Receipt
+from proofforge.harnesses.solana.discovery import missing_account
+from proofforge.harnesses.solana.program import Program
+
+_EVENT: Final = "Program data: "
+_TRUNCATED: Final = "Log truncated"
+_SHORT_OF_FUNDS: Final = {
+    ("11111111111111111111111111111111", 1),
+    ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", 1),
+}
+"""The System program's and SPL Token's error for a transfer of more than there is."""
+
+
+@dataclass(frozen=True)
+class Deployed:
+    name: str
+    program: Program
+
+
+class Decoder:
+    def __init__(self, contracts: Mapping[str, Deployed], book: AddressBook) -> None:
+        """`contracts` goes by program id, in base58."""
+        self.contracts = contracts
+        self.book = book
+
+    def outcome(self, receipt: Receipt, called: Program, method: Method) -> Outcome:
+        if receipt.error is not None:
+            if (failure := self._failure(receipt, called)) is not None:
+                return Outcome(failure=failure, cost=receipt.cost)
+            return Outcome(fault=" ".join([str(receipt.error), *receipt.logs[-1:]]), cost=receipt.cost)
+        try:
+            events = tuple(self._events(receipt))
+            return Outcome(self._returned(receipt, called, method), events, cost=receipt.cost)
+        except borsh.Malformed as error:
+            return Outcome(fault=f"undecodable reply: {error}", cost=receipt.cost)
+
+    def _failure(self, receipt: Receipt, called: Program) -> str | None:
+        """A code means what the innermost failed program says that it means."""
+        if receipt.reentered:
+            return failures.REENTERED
+        code = receipt.custom_code
+        failed = (line.split()[1] for line in receipt.logs if line.split()[2:3] == ["failed:"])
+        culprit = next(failed, str(called.id))
+        if culprit not in self.contracts:
+            return failures.INSUFFICIENT_FUNDS if (culprit, code) in _SHORT_OF_FUNDS else failures.PEER_FAILED
+        if code is None or missing_account(receipt):
+            return None
+        return self.contracts[culprit].program.errors.get(code)
+
+    def _returned(self, receipt: Receipt, called: Program, method: Method) -> Value | None:
+        if method.result is None:
+            return None
+        if not receipt.return_data or receipt.return_data[0] != called.id:
+            raise borsh.Malformed("the program set no return data")
+        return borsh.decode([method.result], receipt.return_data[1], self.book)[0]
+
+    def _events(self, receipt: Receipt) -> Iterator[Emitted]:
+        running: list[str] = []
+        for line in receipt.logs:
+            if line == _TRUNCATED:
+                if any(contract.program.events for contract in self.contracts.values()):
+                    raise borsh.Malformed("the runtime cut the logs short, so events may be lost")
+            elif line.startswith(_EVENT):
+                if running[-1] in self.contracts:
+                    yield self._event(self.contracts[running[-1]], base64.b64decode(line[len(_EVENT) :]))
+            elif len(words := line.split()) > 2 and words[0] == "Program" and not words[1].endswith(":"):
+                if words[2] == "invoke":
+                    running.append(words[1])
+                elif words[2] == "success":
+                    running.pop()
+
+    def _event(self, emitter: Deployed, data: bytes) -> Emitted:
+        program = emitter.program
+        tag = next((tag for tag in program.events if data.startswith(tag)), None)
+        event = program.interface.event(program.events[tag]) if tag else None
+        if not tag or not event:
+            raise borsh.Malformed(f"no event has the discriminator {data[:8].hex()}")
+        values = borsh.decode((field.type for field in event.fields), data[len(tag) :], self.book)
+        return Emitted(event.name, values, emitter.name)

@@ -1,0 +1,110 @@
+"""A deployed program as a client knows it: instructions built from its Anchor IDL and its interface."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from solders.instruction import AccountMeta, Instruction
+from solders.pubkey import Pubkey
+
+from proofforge.compiler import types as t
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.interface import Interface, Method
+from proofforge.compiler.values import Json, Value
+from proofforge.harnesses.protocol import Inapplicable
+from proofforge.harnesses.solana import borsh
+from proofforge.harnesses.solana.addresses import AddressBook, derive
+
+DEFAULT_HEAP_BYTES: Final = 32 << 10
+
+
+class Program:
+    def __init__(self, program_id: Pubkey, idl: Json, interface: Interface, initializer: str | None) -> None:
+        self.id = program_id
+        self.interface = interface
+        self.initializer = Method(initializer, interface.init_params) if initializer else None
+        self.instructions = {instruction["name"]: instruction for instruction in idl["instructions"]}
+        self.events = {bytes(event["discriminator"]): event["name"] for event in idl.get("events", ())}
+        metadata = idl.get("metadata", {})
+        self.heap_bytes = int(metadata.get("allocator", {}).get("heapBytes", DEFAULT_HEAP_BYTES))
+        # Our IDL has a failure's exact name as its message, where Anchor's has a sentence.
+        spelling = "msg" if "allocator" in metadata else "name"
+        self.errors: dict[int, str] = {error["code"]: error[spelling] for error in idl.get("errors", ())}
+        self._published_id = bytes(Pubkey.from_string(idl["address"]))
+
+    @classmethod
+    def of(cls, artifact: Artifact, program_id: Pubkey) -> "Program":
+        idl = json.loads(artifact.files[artifact.details["idl"]])
+        return cls(program_id, idl, artifact.interface, artifact.details.get("initializer"))
+
+    def instruction(
+        self,
+        method: Method,
+        args: Sequence[Value],
+        signer: Pubkey,
+        book: AddressBook,
+        given: Mapping[str, Pubkey] | None = None,
+    ) -> Instruction:
+        """With the accounts that the IDL declares. `given` names any that it does not derive."""
+        described = self.instructions[method.name]
+        arguments = {param.name: (param.type, arg) for param, arg in zip(method.params, args, strict=True)}
+        accounts = _Accounts(self, described["accounts"], arguments, signer, book, dict(given or {}))
+        metas = [
+            AccountMeta(accounts.key(name), account.get("signer", False), account.get("writable", False))
+            for name, account in accounts.declared.items()
+        ]
+        data = b"".join(borsh.encode(type_, value, book) for type_, value in arguments.values())
+        return Instruction(self.id, bytes(described["discriminator"]) + data, metas)
+
+    def constant(self, value: list[int]) -> bytes:
+        """A constant seed. The IDL's own address stands for the id under which the program was deployed."""
+        return bytes(self.id) if bytes(value) == self._published_id else bytes(value)
+
+
+class _Accounts:
+    def __init__(
+        self,
+        program: Program,
+        declared: list[Json],
+        arguments: dict[str, tuple[t.Type, Value]],
+        signer: Pubkey,
+        book: AddressBook,
+        keys: dict[str, Pubkey],
+    ) -> None:
+        self.program = program
+        self.declared = {account["name"]: account for account in declared}
+        self.arguments = arguments
+        self.signer = signer
+        self.book = book
+        self.keys = keys
+
+    def key(self, name: str) -> Pubkey:
+        if name not in self.keys:
+            self.keys[name] = self._resolve(name, self.declared.get(name, {}))
+        return self.keys[name]
+
+    def _resolve(self, name: str, account: Json) -> Pubkey:
+        if pda := account.get("pda"):
+            owner = Pubkey(self._seed(pda["program"])) if "program" in pda else self.program.id
+            return derive(tuple(map(self._seed, pda["seeds"])), owner)
+        if "address" in account:
+            return Pubkey.from_string(account["address"])
+        type_, value = self.arguments.get(name, (None, None))
+        if type_ == t.ADDRESS and isinstance(value, str):
+            return self.book.key(value)
+        if account.get("signer"):
+            return self.signer
+        raise Inapplicable(f"the IDL does not say how to find the account `{name}`")
+
+    def _seed(self, seed: Json) -> bytes:
+        if seed["kind"] == "const":
+            return self.program.constant(seed["value"])
+        if seed["kind"] == "account":
+            return bytes(self.key(seed["path"]))
+        name, *fields = seed["path"].split(".")
+        type_, value = self.arguments[name]
+        for field in fields:
+            assert isinstance(type_, t.StructType) and isinstance(value, tuple)
+            type_, value = type_.field_type(field), value[type_.position(field)]
+        data = borsh.encode(type_, value, self.book)
+        return data[4:] if isinstance(type_, t.StringType | t.BytesType) else data
