@@ -5,6 +5,7 @@ from typing import Final
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.wasm import memory
 from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.checks import Checks
 from proofforge.compiler.backends.wasm.layout import Layout, Text, is_scalar
 from proofforge.compiler.backends.wasm.tree import Code, Node
 from proofforge.compiler.ir import nodes as n
@@ -14,7 +15,7 @@ _BITWISE: Final = (Op.AND, Op.OR, Op.XOR)
 _WRAPPING: Final = {Op.WRAPPING_ADD: Op.ADD, Op.WRAPPING_SUB: Op.SUB, Op.WRAPPING_MUL: Op.MUL}
 
 
-def narrow_binary(node: n.Binary, left: Node, right: Node) -> Node:
+def narrow_binary(checks: Checks, node: n.Binary, left: Node, right: Node) -> Node:
     op, type_ = node.op, node.left.type
     bits = type_.bits if isinstance(type_, t.IntType) else 1
     constant = node.right.value if isinstance(node.right, n.Const) else None
@@ -22,20 +23,18 @@ def narrow_binary(node: n.Binary, left: Node, right: Node) -> Node:
         wrapped = (f"i64.{_WRAPPING[op]}", left, right)
         return wrapped if bits == 64 else ("i64.and", wrapped, w.i64((1 << bits) - 1))
     if op in (Op.DIV, Op.MOD):
-        divisor = w.call("$narrow.divisor", right) if node.checked and not constant else right
+        divisor = checks.divisor(right) if node.checked and not constant else right
         return ("i64.div_u" if op is Op.DIV else "i64.rem_u", left, divisor)
     if op is Op.SHR and isinstance(constant, int) and constant < 64:
         return ("i64.shr_u", left, right)
     if op in _BITWISE or (not node.checked and op in (Op.ADD, Op.SUB, Op.MUL, Op.SHL)):
         return (f"i64.{op}", left, right)
     if op in (Op.ADD, Op.MUL) and bits < 64:
-        return fit((f"i64.{op}", left, right), bits)
+        return checks.fit((f"i64.{op}", left, right), bits)
+    if check := {Op.ADD: checks.add, Op.SUB: checks.sub, Op.MUL: checks.mul}.get(op):
+        return check(left, right)
     result = w.call(f"$narrow.{op}", left, right)
-    return fit(result, bits) if node.checked and op in (Op.POW, Op.SHL) else result
-
-
-def fit(value: Node, bits: int) -> Node:
-    return value if bits == 64 else w.call("$narrow.fit", value, w.i64(bits))
+    return checks.fit(result, bits) if node.checked and op in (Op.POW, Op.SHL) else result
 
 
 def wide_binary(node: n.Binary, to: Node, left: Node, right: Node) -> Code:
@@ -73,7 +72,7 @@ def compare(layout: Layout, node: n.Compare, left: Node, right: Node) -> Node:
     return (f"i32.{node.op}{'' if equality else '_s'}", order, w.i32(0))
 
 
-def narrow_convert(node: n.Convert, value: Node) -> Node:
+def narrow_convert(checks: Checks, node: n.Convert, value: Node) -> Node:
     source, wanted = node.operand.type, node.type
     assert isinstance(wanted, t.IntType)
     if not isinstance(source, t.IntType):
@@ -84,7 +83,7 @@ def narrow_convert(node: n.Convert, value: Node) -> Node:
         if node.checked:
             value = w.call("$wide.fit", value, w.i32(source.bits // 8), w.i32(8))
         value = w.access("i64.load", value)
-    return fit(value, wanted.bits) if node.checked else value
+    return checks.fit(value, wanted.bits) if node.checked else value
 
 
 def wide_convert(layout: Layout, node: n.Convert, to: Node, value: Node) -> Code:

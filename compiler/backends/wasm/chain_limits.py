@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from proofforge.compiler.backends.wasm import closures
+from proofforge.compiler.backends.wasm.assembler import Assembled
 from proofforge.compiler.backends.wasm.linker import Linked
-from proofforge.compiler.backends.wasm.tree import split_function
+from proofforge.compiler.backends.wasm.tree import Node, split_function, symbol
 from proofforge.compiler.backends.wasm.unit import Unit
 from proofforge.compiler.backends.wasm.worst_case import worst_totals
 from proofforge.compiler.diagnostics import Diagnostic
@@ -24,11 +25,10 @@ class ChainLimits:
     static_bytes: int
     """Of memory, leaving room for the input."""
     memory_bytes: int
-    params: int
-    """Of one function."""
     functions: int
-    locals: int
-    """Of all functions together."""
+    in_one_function: Mapping[str, int]
+    in_all_functions: Mapping[str, int]
+    """Both by what is counted: `bytes`, `params`, `locals` or `blocks`."""
 
 
 def public_functions(module: Module) -> list[Function]:
@@ -62,26 +62,50 @@ def total_refusals(
             yield unit.context.over_limit(limit, message, function.span, hint)
 
 
-def module_refusals(unit: Unit, linked: Linked, limits: ChainLimits) -> Iterator[Diagnostic]:
-    """The limits that only the linked module can be held against."""
-    declared = [[part[0] for part in split_function(node)[0][2:]] for node in linked.functions.values()]
-    memory = linked.heap_base + _worst_heap(unit, linked)
-    measures = (
+def module_refusals(
+    unit: Unit, linked: Linked, assembled: Assembled, limits: ChainLimits
+) -> Iterator[Diagnostic]:
+    """The limits that only the finished module can be held against."""
+    counts = {
+        name: _counts(node, size)
+        for (name, node), size in zip(linked.functions.items(), assembled.function_sizes, strict=True)
+    }
+    measures = [
         ("memory", "bytes of static memory", linked.heap_base, limits.static_bytes),
-        ("memory", "bytes of memory", memory, limits.memory_bytes),
-        (
-            "params",
-            "parameters in one function",
-            max((d.count("param") for d in declared), default=0),
-            limits.params,
-        ),
-        ("functions", "functions", len(declared), limits.functions),
-        ("locals", "locals", sum(d.count("local") for d in declared), limits.locals),
-    )
+        ("memory", "bytes of memory", linked.heap_base + _worst_heap(unit, linked), limits.memory_bytes),
+        ("functions", "functions", len(counts), limits.functions),
+    ]
+    for what, most in limits.in_all_functions.items():
+        measures.append((what, what, sum(count[what] for count in counts.values()), most))
     for limit, what, amount, most in measures:
         if amount > most:
             message = f"the contract needs {amount:,} {what}, of {most:,} allowed"
             yield unit.context.over_limit(limit, message, unit.module.span, "use fewer or smaller values")
+    sources = {symbol("fn", function.name): function for function in unit.module.functions}
+    for name, count in counts.items():
+        for what, most in limits.in_one_function.items():
+            if count[what] > most:
+                source = sources.get(name.removesuffix(":body"), unit.module)
+                message = f"a function of `{source.name}` needs {count[what]:,} {what}, of {most:,} allowed"
+                yield unit.context.over_limit(
+                    f"function_{what}", message, source.span, "split it into helpers"
+                )
+
+
+def _counts(function: Node, size: int) -> dict[str, int]:
+    heading, body = split_function(function)
+    declared = [part[0] for part in heading[2:]]
+    return {
+        "bytes": size,
+        "params": declared.count("param"),
+        "locals": declared.count("local"),
+        "blocks": _blocks(body),
+    }
+
+
+def _blocks(node: Node) -> int:
+    inner = (part for part in node if type(part) is tuple)
+    return sum((part[0] in ("block", "loop", "if")) + _blocks(part) for part in inner)
 
 
 def _worst_heap(unit: Unit, linked: Linked) -> int:

@@ -8,6 +8,7 @@ from typing import ClassVar, Final
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext, Frame, SourceMapping
 from proofforge.compiler.backends.wasm import calling, chain_limits, storage, wat_text
 from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.assembler import assemble
 from proofforge.compiler.backends.wasm.functions import define_function
 from proofforge.compiler.backends.wasm.layout import NAT_BYTES, Layout
 from proofforge.compiler.backends.wasm.linker import Linked, Program, link
@@ -109,14 +110,14 @@ class Bridge(ABC):
             params, values = calling.receive(unit, [(field.name, field.type) for field in event.fields])
             self.program.add(w.function(w.symbol("emit", event.name), self.emit(event, values), params))
         self.define_exports()
-        linked = link(self.program)
-        _refuse(list(chain_limits.module_refusals(unit, linked, self.limits)))
-        return linked
+        return link(self.program)
 
     def generate(self) -> BackendOutput:
         linked = self.link()
         source = wat_text.render(linked.module)
-        binary = wat_text.assemble(source)
+        assembled = assemble(source)
+        _refuse(list(chain_limits.module_refusals(self.unit, linked, assembled, self.limits)))
+        binary = assembled.binary
         functions = self.unit.graph.functions
         return BackendOutput(
             files={WASM_FILE: binary, _WAT_FILE: source.encode(), **self.files()},

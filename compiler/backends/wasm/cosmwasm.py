@@ -49,9 +49,9 @@ class CosmWasmBridge(Bridge):
         value_bytes=128 << 10,
         static_bytes=28 << 20,
         memory_bytes=31 << 20,
-        params=100,
         functions=20_000,
-        locals=10_000,
+        in_one_function={"params": 100, "locals": 100},
+        in_all_functions={"params": 10_000, "locals": 10_000},
     )
 
     def __init__(self, module: Module, context: BuildContext) -> None:

@@ -17,6 +17,7 @@ from proofforge.compiler.backends.protocol import BuildContext, CostBound
 from proofforge.compiler.backends.wasm import near_prices as prices
 from proofforge.compiler.backends.wasm import tree as w
 from proofforge.compiler.backends.wasm import wat_text
+from proofforge.compiler.backends.wasm.assembler import assemble
 from proofforge.compiler.backends.wasm.json_writer import longest_object
 from proofforge.compiler.backends.wasm.linker import Linked
 from proofforge.compiler.backends.wasm.near import NearBridge, method_symbol
@@ -45,7 +46,7 @@ Exits: TypeAlias = dict[str, int]
 def bounds(module: Module, context: BuildContext) -> Mapping[str, CostBound]:
     bridge = NearBridge(module, context)
     linked, unit = bridge.link(), bridge.unit
-    fixed = prices.loading(len(wat_text.assemble(wat_text.render(linked.module))))
+    fixed = prices.loading(len(assemble(wat_text.render(linked.module)).binary))
     if "$bump.allocate" in linked.functions:
         fixed += prices.MOST_PAGES * prices.INSTRUCTION
     walk = _Walk(linked, {w.symbol("fn", name) for name in unit.plan.recursive})

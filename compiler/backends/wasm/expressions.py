@@ -26,7 +26,7 @@ def assign(scope: Scope, entries: OpenEntries, target: n.Var, node: n.Expr) -> C
         case n.Binary():
             if not scalar:
                 return arithmetic.wide_binary(node, value(target), value(node.left), value(node.right))
-            result = arithmetic.narrow_binary(node, value(node.left), value(node.right))
+            result = arithmetic.narrow_binary(scope.checks, node, value(node.left), value(node.right))
         case n.Compare():
             result = w.widen(arithmetic.compare(layout, node, value(node.left), value(node.right)))
         case n.Not():
@@ -34,12 +34,12 @@ def assign(scope: Scope, entries: OpenEntries, target: n.Var, node: n.Expr) -> C
         case n.Convert():
             if not scalar:
                 return arithmetic.wide_convert(layout, node, value(target), value(node.operand))
-            result = arithmetic.narrow_convert(node, value(node.operand))
+            result = arithmetic.narrow_convert(scope.checks, node, value(node.operand))
         case n.MulDiv():
             operands = (value(node.a), value(node.b), value(node.divisor), w.i32(int(node.round_up)))
             if not scalar:
                 return [w.call("$wide.mul_div", value(target), *operands, w.i32(layout.size(target.type)))]
-            result = arithmetic.fit(w.call("$narrow.mul_div", *operands), 8 * layout.size(target.type))
+            result = scope.checks.fit(w.call("$narrow.mul_div", *operands), 8 * layout.size(target.type))
         case n.Load():
             before, where = _locate(scope, entries, node.place, load=True)
             result = memory.read(layout, target.type, where)
@@ -54,7 +54,7 @@ def assign(scope: Scope, entries: OpenEntries, target: n.Var, node: n.Expr) -> C
         case n.Length():
             result = w.widen(memory.length_of(value(node.operand)))
         case n.ByteAt():
-            at = _index(value(node.index), memory.length_of(value(node.operand)), node.checked)
+            at = _index(scope, value(node.index), memory.length_of(value(node.operand)), node.checked)
             result = ("i64.load8_u", f"offset={LENGTH_BYTES}", ("i32.add", at, value(node.operand)))
         case n.Slice():
             capacity = w.i32(layout.size(node.type) - LENGTH_BYTES)
@@ -114,14 +114,14 @@ def _locate(scope: Scope, entries: OpenEntries, place: n.Place, load: bool) -> t
             else:
                 length, where = memory.length_of(where), w.offset(where, LENGTH_BYTES)
             where = _element(
-                where, _index(scope.value(step.index), length, step.checked), unit.layout.size(type_)
+                where, _index(scope, scope.value(step.index), length, step.checked), unit.layout.size(type_)
             )
     return code, where
 
 
-def _index(index: Node, length: Node, checked: bool) -> Node:
+def _index(scope: Scope, index: Node, length: Node, checked: bool) -> Node:
     known = index[0] == "i64.const" and length[0] == "i32.const" and 0 <= index[1] < length[1]
-    return w.call("$index", index, length) if checked and not known else w.narrow(index)
+    return scope.checks.index(index, length) if checked and not known else w.narrow(index)
 
 
 def _element(first: Node, index: Node, stride: int) -> Node:

@@ -63,7 +63,7 @@ def _sets(code: Code) -> bool:
 
 
 def _substitute(node: Node, name: str, value: Node, past_reads: bool) -> Node | None:
-    """`past_reads` lets the value pass reads of other locals, which is safe while it sets none."""
+    """`past_reads` lets the value pass reads of other locals, since it sets none but scratch ones."""
     if node[0] == "local.get":
         return value if node[1] == name else None
     if node[0] in _BLOCKS and node[0] != "if":

@@ -10,6 +10,7 @@ from proofforge.compiler import failures as f
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.wasm import calling, closures, expressions, memory
 from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.checks import Checks
 from proofforge.compiler.backends.wasm.forwarding import rebuild
 from proofforge.compiler.backends.wasm.scope import DEPTH, Scope
 from proofforge.compiler.backends.wasm.storage import OpenEntries
@@ -128,7 +129,9 @@ class _Statements:
         scope = self._scope
         outer, self._labels_used = self._labels_used, set()
         entries = OpenEntries(self._unit)
+        checks, scope.checks = scope.checks, Checks(inline=self._unit.context.optimize)
         body = self.block(statement.body, entries)
+        scope.checks = checks
         if walk.falls_through(statement.body):
             body += entries.close()
         if "$continue" in self._labels_used:

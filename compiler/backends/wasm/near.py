@@ -52,9 +52,9 @@ class NearBridge(Bridge):
         value_bytes=4 << 20,
         static_bytes=56 << 20,
         memory_bytes=128 << 20,
-        params=64,
         functions=10_000,
-        locals=1_000_000,
+        in_one_function={"bytes": 196_608, "params": 64, "blocks": 5_000},
+        in_all_functions={"params": 50_000, "locals": 1_000_000, "blocks": 50_000},
     )
 
     def __init__(self, module: Module, context: BuildContext) -> None:

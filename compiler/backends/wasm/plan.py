@@ -1,6 +1,6 @@
 """The semantic plan: where state lives, and what each function needs around it. Plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final
 
@@ -78,6 +78,8 @@ class Plan:
     heap_locals: Mapping[str, frozenset[str]]
     recursive: frozenset[str]
     """What counts towards the depth limit, even where the passes have folded its cycle away."""
+    repeated: frozenset[str]
+    """What a loop or recursion can reach, and is thus built for speed and not for size."""
 
 
 def make_plan(module: Module, unoptimized: Module, graph: CallGraph, layout: Layout) -> Plan:
@@ -99,7 +101,8 @@ def make_plan(module: Module, unoptimized: Module, graph: CallGraph, layout: Lay
         for number, size in sizes.items()
     }
     recursive = CallGraph(unoptimized).recursive
-    return Plan(records, variables, maps, _needs(graph, variables), heap_locals(module), recursive)
+    repeated = frozenset(graph.reachable([*graph.recursive, *_called_in_loops(graph)]))
+    return Plan(records, variables, maps, _needs(graph, variables), heap_locals(module), recursive, repeated)
 
 
 def length_bytes(capacity: int) -> int:
@@ -137,6 +140,15 @@ def _map_plan(number: int, type_: t.Type, layout: Layout) -> MapPlan:
         )
         type_ = type_.value
     return MapPlan(number, _prefix(number), tuple(keys), type_, size, _holds_text(type_))
+
+
+def _called_in_loops(graph: CallGraph) -> Iterator[str]:
+    pending = [statement for function in graph.functions.values() for statement in function.body]
+    for statement in pending:
+        if isinstance(statement, n.If):
+            pending += statement.then + statement.otherwise
+        elif isinstance(statement, n.Loop):
+            yield from (name for inner in walk.statements(statement.body) for name in graph.reached_by(inner))
 
 
 def _needs(graph: CallGraph, variables: Mapping[str, Position]) -> dict[str, Needs]:

@@ -5,6 +5,7 @@ from typing import Final
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.wasm import calling, memory
 from proofforge.compiler.backends.wasm import tree as w
+from proofforge.compiler.backends.wasm.checks import CHECKED, Checks
 from proofforge.compiler.backends.wasm.frames import plan_frame
 from proofforge.compiler.backends.wasm.layout import LENGTH_BYTES, is_scalar
 from proofforge.compiler.backends.wasm.tree import Code, Node
@@ -30,6 +31,7 @@ class Scope:
 
     def __init__(self, unit: Unit, function: Function) -> None:
         self.unit = unit
+        self.checks = Checks(inline=unit.context.optimize and function.name in unit.plan.repeated)
         self._on_heap = unit.plan.heap_locals[function.name]
         self.params: list[tuple[str, str]] = []
         if function.role is FunctionKind.HELPER:
@@ -46,7 +48,7 @@ class Scope:
         self._given = {param.name: passed[param] for param in kept if param.name not in assigned}
         self._frame = plan_frame(function, set(self._given), self._on_heap, unit.layout)
         self.registers = {"%" + name: home for name, home in self._frame.registers.items()}
-        self.registers |= {name: (name, w.I32) for name in (POINTER, _FRAME)}
+        self.registers |= {name: (name, w.I32) for name in (POINTER, _FRAME)} | {CHECKED: (CHECKED, w.I64)}
         self.prologue = self._open_frame(function)
         for param, value in reversed(passed.items()):
             if param.name not in self._given:

@@ -1,10 +1,9 @@
-"""WAT as text: reading the run-time library, printing a module, and assembling it."""
+"""WAT as text: reading the run-time library, and printing a module."""
 
 import re
 from typing import Any
 
 from proofforge.compiler.backends.wasm.tree import Node
-from proofforge.compiler.diagnostics import CompilerFault
 
 _TOKEN = re.compile(r';;.*|[()]|"(?:[^"\\]|\\.)*"|[^\s()]+')
 _ESCAPE = re.compile(r"\\([0-9a-f]{2}|.)")
@@ -78,24 +77,3 @@ def _inline(node: Node) -> str:
         else:
             words.append(str(part))
     return " ".join(words[1:]) if head == "@do" else f"({' '.join(words)})"
-
-
-def assemble(source: str) -> bytes:
-    """The binary, without the section of names, which a chain would charge for."""
-    import wasmtime  # Slow to import, and `check` on other targets never needs it.
-
-    try:
-        binary = bytes(wasmtime.wat2wasm(source))
-    except wasmtime.WasmtimeError as error:
-        raise CompilerFault(f"the generated WAT does not assemble: {error}") from error
-    end = 8
-    while end < len(binary) and binary[end] != 0:
-        size = shift = 0
-        while True:
-            end += 1
-            size |= (binary[end] & 0x7F) << shift
-            shift += 7
-            if binary[end] < 0x80:
-                break
-        end += 1 + size
-    return binary[:end]
