@@ -20,6 +20,8 @@ def as_jump_condition(expr: y.Expr, wanted: bool) -> y.Expr:
     """The cheapest expression that is not zero exactly when the truth of `expr` is `wanted`."""
     while isinstance(expr, y.Call) and expr.name == "iszero":
         expr, wanted = expr.args[0], not wanted
+    if isinstance(expr, y.Call) and expr.name == "lt" and expr.args[0] == 0:
+        return as_jump_condition(expr.args[1], wanted)
     if wanted:
         return expr
     match expr:

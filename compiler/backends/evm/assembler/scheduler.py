@@ -46,13 +46,15 @@ class _Program:
         routine.cold = last == Op("revert") and not any(isinstance(item, Label) for item in routine.code)
 
     def shared_exit(self, block: y.Block) -> str | None:
-        """Label a block that ends the call and reads no variable: any stack will do, so it is shared."""
-        if len(block) != 1 or not isinstance(only := block[0], y.Call):
+        """Label a block that only ends the call and reads no variable: any stack will do, so it is shared."""
+        if not block or not isinstance(block[-1], y.Call):
             return None
-        if only.name not in self.halting or y.variables(only):
-            return None
-        if not only.args and only.name in self.result_counts:
-            return only.name
+        for statement in y.walk(block):
+            ends = isinstance(statement, y.Call) and statement.name in self.halting
+            if not (ends or isinstance(statement, y.If)) or y.variables(y.operand(statement)):
+                return None
+        if len(block) == 1 and not block[-1].args and block[-1].name in self.result_counts:
+            return block[-1].name
         if block not in self._shared:
             self._shared[block] = self.new_label()
             self.add(y.Function(self._shared[block], (), (), block))
@@ -164,6 +166,8 @@ class _Scheduler:
         if (shared := self.program.shared_exit(statement.body)) is not None:
             self.jump_if(statement.condition, True, shared, statement)
             return
+        if self.leaves_loop_directly(statement):
+            return
         label = self.program.new_label()
         self.jump_if(statement.condition, False, label, statement)
         end = self.meeting(self.liveness.after(statement))
@@ -171,6 +175,22 @@ class _Scheduler:
         if self.block(statement.body):
             self.stack.arrange(end.layout)
         self.resume(end)
+
+    def leaves_loop_directly(self, statement: y.If) -> bool:
+        """A lone `break` or `continue` is one conditional jump, if the stack is already in order."""
+        if statement.body not in ((y.Exit("break"),), (y.Exit("continue"),)):
+            return False
+        target = self.loops[-1][statement.body == (y.Exit("continue"),)]
+        slots = self.stack.slots
+        if len(slots) != len(target.layout) or any(
+            wanted not in (JUNK, name) for wanted, name in zip(target.layout, slots, strict=True)
+        ):
+            return False
+        if not self.liveness.kept(statement).issuperset(y.variables(statement.condition)):
+            return False
+        self.jump_if(statement.condition, True, target.label, statement)
+        target.reached = True
+        return True
 
     def switch(self, statement: y.Switch) -> bool:
         arms = [body for _, body in statement.cases] + [statement.default]
@@ -226,9 +246,9 @@ class _Scheduler:
         self.loops.append((end, post))
         reached = self.block(loop.body)
         self.loops.pop()
+        if reached:
+            self.stack.arrange(post.layout)
         if post.reached:
-            if reached:
-                self.stack.arrange(post.layout)
             self.resume(post)
         if (reached or post.reached) and self.block(loop.post):
             self.stack.arrange(head.layout)

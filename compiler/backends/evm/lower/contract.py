@@ -59,7 +59,7 @@ def lower(module: Module, plan: Plan, context: BuildContext) -> Lowered:
 
 
 def _is_plain(entry: Entrypoint) -> bool:
-    return entry.calldata_size is not None and not entry.payable
+    return entry.calldata_size is not None and not entry.payable and entry.selector != 0
 
 
 def _dispatcher(unit: Unit, plan: Plan) -> y.Block:
@@ -67,9 +67,9 @@ def _dispatcher(unit: Unit, plan: Plan) -> y.Block:
     body: list[y.Statement] = []
     size: y.Expr = y.call("calldatasize")
     if unit.invokes:
-        size = "size"
+        size = "call_size"
         body.append(y.If(y.call("tload", _LOCK), (unit.failure(REENTERED),)))
-        body.append(y.Let(("size",), y.call("take_callers")))
+        body.append(y.Let((size,), y.call("take_callers")))
     plain = tuple(
         ((entry.calldata_size or 0) << 32 | entry.selector, (y.call(unit.names[entry.function]),))
         for entry in plan.entrypoints
@@ -84,8 +84,9 @@ def _dispatcher(unit: Unit, plan: Plan) -> y.Block:
     if others:
         rest = (y.Switch(_SELECTOR, others, rest),)
     if plain:
-        key = y.call("mul", y.call("iszero", _CALLVALUE), y.call("or", y.call("shl", 32, size), _SELECTOR))
-        rest = (y.Switch(key, plain, rest),)
+        # Any value that can exist moves this read past the calldata's end, and no plain selector is zero.
+        selector = y.call("shr", 224, y.call("calldataload", y.call("sub", 0, _CALLVALUE)))
+        rest = (y.Switch(y.call("or", y.call("shl", 32, size), selector), plain, rest),)
     return (*body, *rest)
 
 

@@ -106,11 +106,8 @@ class SlotCache:
         fields = self._waiting.pop(slot)
         word = self._merge(slot, fields)
         before = self.known.get(slot, Held())
-        # The bound may count a slot as warm once it has been read, and as not empty if it only shrinks.
-        shrinks = word == 0 or all(
-            self._step(before, bits, value)[0] == "sub" for bits, value in fields.items()
-        )
-        gas = (_COLD_GAS if before.word is None else 0) + (_RESET_GAS if shrinks else _SET_GAS)
+        fills = word != 0 and self._may_fill(before, fields)
+        gas = (_COLD_GAS if before.word is None else 0) + (_SET_GAS if fills else _RESET_GAS)
         self.builder.statements.append(y.Call("sstore", (self.address(slot), word), gas=gas))
         self.builder.facts.wrote = True
         kept = (
@@ -119,6 +116,12 @@ class SlotCache:
         for other in [other for other in self.known if slot.may_be(other)]:
             del self.known[other]
         self.known[slot] = Held(word, {**kept, **fields})
+
+    def _may_fill(self, before: Held, fields: Mapping[Bits, Word]) -> bool:
+        """For the gas bound: a store fills no empty slot if it only subtracts, or if a field is not zero."""
+        if any(map(self.builder.is_not_zero, before.fields.values())):
+            return False
+        return any(self._step(before, bits, value)[0] != "sub" for bits, value in fields.items())
 
     def _merge(self, slot: Slot, fields: Mapping[Bits, Word]) -> Word:
         op = self.builder.op

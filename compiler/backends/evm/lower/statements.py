@@ -61,7 +61,7 @@ class Body:
             case n.Store(place, value):
                 memory.write(b, values.locate(place).address, values.value(value), value.type)
             case n.Assert(condition, failure):
-                b.fail_if(b.negate(values.word(condition)), failure)
+                self._fail_if(b.negate(values.word(condition)), failure)
             case n.If():
                 self._branch(statement)
             case n.Return(results):
@@ -88,6 +88,11 @@ class Body:
             case _:
                 raise CompilerFault(f"the EVM backend was given {type(statement).__name__}")
 
+    def _fail_if(self, condition: Word, failure: str) -> None:
+        """The contract's own checks fail in ordinary use, so no work is done ahead of them."""
+        self.b.fail_if(condition, failure)
+        self.b.settle_checks()
+
     def _emit(self, emit: n.Emit) -> None:
         b, log = self.b, self.surroundings.events[emit.event]
         b.settle()
@@ -112,7 +117,7 @@ class Body:
             self._join(condition, then, otherwise)
             return
         if isinstance(then[0], n.Fail):
-            b.fail_if(condition, then[0].failure)
+            self._fail_if(condition, then[0].failure)
         else:
             words = dict(self.values.words)
             with b.dead_end() as block:

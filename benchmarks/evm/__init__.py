@@ -1,0 +1,1 @@
+"""Gas, size and compile time on the EVM, ours beside solc and Vyper."""

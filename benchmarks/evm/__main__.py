@@ -1,0 +1,125 @@
+"""Gas, size and compile time on the EVM, ours beside solc's and Vyper's on one VM. Prints Markdown."""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
+
+import vyper
+
+from benchmarks.evm.compilers import COMPILERS, CONTRACTS, OURS, SOLC, VENOM, VYPER, compile_seconds
+from benchmarks.evm.meter import MeteredMachine, Reading
+from proofforge.compiler import pipeline
+from proofforge.harnesses.evm.chain import EvmChain, Transaction
+from proofforge.harnesses.evm.pyevm import PyEvmExecutor, PyEvmMachine
+from proofforge.harnesses.protocol import MAIN, Call, Deploy, Unavailable
+from proofforge.testkit.scenario.load import load_scenario
+from proofforge.testkit.subject import Subject, load_contracts
+
+NAMES = ("counter", "vault", "token", "pool", "loops")
+PEERS = (SOLC, VYPER, VENOM)
+
+
+@dataclass(frozen=True)
+class Contest:
+    name: str
+    subject: Subject
+    readings: dict[str, list[Reading]]
+    sizes: dict[str, int]
+
+
+def hold_contest(name: str) -> Contest:
+    scenario = load_scenario(CONTRACTS / f"{name}.scenario.toml")
+    subject = Subject(scenario, load_contracts({MAIN: CONTRACTS / f"{name}.py"}), None)
+    ours = pipeline.build(subject.contracts[MAIN].module, "evm").artifact
+    readings, sizes = {}, {}
+    for compiler, build in COMPILERS.items():
+        artifact = replace(ours, files={ours.primary: build(name).hex().encode()}, metadata={})
+        machine = MeteredMachine()
+        chain = EvmChain(machine)
+        trace = [chain.step(step) for step in subject.script.steps_with({MAIN: artifact})]
+        if mismatch := subject.comparison.first_mismatch(trace, subject.reference, "the reference"):
+            sys.exit(f"{name} built with {compiler} gives another trace: {mismatch}")
+        readings[compiler] = machine.readings
+        sizes[compiler] = len(machine.state.get_code(chain.book.address(MAIN)))
+    return Contest(name, subject, readings, sizes)
+
+
+def row(*cells: object) -> str:
+    return "| " + " | ".join(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells) + " |"
+
+
+def header(*titles: str) -> str:
+    return row(*titles) + "\n|---|" + "--:|" * (len(titles) - 1)
+
+
+def gas_table(contests: Sequence[Contest]) -> Iterator[str]:
+    yield header("call", *COMPILERS, "floor", "overhead, to the best peer's")
+    ratios = []
+    for contest in contests:
+        for at, step in enumerate(contest.subject.script.steps):
+            if isinstance(step, Call):
+                gas = {compiler: readings[at].gas for compiler, readings in contest.readings.items()}
+                floor = min(readings[at].floor for readings in contest.readings.values())
+                ratios.append((gas[OURS] - floor) / (min(gas[peer] for peer in PEERS) - floor))
+                failure = contest.subject.reference[at].failure
+                title = f"{contest.name} `{step.method}`" + (f" ({failure})" if failure else "")
+                yield row(title, *gas.values(), floor, f"{ratios[-1]:.2f}")
+    yield row("geometric mean", *[""] * (len(COMPILERS) + 1), f"{geometric_mean(ratios):.2f}")
+    yield f"\nNo dearer than the best peer on {sum(ratio <= 1 for ratio in ratios)} of {len(ratios)} calls."
+
+
+def size_table(contests: Sequence[Contest]) -> Iterator[str]:
+    yield header("deployed bytes", *COMPILERS)
+    for contest in contests:
+        yield row(contest.name, *contest.sizes.values())
+    means = (geometric_mean(c.sizes[OURS] / c.sizes[compiler] for c in contests) for compiler in PEERS)
+    yield row("ours to theirs, geometric mean", "", *(f"{mean:.2f}" for mean in means))
+
+
+def compile_table(runs: int) -> Iterator[str]:
+    yield header("compile time, ms", *COMPILERS, "ours to the faster Vyper")
+    for name in NAMES:
+        seconds = {compiler: compile_seconds(compiler, name, runs) for compiler in COMPILERS}
+        ratio = seconds[OURS] / min(seconds[VYPER], seconds[VENOM])
+        yield row(name, *(f"{taken * 1000:.0f}" for taken in seconds.values()), f"{ratio:.2f}")
+
+
+def harness_table(steps: int = 500) -> Iterator[str]:
+    artifact = pipeline.build(pipeline.load_contract(CONTRACTS / "token.py"), "evm").artifact
+    machine = PyEvmMachine()
+    chain = EvmChain(machine)
+    chain.deploy(Deploy(artifact))
+    chain.call(Call("mint", ("alice", 10**9)))
+    step, token = Call("transfer", ("bob", 1), "alice"), chain.book.address(MAIN)
+    bare = Transaction(
+        chain.book.address("alice"), token, chain.codecs[token].calldata(step.method, step.args)
+    )
+    milliseconds = []
+    for run in (lambda: machine.execute(bare), lambda: chain.call(step)):
+        start = time.process_time()
+        for _ in range(steps):
+            run()
+        milliseconds.append(f"{(time.process_time() - start) / steps * 1000:.2f}")
+    yield header("token `transfer`, ms", "bare VM call", "harness step")
+    yield row("py-evm", *milliseconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.evm", description=__doc__)
+    parser.add_argument("--runs", type=int, default=5, help="runs of each timing; 0 leaves timings out")
+    runs = parser.parse_args().runs
+    try:
+        contests = [hold_contest(name) for name in NAMES]
+    except Unavailable as missing:
+        sys.exit(str(missing))
+    print(f"Execution gas on {PyEvmExecutor().version()}, with Vyper {vyper.__version__}. All traces agree.")
+    timings = (compile_table(runs), harness_table()) if runs else ()
+    for table in (gas_table(contests), size_table(contests), *timings):
+        print("", *table, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

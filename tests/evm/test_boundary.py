@@ -1,0 +1,149 @@
+"""The boundary accepts exactly the canonical encodings of values that fit their types."""
+
+import itertools
+import random
+
+import pytest
+
+from proofforge.harnesses.evm import boundary
+from proofforge.harnesses.evm.codec import Undecodable, decode_values, encode_values, selector
+from proofforge.harnesses.evm.revm import RevmMachine
+from proofforge.harnesses.protocol import MAIN, Call
+from tests.evm.kit import build, deployed, send_raw
+
+BAD_INPUT = selector("BadInput()")
+
+ECHO = """
+class Kind(Enum):
+    A = auto()
+    B = auto()
+    C = auto()
+
+class Tag(Struct):
+    kind: Kind
+    label: String[Literal[40]]
+
+class Record(Struct):
+    flags: Array[bool, Literal[3]]
+    tags: Array[Tag, Literal[3]]
+    owner: Address
+    blob: Bytes[Literal[33]]
+    size: u16
+
+class Echo(Contract):
+    @view
+    def echo(self, record: Record) -> Record:
+        return record.copy()
+
+    @view
+    def text(self, text: String[Literal[40]]) -> bool:
+        return True
+
+    @entry(payable=True)
+    def pay(self, note: u8) -> u128:
+        return attached_value()
+"""
+RECORD = ((True, False, True), ((0, ""), (2, "é€😀" * 4), (1, "x" * 32)), "bob", b"\xff" * 33, 65_535)
+
+
+@pytest.mark.parametrize("options", [{}, {"optimize": False}, {"assembler": "solc"}], ids=str)
+def test_the_gates_probes_are_all_refused(options):
+    results = dict(boundary.probe(build(boundary.CONTRACT, **options).artifact))
+    assert len(results) > 25
+    assert [what for what, refused in results.items() if not refused] == []
+
+
+def mutate(rng, data):
+    data = bytearray(data)
+    for _ in range(rng.choice((1, 1, 1, 2, 3))):
+        word = 32 * rng.randrange(len(data) // 32)
+        match rng.randrange(6):
+            case 0:
+                data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
+            case 1:
+                data[word + 31] = rng.randrange(42)
+            case 2:
+                data[word + rng.randrange(8)] = rng.randrange(256)
+            case 3:
+                edge = rng.choice((0, 1, 32, 64, 2**16, 2**64, 2**255, 2**256 - 32, 2**256 - 1))
+                data[word : word + 32] = edge.to_bytes(32)
+            case 4:
+                del data[-rng.choice((1, 31, 32, 33)) :]
+            case _:
+                data[word:word] = bytes(rng.choice((1, 32)))
+    return bytes(data)
+
+
+def test_the_reader_agrees_with_eth_abi_on_mutated_calldata():
+    chain, rng = deployed(ECHO, machine=RevmMachine), random.Random(1)
+    codec = chain.codecs[chain.book.address(MAIN)]
+    types = [codec.interface.method("echo").result]
+    head, valid = codec.calldata("echo", [RECORD])[:4], encode_values(types, [RECORD], chain.book)
+    accepted = 0
+    for _ in range(2500):
+        data = mutate(rng, valid)
+        receipt = send_raw(chain, head + data)
+        try:
+            decode_values(types, data, chain.book)
+        except Undecodable:
+            assert (receipt.reverted, receipt.output) == (True, BAD_INPUT), data.hex()
+        else:
+            accepted += 1
+            assert (receipt.reverted, receipt.output) == (False, data), data.hex()
+    assert 100 < accepted < 2000
+
+
+def test_utf8_is_judged_as_python_judges_it():
+    chain = deployed(ECHO, machine=RevmMachine)
+    leads = (
+        0x41,
+        0x80,
+        0xBF,
+        0xC0,
+        0xC1,
+        0xC2,
+        0xDF,
+        0xE0,
+        0xE1,
+        0xEC,
+        0xED,
+        0xEE,
+        0xEF,
+        0xF0,
+        0xF1,
+        0xF4,
+        0xF5,
+        0xFF,
+    )
+    seconds = (0x00, 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0, 0xFF)
+    others = (0x7F, 0x80, 0xBF, 0xC0)
+    sequences = {
+        bytes(parts[:size])
+        for parts in itertools.product(leads, seconds, others, others)
+        for size in (1, 2, 3, 4)
+    }
+    for number, sequence in enumerate(sorted(sequences)):
+        text = b"a" * (0, 30, 31, 33)[number % 4] + sequence
+        padded = text.ljust(-(-len(text) // 32) * 32, b"\0")
+        receipt = send_raw(
+            chain, selector("text(string)") + (32).to_bytes(32) + len(text).to_bytes(32) + padded
+        )
+        valid = text.decode(errors="ignore").encode() == text
+        assert receipt.output == ((1).to_bytes(32) if valid else BAD_INPUT), sequence.hex()
+
+
+def test_a_payable_entry_checks_its_size_and_that_the_value_fits():
+    chain = deployed(ECHO)
+    data = selector("pay(uint8)") + bytes(32)
+    assert chain.call(Call("pay", (0,), value=2**128 - 1)).returns == 2**128 - 1
+    for bad, value in ((data, 2**128), (data[:-1], 1), (data + b"\0", 1)):
+        assert send_raw(chain, bad, value).output == BAD_INPUT
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 9, 17, 18, 19, 20, 70])
+def test_a_dispatcher_of_any_size_finds_each_method_and_no_other(count):
+    methods = "".join(f"    @view\n    def m{n}(self) -> u64:\n        return {n}\n" for n in range(count))
+    chain, rng = deployed("class Many(Contract):\n" + methods, machine=RevmMachine), random.Random(count)
+    assert [chain.call(Call(f"m{n}")).returns for n in range(count)] == list(range(count))
+    assert {send_raw(chain, rng.randbytes(4)).output for _ in range(200)} == {BAD_INPUT}
+    assert {chain.call(Call(f"m{n}", value=1)).failure for n in range(count)} == {"NotPayable"}
