@@ -6,6 +6,7 @@ from proofforge.compiler.diagnostics import Refusal, Span, UsageError
 from proofforge.compiler.frontend.python.assembly import assemble
 from proofforge.compiler.frontend.python.source import read_bytes, too_deep
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.recursion import deep_recursion
 
 __all__ = ["load", "load_source"]
 
@@ -26,7 +27,8 @@ def load_source(text: str, filename: str = "contract.py", folder: Path | None = 
 
 def _lower(name: str, data: bytes, folder: Path | None) -> Module:
     try:
-        return assemble(name, data, folder)
+        with deep_recursion():
+            return assemble(name, data, folder)
     except RecursionError:
-        # Each kind of nesting has its limit, but a file can combine several of them.
+        # Nesting has its limits, but structs that each name the next, later one form a chain of any length.
         raise Refusal([too_deep(Span(name, 1, 1, 1, 1)).diagnostic]) from None

@@ -8,6 +8,9 @@ from proofforge.compiler.diagnostics import Diagnostic, Refusal, Span
 from proofforge.compiler.values import suggestion
 
 
+MAX_DIAGNOSTICS = 500
+
+
 class Code(StrEnum):
     SYNTAX = "PF0101"
     LIMIT = "PF0102"
@@ -76,6 +79,11 @@ class Report:
         self.abandoned += 1
         if isinstance(error, Refused):
             self._diagnostics.append(error.diagnostic)
+        if len(self._diagnostics) == MAX_DIAGNOSTICS:
+            message = f"the check stopped at the limit of {MAX_DIAGNOSTICS} errors"
+            span, hint = self._diagnostics[-1].span, "mend these, and check again"
+            self._diagnostics.append(Diagnostic(Code.LIMIT.value, message, span, hint))
+            raise self.refusal()
 
     def refusal(self) -> Refusal:
         def place(diagnostic: Diagnostic) -> tuple[str, int, int]:

@@ -39,6 +39,8 @@ class Program:
     """For each entrypoint that is also called from within, the helper that holds its body."""
     functions: dict[str, Function] = field(default_factory=dict)
     journals: dict[str, Journal] = field(default_factory=dict)
+    expanded: int = 0
+    """How many values aggregate constants and comparisons have been spelled out to."""
     _taken: Counter[str] = field(default_factory=Counter)
 
     def reach(self, routine: Routine) -> str:

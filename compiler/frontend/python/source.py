@@ -7,7 +7,7 @@ from pathlib import Path
 
 from proofforge.compiler.diagnostics import Span
 from proofforge.compiler.frontend.python.errors import Code, Refused
-from proofforge.compiler.limits import MAX_NESTING, MAX_SOURCE_BYTES
+from proofforge.compiler.limits import MAX_CONSTANT_BITS, MAX_NESTING, MAX_SOURCE_BYTES
 
 Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias
 
@@ -46,6 +46,8 @@ class Source:
             span = Span(self.name, line, column, line, column + 1)
             if error.msg.startswith("too many"):
                 raise too_deep(span) from None
+            if error.msg.startswith("Exceeds the limit"):
+                raise too_long(span) from None
             raise Refused(Code.SYNTAX, error.msg, span, "a contract is a valid Python file") from None
         except (RecursionError, MemoryError):
             raise too_deep(self.start) from None
@@ -96,6 +98,11 @@ def read_bytes(path: Path) -> bytes:
 def too_deep(span: Span) -> Refused:
     message = f"this nests deeper than the limit of {MAX_NESTING} levels"
     return Refused(Code.LIMIT, message, span, "name the inner parts, or move them into helpers")
+
+
+def too_long(span: Span) -> Refused:
+    message = f"this constant is longer than the limit of {MAX_CONSTANT_BITS:,} bits"
+    return Refused(Code.LIMIT, message, span, "the widest integer type is `u256`")
 
 
 def is_filler(statement: ast.stmt) -> bool:

@@ -129,6 +129,8 @@ class Scope:
     source: Source
     parent: Scope | None = None
     names: dict[str, Symbol] = field(default_factory=dict)
+    bound_at: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Where a class's member ends. Before that, its name still means what it does in the file."""
 
     @property
     def file(self) -> Scope:
@@ -139,7 +141,12 @@ class Scope:
             raise self.refuse(Code.DUPLICATE, f"`{name}` is already defined", node, "rename one of the two")
 
     def find(self, name: str, node: Located) -> Symbol:
-        found = self.names.get(name) or self.file.names.get(name) or _PYTHON_NAMES.get(name)
+        is_bound = self.bound_at.get(name, (0, 0)) <= (node.lineno, node.col_offset)
+        found = (
+            (self.names.get(name) if is_bound else None)
+            or self.file.names.get(name)
+            or _PYTHON_NAMES.get(name)
+        )
         if isinstance(found, Broken):
             raise Abandoned
         if found is None:

@@ -87,7 +87,7 @@ class Terms:
                 return self.names[name]
             case ast.BinOp(left, _, right):
                 op = arithmetic.operator_of(self.body, node)
-                return Typed(c.Arithmetic(op, self._number(left), self._number(right)), t.NAT)
+                return Typed(self._arithmetic(op, self._number(left), self._number(right), node), t.NAT)
             case ast.UnaryOp(ast.USub(), operand):
                 return Typed(c.Arithmetic(n.BinaryOp.SUB, _natural(0), self._number(operand)), t.NAT)
             case ast.UnaryOp(ast.Not(), operand):
@@ -112,6 +112,12 @@ class Terms:
             hint = "a claim has operators, state, `total`, `len`, `min`, `max`, `mul_div` and the environment"
             raise self._refuse("a claim cannot say this", node, hint)
         return self._constant(evaluate(self.body.program, self.body.scope, node), node)
+
+    def _arithmetic(self, op: n.BinaryOp, left: c.Term, right: c.Term, node: ast.expr) -> c.Term:
+        match left, right:
+            case n.Const(int(a)), n.Const(int(b)):
+                return _natural(arithmetic.folded(self.body, op, a, b, node).number)
+        return c.Arithmetic(op, left, right)
 
     def _constant(self, constant: Untyped | Constant, node: ast.expr) -> Typed:
         if isinstance(constant, Untyped):

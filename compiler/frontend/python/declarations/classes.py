@@ -105,15 +105,16 @@ def _read_member(program: Program, declared: Class, statement: ast.stmt) -> None
     scope, is_record = declared.scope, declared.kind in (ClassKind.STRUCT, ClassKind.EVENT)
     match statement:
         case ast.FunctionDef() if not is_record:
-            _check_new(declared, name := mangled(statement.name, declared), statement)
+            _claim_name(declared, name := mangled(statement.name, declared), statement)
             scope.names[name] = Routine(statement, scope, declared)
             if declared.kind is ClassKind.INTERFACE:
                 _check_stub(declared, statement)
         case ast.AnnAssign(ast.Name(name)) if is_record:
-            _check_new(declared, name, statement)
+            _claim_name(declared, name, statement)
             if name == "copy" or mangled(name, declared) != name:
                 raise _refuse(declared, f"a field cannot be named `{name}`", statement, "rename it")
-            if statement.value is None and any(field.value for field in declared.fields.values()):
+            previous = next(reversed(declared.fields.values()), None)
+            if statement.value is None and previous and previous.value:
                 message = "a field without a default follows one with a default"
                 raise _refuse(declared, message, statement, "put the fields with defaults last")
             declared.fields[name] = statement
@@ -130,19 +131,15 @@ def _read_member(program: Program, declared: Class, statement: ast.stmt) -> None
 
 def _read_attribute(program: Program, declared: Class, statement: ast.Assign | ast.AnnAssign) -> None:
     scope = declared.scope
-    _check_new(declared, name := mangled(definitions.defined_name(scope, statement).id, declared), statement)
+    _claim_name(declared, name := mangled(definitions.defined_name(scope, statement).id, declared), statement)
     scope.names[name] = Broken()
     if isinstance(statement, ast.Assign):
         hint = f"write `{name}: TYPE` for state, or `{name}: Final = ...` for a constant"
         raise scope.refuse(Code.CONTRACT, f"`{name}` has no annotation", statement, hint)
+    if definitions.qualifier(scope, statement.annotation)[0]:
+        scope.names[name] = definitions.definition(program, scope, statement)
+        return
     del scope.names[name]
-    try:
-        if definitions.qualifier(scope, statement.annotation)[0]:
-            scope.names[name] = definitions.definition(program, scope, statement)
-            return
-    except Abandoned:
-        scope.names[name] = Broken()
-        raise
     declared.fields[name] = statement
     if statement.value:
         hint = "assign it in `__init__`, or mark a constant `Final`"
@@ -151,10 +148,11 @@ def _read_attribute(program: Program, declared: Class, statement: ast.Assign | a
         )
 
 
-def _check_new(declared: Class, name: str, node: Located) -> None:
+def _claim_name(declared: Class, name: str, node: ast.stmt) -> None:
     if name in declared.fields or name in declared.scope.names:
         message = f"`{declared.name}` already has a `{name}`"
         raise declared.scope.refuse(Code.DUPLICATE, message, node, "rename one of the two")
+    declared.scope.bound_at[name] = (node.end_lineno or 0, node.end_col_offset or 0)
 
 
 def _check_stub(interface: Class, method: ast.FunctionDef) -> None:

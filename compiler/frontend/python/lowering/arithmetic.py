@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 
 from proofforge.compiler import types as t
-from proofforge.compiler.frontend.python.errors import Code, Refused
+from proofforge.compiler.frontend.python.errors import Code
 from proofforge.compiler.frontend.python.lowering import coercion
 from proofforge.compiler.frontend.python.lowering.body import Body
 from proofforge.compiler.frontend.python.lowering.operands import (
@@ -16,7 +16,7 @@ from proofforge.compiler.frontend.python.lowering.operands import (
     is_integer,
     type_of,
 )
-from proofforge.compiler.frontend.python.source import Located
+from proofforge.compiler.frontend.python.source import Located, too_long
 from proofforge.compiler.frontend.python.symbols import Untyped
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.limits import MAX_CONSTANT_BITS
@@ -66,9 +66,9 @@ def operator_of(body: Body, node: ast.BinOp | ast.AugAssign) -> n.BinaryOp:
 def binary(body: Body, op: n.BinaryOp, left: Given, right: Given, node: Located) -> Operand:
     match left[0], right[0]:
         case Untyped(a), Untyped(b) if op in _FOLDS:
-            return _folded(body, op, a, b, node)
+            return folded(body, op, a, b, node)
         case Untyped(a), n.Const(int(b), t.IntType()) if op in _COUNTED and body.name is None:
-            return _folded(body, op, a, b, node)
+            return folded(body, op, a, b, node)
     if op in _COUNTED:
         count = coercion.ordinal(body, *right)
         return in_one_type(body, [left], lambda base: n.Binary(op, base, count), node)
@@ -107,11 +107,11 @@ def in_one_type(
 
 def untyped(body: Body, number: int, node: Located) -> Untyped:
     if number.bit_length() > MAX_CONSTANT_BITS:
-        raise _too_large(body, node)
+        raise too_long(body.span(node))
     return Untyped(number)
 
 
-def _folded(body: Body, op: n.BinaryOp, a: int, b: int, node: Located) -> Untyped:
+def folded(body: Body, op: n.BinaryOp, a: int, b: int, node: Located) -> Untyped:
     if op in (Op.DIV, Op.MOD) and b == 0:
         raise body.refuse(Code.CONSTANT, "this constant divides by zero", node, "change the divisor")
     if op in _COUNTED:
@@ -120,12 +120,7 @@ def _folded(body: Body, op: n.BinaryOp, a: int, b: int, node: Located) -> Untype
         # Judged before it is computed, since `2 ** 2 ** 99` would never finish.
         least_bits = {Op.POW: (a.bit_length() - 1) * b, Op.SHL: b if a else 0, Op.SHR: 0}[op]
         if least_bits > MAX_CONSTANT_BITS:
-            raise _too_large(body, node)
+            raise too_long(body.span(node))
         if op is not Op.POW:
             b = min(b, MAX_CONSTANT_BITS + 1)
     return untyped(body, _FOLDS[op](a, b), node)
-
-
-def _too_large(body: Body, node: Located) -> Refused:
-    message = f"this constant is longer than the limit of {MAX_CONSTANT_BITS:,} bits"
-    return body.refuse(Code.LIMIT, message, node, "the widest integer type is `u256`")

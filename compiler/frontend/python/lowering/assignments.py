@@ -149,7 +149,7 @@ def _assign_local(
     if local and local.interface is not interface:
         raise _retyped(body, local, target)
     atom = coercion.owned(
-        body, operand.address if isinstance(operand, Peer) else operand, local and local.var.type, at
+        body, operand.address if isinstance(operand, Peer) else operand, local.var.type if local else None, at
     )
     local = local or rebound(body, target, atom.type)
     local.interface = interface

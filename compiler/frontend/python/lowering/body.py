@@ -22,6 +22,8 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.limits import MAX_NESTING
 
+MAX_EXPANDED_VALUES = 50_000
+
 Draft: TypeAlias = list["n.Stmt | Draft | Callable[[], n.Stmt]"]
 """A block under construction. It may hold gaps to fill later, and statements that hold other drafts."""
 
@@ -84,6 +86,15 @@ class Body:
         zeros = (n.Assign(var, zero(var.type), span=span) for var, span in self._zeroed.items())
         return (*code[:after], *zeros, *code[after:])
 
+    def expand(self, type_: t.Type, node: Located) -> None:
+        """Accounts for code in proportion to a type's size, which a few characters of source can ask for."""
+        self.program.expanded += t.leaf_count(type_)
+        if self.program.expanded > MAX_EXPANDED_VALUES:
+            message = f"constants and comparisons expand to over the limit of {MAX_EXPANDED_VALUES:,} values"
+            raise self.refuse(
+                Code.LIMIT, message, node, "use the large aggregate in one helper, and call that"
+            )
+
     # Emitting
 
     def emit(self, statement: n.Stmt) -> None:
@@ -102,7 +113,7 @@ class Body:
         return target
 
     def move(self, target: n.Var, atom: n.Atom, node: Located) -> None:
-        """Assigns an atom that nothing else will read, computing it straight into `target` if that is safe."""
+        """Assigns an atom that nothing else will read, computing it straight into `target` if safe."""
         last = self.draft[-1] if self.draft else None
         if (
             isinstance(last, n.Assign | n.Call)

@@ -9,7 +9,7 @@ from proofforge.compiler.frontend.python.lowering import calls, coercion
 from proofforge.compiler.frontend.python.lowering.body import Body
 from proofforge.compiler.frontend.python.lowering.holds import ANY_CLOSURE, Journal
 from proofforge.compiler.frontend.python.lowering.operands import Items, Operand
-from proofforge.compiler.frontend.python.lowering.variables import PARAMETER, own_nodes
+from proofforge.compiler.frontend.python.lowering.variables import LOOP_VARIABLE, PARAMETER, own_nodes
 from proofforge.compiler.frontend.python.symbols import Routine
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Function, FunctionKind
@@ -69,8 +69,8 @@ def _closure(
 def _capture(body: Body, inner: Body, use: ast.Name) -> n.Var:
     local = body.local(use)
     may_escape = body.is_lambda or any(isinstance(result, t.ClosureType) for result in body.results)
-    if local.read_only == PARAMETER and may_escape:
-        message = f"the caller could change `{use.id}` while this lambda still refers to it"
+    if local.read_only == LOOP_VARIABLE or (local.read_only == PARAMETER and may_escape):
+        message = f"what `{use.id}` stands for could change while this lambda still refers to it"
         raise body.refuse(Code.LATE_BINDING, message, use, "capture a local `.copy()` of it")
     copy = inner.declare(use.id, local.var.type, "a captured variable")
     copy.interface = local.interface

@@ -121,6 +121,7 @@ def _equal(body: Body, left: Ref | n.Atom, right: Ref | n.Atom, node: ast.expr) 
         a, b = (
             coercion.copied(body, side, node) if isinstance(side, Ref) else side for side in (left, right)
         )
+        body.expand(a.type, node)
         return body.compute(n.Compare(Op.EQ, a, b), t.BOOL, node)
 
     def parts_equal(step: n.Step) -> n.Atom:

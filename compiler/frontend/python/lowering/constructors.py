@@ -19,7 +19,7 @@ _INSTEAD = {
     t.BoolType: "compare, as in `x != 0`",
     t.EnumType: "name a member, as in `Phase.OPEN`",
     t.MapType: "a map is state, and starts empty",
-    t.AddressType: "`Address()` is the only address that is the same on every chain; take others as arguments",
+    t.AddressType: "`Address()` is the only address that all chains share; take others as arguments",
 }
 
 

@@ -28,7 +28,7 @@ def stale_captures(block: n.Block) -> Iterator[Refused]:
     analysis = _Analysis()
     analysis.block(block, frozenset())
     for variable, span in analysis.used_when_stale:
-        message = f"`{variable}` changes after this lambda captures it, and before the lambda is used"
+        message = f"`{variable}` may change after this lambda captures it, and before the lambda is used"
         hint = "pass it as an argument, or capture a variable that is assigned once"
         yield Refused(Code.LATE_BINDING, message, span, hint)
 
@@ -66,7 +66,11 @@ class _Analysis:
     def _step(self, statement: n.Stmt, live: Captures) -> Captures:
         read = {atom.name for atom in walk.operands(statement) if isinstance(atom, n.Var)}
         passed_on = [capture for capture in live if capture.holder in read]
-        self.used_when_stale |= {(each.variable, each.made_at) for each in passed_on if each.is_stale}
+        # A caller that gets both an aggregate and a closure over it could change the one under the other.
+        returned = statement.values if isinstance(statement, n.Return) else ()
+        given_up = {var.name for var in returned if isinstance(var, n.Var) and t.is_aggregate(var.type)}
+        stale = (each for each in passed_on if each.is_stale or each.variable in given_up)
+        self.used_when_stale |= {(each.variable, each.made_at) for each in stale}
         if isinstance(statement, n.Assign) and isinstance(statement.value, n.MakeClosure):
             passed_on += [_Capture("", _source_name(name), statement.span, False) for name in read]
         targets = walk.targets(statement)

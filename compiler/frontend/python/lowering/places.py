@@ -4,6 +4,7 @@ import ast
 from dataclasses import replace
 
 from proofforge.compiler import types as t
+from proofforge.compiler import values
 from proofforge.compiler.frontend.python.declarations import annotations
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused, nearest
 from proofforge.compiler.frontend.python.lowering import coercion
@@ -126,9 +127,14 @@ def store(body: Body, place: Ref, atom: n.Atom, node: ast.stmt) -> None:
 
 def constant_operand(body: Body, constant: Constant, node: ast.expr) -> Operand:
     """An aggregate constant is built where it is used. CPython would share it, so it is read-only."""
-    atom = _built(body, constant, node)
-    if isinstance(atom, n.Const):
-        return atom
+    if not t.is_aggregate(constant.type):
+        return n.Const(constant.value, constant.type)
+    if constant.value == values.zero(constant.type):
+        atom: n.Atom = body.compute(n.Zero(constant.type), constant.type, node)
+    else:
+        body.expand(constant.type, node)
+        atom = _built(body, constant, node)
+    assert isinstance(atom, n.Var)
     return Ref(atom, (), atom.type, ((atom.name,),), "a constant")
 
 

@@ -13,6 +13,7 @@ from proofforge.compiler.frontend.python.lowering.holds import Hold
 from proofforge.compiler.frontend.python.lowering.operands import Items, Operand, Pending, Ref
 from proofforge.compiler.frontend.python.lowering.variables import (
     EVERYTHING,
+    LOOP_VARIABLE,
     Flow,
     Local,
     OpenLoop,
@@ -148,7 +149,8 @@ def _nested(body: Body, statements: list[ast.stmt], node: ast.stmt) -> Draft:
 
 def _for(body: Body, node: ast.For) -> None:
     assert body.flow
-    index, rounds, variables = body.temporary(t.U64), None, []
+    index, rounds = body.temporary(t.U64), None
+    variables: list[Local] = []
     loop = OpenLoop(body.flow, body.clock, body.temporary(t.BOOL) if node.orelse else None)
     inner: Draft = []
     try:
@@ -187,7 +189,7 @@ def _start(body: Body, node: ast.For, index: n.Var, inner: Draft) -> tuple[itera
     with body.into(inner):
         for name in names:
             atom = rounds.item(index) if name is names[-1] else index
-            variables.append(assignments.rebound(body, name, atom.type, "a loop's variable"))
+            variables.append(assignments.rebound(body, name, atom.type, LOOP_VARIABLE))
             body.move(variables[-1].var, atom, name)
             body.mark_assigned(variables[-1])
     return rounds, variables

@@ -10,6 +10,7 @@ from proofforge.compiler.frontend.python.symbols import Class
 from proofforge.compiler.ir import nodes as n
 
 PARAMETER = "an aggregate parameter"
+LOOP_VARIABLE = "a loop's variable"
 
 
 @dataclass(eq=False)

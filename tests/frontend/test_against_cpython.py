@@ -1,0 +1,71 @@
+"""CPython is the independent judge of what the front end and the reference make of a contract."""
+
+import ast
+import itertools
+import random
+from pathlib import Path
+
+import pytest
+
+from proofforge.compiler.pipeline import load_contract
+from tests.frontend import cpython
+from tests.frontend.support import compiled, deployed
+
+MEANINGS = Path(__file__).with_name("meanings.py")
+CODE = compile(MEANINGS.read_text(encoding="utf-8"), MEANINGS.name, "exec")
+ENTRIES = [
+    node.name
+    for node in ast.walk(ast.parse(MEANINGS.read_text(encoding="utf-8")))
+    if isinstance(node, ast.FunctionDef) and [each.arg for each in node.args.args] == ["self", "a", "b", "c"]
+]
+
+
+@pytest.fixture(scope="module")
+def module():
+    return load_contract(MEANINGS)
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_results_failures_and_order(module, entry):
+    successes = 0
+    for args in itertools.product(range(4), repeat=3):
+        judge, call = cpython.instantiate(CODE, "Meanings"), deployed(module)
+        expected = cpython.outcome(getattr(judge, entry), *args)
+        assert call(entry, *args) == expected, args
+        if not isinstance(expected, str):
+            successes += 1
+            assert call("evaluated") == judge.log, args
+    assert successes >= 4
+
+
+def expression(rng, depth):
+    """Every operation has a variable to its left, so none is folded as untyped."""
+    if depth == 0:
+        return rng.choice("xy")
+    left, op = expression(rng, depth - 1), rng.choice("+ - * // % ** << >> & | ^ min max".split())
+    right = rng.choice([expression(rng, rng.randrange(depth)), str(rng.choice([0, 1, 2, 7, 255]))])
+    if op in ("**", "<<", ">>"):
+        return f"fit({left} {op} {rng.choice(['n', str(rng.randrange(9))])})"
+    return f"{op}({left}, {right})" if op.isalpha() else f"fit({left} {op} {right})"
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32, 64, 128, 256])
+def test_integers_are_pythons_or_overflow(bits):
+    def fit(number):
+        assert 0 <= number < 2**bits, "Overflow"
+        return number
+
+    rng, width = random.Random(bits), f"u{bits}"
+    texts = [expression(rng, 1 + number % 3) for number in range(60)]
+    methods = "".join(
+        f"    @view\n    def f{number}(self, x: {width}, y: {width}, n: u16) -> {width}:\n"
+        f"        return {text.replace('fit', '')}\n"
+        for number, text in enumerate(texts)
+    )
+    call = deployed(compiled("class Integers(Contract):\n" + methods))
+    edges = [0, 1, 2, 3, 2 ** (bits // 2), 2 ** (bits - 1), 2**bits - 1]
+    for number, text in enumerate(texts):
+        judge = eval(f"lambda x, y, n: {text}", {"fit": fit})
+        for _ in range(12):
+            args = (rng.choice(edges), rng.choice(edges), rng.choice([0, 1, 2, bits - 1, bits, 300]))
+            assert call(f"f{number}", *args) == cpython.outcome(judge, *args), (text, args)
