@@ -1,0 +1,103 @@
+"""Output folders, the manifest, and upgrades."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from proofforge.compiler import folders, pipeline
+from proofforge.compiler.artifact import MANIFEST, read_artifact, write_artifact
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.targets.registry import BUILT_IN
+from proofforge.compiler.upgrade import check_upgrade
+from tests.core.sources import module_of
+
+TOKEN = Path(__file__).parents[2] / "scenarios" / "token" / "token.py"
+each_target = pytest.mark.parametrize("target", BUILT_IN, ids=lambda target: target.short_name)
+
+
+@each_target
+def test_the_manifest_describes_its_files_and_reads_back(target, tmp_path):
+    artifact = pipeline.build(pipeline.load_contract(TOKEN), target).artifact
+    write_artifact(artifact, tmp_path / "out")
+    manifest = json.loads((tmp_path / "out" / MANIFEST).read_text())
+    promised = {"schemaVersion", "target", "artifactKind", "sourceModule", "capabilities", "runtimeProfile"}
+    assert manifest.keys() >= promised | {"allocator", "abi", "storageLayout", "sourceMap", "artifacts"}
+    assert manifest["sourceMap"] and "storage.map" in manifest["capabilities"]
+    for entry in manifest["artifacts"]:
+        content = (tmp_path / "out" / entry["path"]).read_bytes()
+        assert (entry["sha256"], entry["bytes"]) == (hashlib.sha256(content).hexdigest(), len(content))
+        assert str(TOKEN.parent).encode() not in content
+    again = read_artifact(tmp_path / "out")
+    assert (again.interface, again.files, again.manifest()) == (artifact.interface, artifact.files, manifest)
+
+
+@each_target
+def test_both_levels_share_one_storage_layout(target):
+    module = pipeline.load_contract(TOKEN)
+    plain, optimised = (pipeline.build(module, target, optimize=level).artifact for level in (False, True))
+    assert plain.metadata["storageLayout"] == optimised.metadata["storageLayout"]
+    assert plain.interface == optimised.interface
+
+
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_a_folder_is_replaced_whole(tmp_path, monkeypatch, can_exchange):
+    if not can_exchange:
+        monkeypatch.setattr(folders, "_exchange", lambda *_: False)
+    folders.replace_folder(tmp_path / "out", {"stale": b"1", "kept": b"1"})
+    folders.replace_folder(tmp_path / "out", {"kept": b"2", "sub/new": b"2"})
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["kept", "new", "out", "sub"]
+    assert (tmp_path / "out" / "kept").read_bytes() == b"2"
+
+
+def test_a_failed_write_leaves_the_old_folder(tmp_path):
+    folders.replace_folder(tmp_path / "out", {"kept": b"1"})
+    with pytest.raises(OSError):
+        folders.replace_folder(tmp_path / "out", {"kept": b"2", "kept/below": b"2"})
+    assert [(path.name, path.read_bytes()) for path in tmp_path.glob("*/*")] == [("kept", b"1")]
+
+
+def test_a_strangers_folder_and_a_tampered_file_are_refused(tmp_path):
+    artifact = pipeline.build(module_of("x: u8"), "evm").artifact
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(UsageError, match="not a build's"):
+        write_artifact(artifact, tmp_path)
+    write_artifact(artifact, tmp_path / "out")
+    (tmp_path / "out" / artifact.primary).write_bytes(b"00")
+    with pytest.raises(UsageError, match="does not match its checksum"):
+        read_artifact(tmp_path / "out")
+
+
+def upgrade_problems(target, old, new):
+    modules = [module_of(members, f"class Mode(Enum):\n    {modes}\n") for members, modes in (old, new)]
+    before, after = (pipeline.build(module, target).artifact for module in modules)
+    return [diagnostic.message for diagnostic in check_upgrade(before, after, modules[1])]
+
+
+OLD = ("a: u64\nmode: Mode\nm: Map[u8, u64]", "A = 1; B = 2")
+
+
+@each_target
+@pytest.mark.parametrize(
+    ("new", "cause"),
+    [
+        (("a: u32\nmode: Mode\nm: Map[u8, u64]", OLD[1]), "`a` was u64 and is u32"),
+        (("a: u64\nmode: Mode\nm: Map[u16, u64]", OLD[1]), "`m` was Map[u8, u64]"),
+        (("a: u64\nmode: Mode", OLD[1]), "`m` is gone"),
+        ((OLD[0], "B = 2; A = 1"), "`mode` was Mode"),
+    ],
+)
+def test_an_upgrade_that_would_misread_is_refused(target, new, cause):
+    assert any(cause in problem for problem in upgrade_problems(target, OLD, new))
+
+
+@each_target
+def test_new_code_over_the_same_state_is_a_safe_upgrade(target):
+    new = (OLD[0] + "\n@view\ndef get(self) -> u64:\n    return self.a", OLD[1] + "; C = 3")
+    assert upgrade_problems(target, OLD, new) == []
+
+
+def test_a_moved_variable_is_refused():
+    moved = ("mode: Mode\na: u64\nm: Map[u8, u64]", OLD[1])
+    assert any("`a` was at" in problem for problem in upgrade_problems("evm", OLD, moved))
