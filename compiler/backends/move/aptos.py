@@ -29,7 +29,8 @@ subdir = "aptos-framework"
 class Aptos(Dialect):
     edition_2024 = False
     limits = ChainLimits(
-        struct_fields=64,
+        # Aptos allows 64, but the VM that proves our builds allows no more than this.
+        struct_fields=30,
         structs=200,
         layout_nodes=256,
         state_bytes=1 << 20,

@@ -13,33 +13,46 @@ from proofforge.compiler.backends.move.planning import aggregates_taken
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import FunctionKind, Module
 
+Field = tuple[s.Local, s.Expr]
+"""A field of the state, with its first value."""
+
 _VALUE_ABILITIES = "copy, drop, store"
 
 
-def own_state(plan: p.Plan, dialect: Dialect) -> tuple[tuple[s.Local, s.Expr], ...]:
+def _own_state(plan: p.Plan, dialect: Dialect) -> tuple[Field, ...]:
     flag = (s.Local(p.INITIALIZED_FIELD, "bool"), s.Literal("false"))
     return (*dialect.own_state(plan), *([flag] if plan.has_initializer else []))
 
 
 def state(plan: p.Plan, dialect: Dialect, module: Module) -> tuple[list[s.Struct], tuple[s.Function, ...]]:
-    """The state's struct with those of its keys, and the functions that create it."""
-    structs = []
-    fields = list(own_state(plan, dialect))
+    """The state's struct with those of its parts and keys, and the functions that create it."""
+    structs: list[s.Struct] = []
+    variables: dict[str, Field] = {}
     for variable in module.state:
         keys, entry = p.flatten_map(variable.type)
-        name = plan.state.fields[variable.name]
-        if not keys:
-            fields.append((s.Local(name, plan.type_of(entry)), v.zero(plan, entry)))
-            continue
+        type_, first_value = plan.type_of(entry), v.zero(plan, entry)
         if key := plan.keys.get(variable.name):
             structs.append(s.Struct(key.name, _VALUE_ABILITIES, _fields(plan, key, keys)))
-        table = f"Table<{key.name if key else plan.type_of(keys[0])}, {plan.type_of(entry)}>"
-        fields.append((s.Local(name, table), dialect.new_table()))
+        if keys:
+            type_ = f"Table<{key.name if key else plan.type_of(keys[0])}, {type_}>"
+            first_value = dialect.new_table()
+        variables[variable.name] = (s.Local(plan.state_path(variable.name)[-1], type_), first_value)
+    fields = [*_own_state(plan, dialect), *(variables[name] for name in plan.state.fields)]
+    for field, part in plan.state_parts.items():
+        struct, created = _created(part.name, "store", [variables[name] for name in part.fields])
+        structs.append(struct)
+        fields.append((s.Local(field, part.name), created))
     if not fields:
         return [], ()
+    struct, created = _created(p.STATE_STRUCT, "key", fields)
+    return [struct, *structs], dialect.on_publish(created)
+
+
+def _created(name: str, abilities: str, fields: list[Field]) -> tuple[s.Struct, s.Pack]:
     declared, first_values = zip(*fields, strict=True)
-    created = s.Pack(p.STATE_STRUCT, tuple(field.name for field in declared), operands=first_values)
-    return [s.Struct(p.STATE_STRUCT, "key", declared), *structs], dialect.on_publish(created)
+    return s.Struct(name, abilities, declared), s.Pack(
+        name, tuple(f.name for f in declared), operands=first_values
+    )
 
 
 def structs(plan: p.Plan, dialect: Dialect, module: Module) -> Iterator[s.Struct]:

@@ -33,8 +33,10 @@ def storage_layout(plan: p.Plan, module: Module) -> tuple[StorageEntry, ...]:
     """Neither chain lets an upgrade change a struct at all, so each location names the whole of it."""
     whole = {"struct": f"{plan.module}::{p.STATE_STRUCT}", "variables": len(module.state)}
     return tuple(
-        StorageEntry(variable.name, variable.type, {**whole, "field": field, "position": at})
-        for at, (variable, field) in enumerate(zip(module.state, plan.state.fields.values(), strict=True))
+        StorageEntry(
+            each.name, each.type, {**whole, "field": ".".join(plan.state_path(each.name)), "position": at}
+        )
+        for at, each in enumerate(module.state)
     )
 
 

@@ -39,12 +39,10 @@ Measure = tuple[str, str, int, int | None, Span]
 def refusals(
     module: Module,
     lowered: Mapping[str, s.Function],
-    own_fields: int,
     limits: ChainLimits,
     context: BuildContext,
 ) -> list[Diagnostic]:
-    """`own_fields` counts the fields that we add to the state."""
-    measures = (*_of_code(module, lowered), *_of_data(module, own_fields, limits), *_of_calls(module, limits))
+    measures = (*_of_code(module, lowered), *_of_data(module, limits), *_of_calls(module, limits))
     return [
         context.over_limit(
             limit, f"{what.format(f'{found:,}')}, and {most:,} is the most", span, _HINTS.get(limit)
@@ -104,13 +102,13 @@ def _loop_depth(block: s.Block) -> int:
     return max(depths, default=0)
 
 
-def _of_data(module: Module, own_fields: int, limits: ChainLimits) -> Iterator[Measure]:
+def _of_data(module: Module, limits: ChainLimits) -> Iterator[Measure]:
     def stored(name: str, types: list[t.Type], limit: str, most: int, span: Span) -> Iterator[Measure]:
         yield limit, name + " may take {} bytes", sum(map(bcs_size, types)), most, span
         yield (
             "type_nodes",
             name + " is made of {} types",
-            8 + sum(map(layout_nodes, types)),
+            16 + sum(map(layout_nodes, types)),
             limits.layout_nodes,
             span,
         )
@@ -123,15 +121,8 @@ def _of_data(module: Module, own_fields: int, limits: ChainLimits) -> Iterator[M
         "structs",
         "the contract has {} structs, events and nested maps",
         count,
-        limits.structs - 2,
+        limits.structs - 10,
         module.span,
-    )
-    yield (
-        "struct_fields",
-        "the state has {} variables",
-        len(module.state),
-        limits.struct_fields - own_fields,
-        last,
     )
     yield from stored("the state", [v.type for v in module.state], "state_bytes", limits.state_bytes, last)
     for variable in module.state:

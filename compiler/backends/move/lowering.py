@@ -7,6 +7,7 @@ get the chance.
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 from typing import Final
 
 from proofforge.compiler import failures as f
@@ -29,6 +30,7 @@ _DIVISIONS: Final = {"div": "/", "mod": "%"}
 _SHIFTS: Final = {"shl": "<<", "shr": ">>"}
 _BOOLEAN_OPERATORS: Final = {"and": "&&", "or": "||", "xor": "!="}
 _COMPARISONS: Final = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_STATE: Final[s.Expr] = s.Name(p.STATE)
 _HANDED_ON: Final = (p.CALLER, p.CLOCK, p.STATE)
 """The state goes last, so that the other arguments may read it before it is lent."""
 
@@ -227,7 +229,7 @@ class BodyLowering:
 
     def _root(self, place: n.Place) -> s.Expr:
         if isinstance(place.root, n.State):
-            return s.select(s.Name(p.STATE), self._plan.state.fields[place.root.name])
+            return reduce(s.select, self._plan.state_path(place.root.name), _STATE)
         return self._atom(place.root)
 
     def _atom(self, atom: n.Atom) -> s.Expr:

@@ -60,8 +60,7 @@ def _lower(module: Module, context: BuildContext, dialect: Dialect) -> _Lowered:
     plan = make_plan(module, context, dialect)
     ordered = sorted(module.functions, key=lambda function: _ORDER.index(function.role))
     functions = {function.name: lower_function(plan, dialect, function) for function in ordered}
-    own_fields = len(declarations.own_state(plan, dialect))
-    return _Lowered(plan, functions, limits.refusals(module, functions, own_fields, dialect.limits, context))
+    return _Lowered(plan, functions, limits.refusals(module, functions, dialect.limits, context))
 
 
 def _main_module(

@@ -49,6 +49,8 @@ class Plan:
     """Also the name of the package and of its address."""
     has_initializer: bool
     state: StructPlan
+    state_parts: Mapping[str, StructPlan]
+    """By their field of the state: the structs that hold the variables for which it has no room."""
     structs: Mapping[str, StructPlan]
     events: Mapping[str, StructPlan]
     keys: Mapping[str, StructPlan]
@@ -65,6 +67,13 @@ class Plan:
     @property
     def runtime_module(self) -> str:
         return f"{self.module}_runtime"
+
+    def state_path(self, variable: str) -> tuple[str, ...]:
+        """The fields that lead from the state to a variable."""
+        if variable in self.state.fields:
+            return (self.state.fields[variable],)
+        field, part = next(pair for pair in self.state_parts.items() if variable in pair[1].fields)
+        return field, part.fields[variable]
 
     def type_of(self, type_: t.Type) -> str:
         match type_:

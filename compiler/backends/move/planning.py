@@ -38,6 +38,9 @@ _RESERVED_MODULES: Final = (
     *("clock", "event", "from_bcs", "hash", "object", "option", "string", "table", "timestamp", "transfer"),
     *("tx_context", "internal"),
 )
+_MAX_FIELDS: Final = 30
+_DIRECT_VARIABLES: Final = 18
+"""Leaves room for as many parts as the limit on the size of a type allows."""
 _RESERVED_STATE_FIELDS: Final = ("id", "publisher", p.INITIALIZED_FIELD)
 
 
@@ -63,14 +66,15 @@ def make_plan(module: Module, context: BuildContext, dialect: Dialect) -> p.Plan
         for variable in source.state
         if (depth := len(p.flatten_map(variable.type)[0])) > 1
     }
+    state, state_parts = _plan_state(source, members)
     helpers = (f.name for f in module.functions if f.role is FunctionKind.HELPER)
     names |= members.claim_all(helpers, lower_name)
     own_failures = (failure for failure in context.interface.errors if failure not in BUILT_IN_CODES)
-    state = Namespace(_RESERVED_STATE_FIELDS).claim_all((v.name for v in source.state), lower_name)
     return p.Plan(
         module=name,
         has_initializer=module.init is not None,
-        state=p.StructPlan(p.STATE_STRUCT, state),
+        state=state,
+        state_parts=state_parts,
         structs=structs,
         events=events,
         keys=keys,
@@ -99,6 +103,20 @@ def aggregates_taken(module: Module) -> tuple[t.Type, ...]:
     return tuple(
         dict.fromkeys(part for param in params for part in t.parts(param.type) if t.is_aggregate(part))
     )
+
+
+def _plan_state(module: Module, members: Namespace) -> tuple[p.StructPlan, dict[str, p.StructPlan]]:
+    """A struct has room for about thirty fields, so a larger state goes on in further structs."""
+    fields = Namespace(_RESERVED_STATE_FIELDS)
+    names = list(fields.claim_all((variable.name for variable in module.state), lower_name).items())
+    direct = len(names) if len(names) <= _MAX_FIELDS - len(_RESERVED_STATE_FIELDS) else _DIRECT_VARIABLES
+    parts = {
+        fields.claim(f"part{number}"): p.StructPlan(
+            members.claim(f"StatePart{number}"), dict(names[start : start + _MAX_FIELDS])
+        )
+        for number, start in enumerate(range(direct, len(names), _MAX_FIELDS), 2)
+    }
+    return p.StructPlan(p.STATE_STRUCT, dict(names[:direct])), parts
 
 
 def _struct(members: Namespace, name: str, fields: Iterable[str]) -> p.StructPlan:

@@ -199,7 +199,7 @@ def borrow(place: Expr, symbol: str = BORROW) -> Expr:
     return Prefix(symbol, operands=(place,))
 
 
-def select(place: Expr, name: str) -> Select:
+def select(place: Expr, name: str) -> Expr:
     """Selects through a reference where there is one, since `(*reference).field` would copy."""
     through = isinstance(place, Prefix) and place.symbol == "*"
     return Select(name, operands=place.operands if through else (place,))

@@ -7,7 +7,6 @@ from proofforge.compiler.interface import Method
 from proofforge.harnesses.move import bcs
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
-from proofforge.harnesses.move.aptos import rules
 from proofforge.harnesses.move.aptos.compiler import MoveCompiler
 from proofforge.harnesses.move.aptos.ffi import library_path
 from proofforge.harnesses.move.aptos.vm import FRAMEWORK_ADDRESS, FunctionId, MoveVm, Receipt
@@ -15,8 +14,9 @@ from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sou
 from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
 from proofforge.harnesses.protocol import MAIN, Call, Chain, Clock, Deploy, Outcome, Unavailable
 
+MAX_TRANSACTION_BYTES = 64 * 1024
+
 _CREATE_OBJECT = FunctionId(FRAMEWORK_ADDRESS, "object", "create_owned")
-_PUBLISH = FunctionId(FRAMEWORK_ADDRESS, "code", "publish")
 
 
 class AptosExecutor(MoveExecutor):
@@ -77,17 +77,13 @@ class AptosChain(Chain):
         address = self._accounts.address(step.name)
         try:
             modules = self._compiler.compile(sources_of(step.artifact), abi.module, address)
-            rules.check_size("its bytecode", modules)
-            for module in modules:
-                rules.check_module(self._vm.describe(module))
+            _check_size("its bytecode", modules)
         except PackageRefused as refusal:
             return Outcome(fault=f"the package cannot be published: {refusal}")
-        for function, argument in (
-            (_CREATE_OBJECT, self._accounts.address(step.caller)),
-            (_PUBLISH, bcs.blobs(modules)),
-        ):
-            if error := self._vm.transact(self._storage, step.clock, address, function, [argument]).error:
-                return Outcome(fault=f"the package cannot be published: {error}")
+        owner = self._accounts.address(step.caller)
+        created = self._vm.transact(self._storage, step.clock, address, _CREATE_OBJECT, [owner])
+        if error := created.error or self._vm.publish(self._storage, step.clock, address, modules).error:
+            return Outcome(fault=f"the package cannot be published: {error}")
         self.contracts[step.name] = abi
         return Outcome()
 
@@ -101,7 +97,7 @@ class AptosChain(Chain):
         """Calls a method with arguments that are already in BCS, sound or not."""
         function = FunctionId(self._accounts.address(abi.name), abi.module, abi.function(method)["name"])
         try:
-            rules.check_size("the call", args)
+            _check_size("the call", args)
             if method.view:
                 receipt = self._vm.view(self._storage, clock, function, args)
             else:
@@ -118,6 +114,14 @@ class AptosChain(Chain):
     def restore(self, snapshot: object) -> None:
         assert isinstance(snapshot, tuple)
         self._storage, self.contracts = map(dict, snapshot)
+
+
+def _check_size(what: str, parts: Sequence[bytes]) -> None:
+    """Aptos has this limit, and the VM that we run does not."""
+    if (size := sum(map(len, parts))) > MAX_TRANSACTION_BYTES:
+        raise PackageRefused(
+            f"{what} takes {size:,} bytes, and a transaction holds {MAX_TRANSACTION_BYTES:,}"
+        )
 
 
 def _outcome(abi: MoveAbi, method: Method, receipt: Receipt) -> Outcome:

@@ -1,6 +1,7 @@
 """Drives the Aptos-derived VM over a dict. It writes to the dict only when a transaction succeeds."""
 
 import ctypes as c
+import hashlib
 import itertools
 import json
 import os
@@ -25,9 +26,15 @@ from proofforge.harnesses.protocol import Clock
 
 GAS_LIMIT: Final = 50_000_000
 """In this VM's units, which are not Aptos's. It stands in for a time limit."""
+MAX_INSTANCES: Final = 8
 FRAMEWORK_ADDRESS: Final = (1).to_bytes(32, "big")
 
 Storage: TypeAlias = dict[bytes, bytes]
+
+_PUBLISHED: Final = b"published"
+"""Our own key in a storage, for a digest of all the code in it. The VM's keys begin with an address."""
+_CONFIGURATION: Final = b"\1" + bcs.integer(1) + bcs.integer(16)
+"""Allows Move 2 bytecode, and gives the caches of scripts and of modules their sizes in MiB."""
 
 _BUFFER = c.POINTER(Buffer)
 _READ = c.CFUNCTYPE(c.c_int32, c.c_void_p, ForeignSlice, _BUFFER, c.c_void_p)
@@ -85,21 +92,23 @@ class Receipt:
 
 
 class MoveVm:
-    """One serves every chain of a process: it knows the modules that it has loaded by their checksums."""
+    """Serves every chain of a process.
+
+    An instance of the VM remembers a struct's layout by its name alone, and would apply it to another
+    contract of that name. So each is used only with storages in which the same code was published.
+    """
 
     def __init__(self, path: Path) -> None:
         # Otherwise a RUST_BACKTRACE of the user's makes every overflow cost milliseconds.
         os.environ.setdefault("RUST_LIB_BACKTRACE", "0")
-        answering = ("initialize", "execute_contract", "execute_view_function", "decode_module_bytes")
+        answering = ("initialize", "execute_contract", "execute_view_function")
         self._library = Library(path, (*answering, "new_unmanaged_vector"))
         functions = self._library.functions
         self._allocate = functions.new_unmanaged_vector
         self._allocate.argtypes = (c.c_bool, c.c_char_p, c.c_size_t)
         functions.allocate_vm.argtypes, functions.allocate_vm.restype = (Slice,), c.c_void_p
-        unstable_features, script_cache_mib, module_cache_mib = b"\1", bcs.integer(1), bcs.integer(16)
-        self._vm = c.c_void_p(
-            functions.allocate_vm(lend(unstable_features + script_cache_mib + module_cache_mib))
-        )
+        functions.release_vm.argtypes, functions.release_vm.restype = (c.c_void_p,), None
+        self._instances: dict[bytes, c.c_void_p] = {}
         self._storage: Storage = {}
         self._sessions = itertools.count(1)
         refuse = _UNSUPPORTED(lambda: _OTHER_ERROR)
@@ -111,8 +120,15 @@ class MoveVm:
     def genesis(self, framework: Sequence[bytes]) -> Storage:
         self._storage = {}
         arguments = (self._environment(Clock()), lend(bcs.blobs(framework)), lend(bcs.sequence([])))
-        self._library.call("initialize", (self._vm, *self._host, *arguments))
+        self._library.call("initialize", (self._instance(), *self._host, *arguments))
         return self._storage
+
+    def publish(self, storage: Storage, clock: Clock, address: bytes, modules: Sequence[bytes]) -> Receipt:
+        code = bcs.blobs(modules)
+        storage[_PUBLISHED] = hashlib.sha256(storage.get(_PUBLISHED, b"") + code).digest()
+        return self.transact(
+            storage, clock, address, FunctionId(FRAMEWORK_ADDRESS, "code", "publish"), [code]
+        )
 
     def transact(
         self, storage: Storage, clock: Clock, sender: bytes, function: FunctionId, args: Sequence[bytes]
@@ -127,10 +143,6 @@ class MoveVm:
         if isinstance(answer, str):
             return Receipt(gas, error=answer)
         return Receipt(gas, result=json.loads(answer.text()))
-
-    def describe(self, module: bytes) -> Json:
-        """The module's ABI, as a node's REST interface gives it."""
-        return json.loads(self._library.call("decode_module_bytes", (), (lend(module),)))
 
     def _execute(
         self,
@@ -153,13 +165,30 @@ class MoveVm:
         )
         gas = c.c_uint64(GAS_LIMIT)
         signers = (lend(bcs.sequence(senders)),) if senders else ()
-        arguments = (self._vm, c.byref(gas), *self._host, self._environment(clock), *signers, lend(message))
+        arguments = (
+            self._instance(),
+            c.byref(gas),
+            *self._host,
+            self._environment(clock),
+            *signers,
+            lend(message),
+        )
         answer: bcs.Reader | str
         try:
             answer = bcs.Reader(self._library.call(how, arguments))
         except LibraryError as error:
             answer = str(error)
         return GAS_LIMIT - gas.value, answer
+
+    def _instance(self) -> c.c_void_p:
+        functions, published = self._library.functions, self._storage.get(_PUBLISHED, b"")
+        instance = self._instances.pop(published, None) or c.c_void_p(
+            functions.allocate_vm(lend(_CONFIGURATION))
+        )
+        self._instances[published] = instance
+        if len(self._instances) > MAX_INSTANCES:
+            functions.release_vm(self._instances.pop(next(iter(self._instances))))
+        return instance
 
     def _environment(self, clock: Clock) -> Slice:
         # The handles of new tables follow from the session's id, so no two transactions may share one.

@@ -13,21 +13,21 @@ module sui::journal {
 
     public(package) fun record<T>(event: &T) {
         let entry = Entry { kind: type_name::with_defining_ids<T>(), contents: std::bcs::to_bytes(event) };
-        let mut holder = object::at(HOLDER);
+        let mut holder = object::new_uid_from_hash(HOLDER);
         field::borrow_mut<bool, vector<Entry>>(&mut holder, true).push_back(entry);
         holder.discard()
     }
 
     #[test_only]
     public fun open() {
-        let mut holder = object::at(HOLDER);
+        let mut holder = object::new_uid_from_hash(HOLDER);
         field::add(&mut holder, true, vector<Entry>[]);
         holder.discard()
     }
 
     #[test_only]
     public fun take(): vector<Entry> {
-        let mut holder = object::at(HOLDER);
+        let mut holder = object::new_uid_from_hash(HOLDER);
         let entries = field::remove(&mut holder, true);
         holder.discard();
         open();

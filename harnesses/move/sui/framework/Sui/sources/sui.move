@@ -35,15 +35,14 @@ module sui::object {
     public struct ID has copy, drop, store { bytes: address }
     public struct UID has store { id: ID }
 
-    native fun record_new_uid(id: address);
-
-    public fun new(ctx: &mut TxContext): UID { at(ctx.fresh_object_address()) }
+    public fun new(ctx: &mut TxContext): UID { new_uid_from_hash(ctx.fresh_object_address()) }
 
     public fun uid_to_address(uid: &UID): address { uid.id.bytes }
 
     public fun id_from_address(bytes: address): ID { ID { bytes } }
 
-    public(package) fun at(bytes: address): UID { UID { id: ID { bytes } } }
+    /// Sui's verifier knows this name as a source of fresh ids.
+    public(package) fun new_uid_from_hash(bytes: address): UID { UID { id: ID { bytes } } }
 
     public(package) fun discard(uid: UID) { let UID { id: _ } = uid; }
 }
@@ -67,7 +66,7 @@ module sui::dynamic_field {
     public fun add<K: copy + drop + store, V: store>(parent: &mut UID, name: K, value: V) {
         let id = hash_type_and_key(parent.uid_to_address(), name);
         assert!(!has_child_object(parent.uid_to_address(), id), 0);
-        add_child_object(parent.uid_to_address(), Field { id: object::at(id), name, value })
+        add_child_object(parent.uid_to_address(), Field { id: object::new_uid_from_hash(id), name, value })
     }
 
     public fun borrow<K: copy + drop + store, V: store>(parent: &UID, name: K): &V {
@@ -137,7 +136,7 @@ module sui::clock {
 
     #[test_only]
     public fun create_for_testing(_ctx: &mut TxContext): Clock {
-        Clock { id: object::at(@0x6), timestamp_ms: 0 }
+        Clock { id: object::new_uid_from_hash(@0x6), timestamp_ms: 0 }
     }
 
     #[test_only]

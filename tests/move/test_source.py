@@ -1,0 +1,110 @@
+"""The package reads like the contract, and its routines agree with Python's integers."""
+
+import itertools
+import random
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from proofforge.compiler import pipeline
+from proofforge.harnesses.move.packages import sources_of
+from proofforge.harnesses.protocol import Outcome
+from tests.move.kit import APTOS, SUI, build, check_calls, executor, load, on_both
+
+CORPUS = Path(__file__).parents[2] / "scenarios"
+SHOP = """
+class Shop(Contract):
+    sold: Map[Address, u64]
+    ticks: u64
+
+    def tick(self) -> u64:
+        self.ticks += 1
+        return self.ticks
+
+    @entry
+    def buy(self, price: u64, count: u64) -> None:
+        total = price * count + (price if count > 9 and price > 0 else 1)
+        assert total <= 100, "TooDear"
+        self.sold[caller()] += total
+
+    @entry
+    def ordered(self, parts: u64) -> None:
+        self.ticks = self.ticks + self.tick() + (parts - 1) // parts
+"""
+
+
+def body(target, name, optimize=False):
+    text = build(SHOP, target, optimize).code.decode()
+    return textwrap.dedent(text.partition(f"fun {name}(")[2].partition("{\n")[2].partition("\n    }")[0])
+
+
+def test_expressions_come_back_under_the_sources_names():
+    assert body(APTOS, "buy").splitlines() == [
+        "let caller = signer::address_of(sender);",
+        "let state = borrow_global_mut<State>(@shop);",
+        "let total = price * count + (if (count > 9 && price > 0) price else 1);",
+        "assert!(total <= 100, E_TOO_DEAR);",
+        "*runtime::slot(&mut state.sold, caller, 0) = runtime::read(&state.sold, caller, 0) + total;",
+    ]
+
+
+def test_parts_whose_order_matters_stay_apart():
+    assert body(SUI, "ordered").splitlines() == [
+        "let t1 = state.ticks;",
+        "let t2 = t1 + tick(state);",
+        "let t3 = parts - 1;",
+        "assert!(parts != 0, E_DIVISION_BY_ZERO);",
+        "state.ticks = t2 + t3 / parts;",
+    ]
+
+
+def test_only_the_routines_in_use_are_linked():
+    runtime = build(SHOP, APTOS).files["sources/shop_runtime.move"].decode()
+    assert [line.split()[2].partition("<")[0] for line in runtime.splitlines() if "fun " in line] == [
+        "read",
+        "slot",
+    ]
+
+
+def test_the_source_map_leads_from_a_check_to_its_assert():
+    output = pipeline.build(load(SHOP), APTOS).output
+    lines = output.files[output.primary].decode().splitlines()
+    [mapping] = [each for each in output.source_map if "E_TOO_DEAR" in lines[each.position - 1]]
+    assert (mapping.function, mapping.span.line) == ("buy", 3 + 13)
+
+
+@pytest.mark.parametrize("name", ["token", "vault", "aggregates", "hashes", "identity"])
+def test_suis_verifier_accepts_the_package_as_it_would_be_published(name):
+    """Unit tests skip Sui's own rules for objects, entry functions and events. A plain build does not."""
+    artifact = pipeline.build(pipeline.load_contract(CORPUS / name / f"{name}.py"), SUI).artifact
+    sources = sources_of(artifact)
+    assert len(executor(SUI).toolchain.bytecode(sources, artifact.details["module"])) == len(sources)
+
+
+@on_both
+def test_products_of_512_bits(target):
+    source = """
+    class Wide(Contract):
+        @view
+        def down(self, a: u256, b: u256, c: u256) -> u256:
+            return mul_div(a, b, c)
+
+        @view
+        def up(self, a: u256, b: u256, c: u256) -> u256:
+            return mul_div_up(a, b, c)
+
+        @view
+        def wrapped(self, a: u256, b: u256) -> u256:
+            return wrapping_mul(a, b)
+    """
+    dice, top = random.Random(1), 2**256
+    edges = list(itertools.product([2**128, 2**255 + 1, top - 1], repeat=3))
+    cases = []
+    for a, b, c in edges + [
+        [dice.getrandbits(dice.randrange(130, 257)) + 1 for _ in "abc"] for _ in range(25)
+    ]:
+        for name, exact in (("down", a * b // c), ("up", -(-a * b // c))):
+            cases.append((name, [a, b, c], exact if exact < top else Outcome(failure="Overflow")))
+        cases.append(("wrapped", [a, b], a * b % top))
+    check_calls(build(source, target), cases)

@@ -1,0 +1,128 @@
+"""Predictions save the Sui executor work, and never decide an outcome."""
+
+import random
+import sys
+from dataclasses import replace
+
+import pytest
+
+from proofforge.harnesses.move.sui import settlement
+from proofforge.harnesses.move.sui.executor import SuiExecutor
+from proofforge.harnesses.protocol import Call, Deploy, Emitted, ExecutorCrash, Outcome
+from tests.move.kit import BANK, SUI, build, edited, executor
+
+BIG = 2**127 + 2**63 + 1
+
+
+def paid(amount, total):
+    events = (Emitted("Noted", ("before",)), Emitted("Paid", ("alice", amount)), Emitted("Noted", ("after",)))
+    return Outcome(total, events)
+
+
+STORY = [
+    (Call("pay", (BIG,), "alice"), paid(BIG, BIG)),
+    (Call("pay", (13,), "alice"), Outcome(failure="Unlucky")),
+    (Call("pay", (BIG,), "alice"), Outcome(failure="Overflow")),
+    (Call("share", ("alice", 0)), Outcome(failure="DivisionByZero")),
+    (Call("pay", (1,), "alice"), paid(1, BIG + 1)),
+    (Call("share", ("alice", 2)), Outcome((BIG + 1) // 2)),
+]
+TRUTH = [Outcome(), *(outcome for _, outcome in STORY)]
+
+
+def steps():
+    return [Deploy(build(BANK, SUI)), *(call for call, _ in STORY)]
+
+
+@pytest.fixture
+def rounds(monkeypatch):
+    toolchain, made = executor(SUI).toolchain, []
+    test = toolchain.test
+    monkeypatch.setattr(toolchain, "test", lambda *args: made.append(test(*args)) or made[-1])
+    return made
+
+
+def test_right_predictions_take_one_round_with_a_test_for_each_failure(rounds):
+    assert executor(SUI).run(steps(), TRUTH) == TRUTH
+    assert [len(verdicts) for verdicts in rounds] == [1 + 3]
+
+
+WRONG = {
+    "a result": (1, paid(BIG, BIG + 1)),
+    "an event's field": (5, paid(2, BIG + 1)),
+    "the order of events": (1, replace(TRUTH[1], events=TRUTH[1].events[::-1])),
+    "a missing event": (1, replace(TRUTH[1], events=TRUTH[1].events[:2])),
+    "a failure's name": (2, Outcome(failure="Overflow")),
+    "failure for success": (1, Outcome(failure="Unlucky")),
+    "success for failure": (2, paid(13, BIG + 13)),
+    "a view's failure": (6, Outcome(failure="Overflow")),
+    "a view's success": (4, Outcome(0)),
+    "a value of another type": (6, Outcome("much", (Emitted("Unknown", ()),))),
+    "a failed deployment": (0, Outcome(failure="Unlucky")),
+}
+
+
+@pytest.mark.parametrize(("at", "wrong"), WRONG.values(), ids=WRONG)
+def test_a_wrong_prediction_yields_the_vms_own_outcome(at, wrong):
+    assert executor(SUI).run(steps(), [*TRUTH[:at], wrong, *TRUTH[at + 1 :]]) == TRUTH
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_predictions_give_the_same_trace_however_small_the_rounds(monkeypatch, seed):
+    monkeypatch.setattr(settlement, "WINDOW", 2)
+    monkeypatch.setattr(settlement, "MAX_TESTS", 16 if seed else 2)
+    dice = random.Random(seed)
+    predictions = [dice.choice([truth, dice.choice(TRUTH)]) for truth in TRUTH[: dice.randrange(3, 8)]]
+    assert executor(SUI).run(steps(), predictions if seed else TRUTH) == TRUTH
+
+
+def test_stepping_replays_the_history():
+    chain = executor(SUI).start()
+    assert [chain.step(step) for step in steps()[:3]] == TRUTH[:3]
+
+
+def test_a_run_longer_than_a_page_of_every_table():
+    calls = [Call("pay", (amount,), "alice") for amount in range(14, 314)]
+    expected = [Outcome(), *(paid(amount, sum(range(14, amount + 1))) for amount in range(14, 314))]
+    assert executor(SUI).run([steps()[0], *calls], expected) == expected
+
+
+def test_a_run_that_never_ends_is_stopped_and_the_next_is_served(monkeypatch):
+    endless = edited(build(BANK, SUI), "        event::emit(Paid", "while (amount > 0) {}; event::emit(Paid")
+    with monkeypatch.context() as patch, pytest.raises(ExecutorCrash, match="within 1 s"):
+        patch.setattr(executor(SUI).toolchain, "time_limit", 1)
+        executor(SUI).run([Deploy(endless), Call("pay", (1,))])
+    assert executor(SUI).run(steps(), TRUTH) == TRUTH
+
+
+IMPOSTOR = """
+import sys, tomllib
+from pathlib import Path
+if sys.argv[1:] == ["--version"]:
+    sys.exit(print("sui 0.0.0-impostor"))
+from proofforge.harnesses.move.packages import read_package
+from proofforge.harnesses.move.sui.embedded import EmbeddedToolchain
+assert sys.argv[1:3] == ["move", "test"]
+folder = Path(sys.argv[sys.argv.index("--path") + 1])
+files = read_package(folder)
+manifest = tomllib.loads(files.pop("Move.toml"))
+assert all((folder / each["local"] / "Move.toml").is_file() for each in manifest["dependencies"].values())
+print(EmbeddedToolchain().report(files, manifest["package"]["name"]))
+sys.exit(1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "version"),
+    [(IMPOSTOR, "sui 0.0.0-impostor (the official CLI)"), ("print('unknown option')", "was set aside")],
+    ids=["works", "does not"],
+)
+def test_a_sui_command_on_path_is_used_if_it_works(tmp_path, monkeypatch, script, version):
+    """The script stands in for the CLI, and hands the package on disk to the Wasm build."""
+    executor(SUI)
+    (command := tmp_path / "sui").write_text(f"#!{sys.executable}\n{script}")
+    command.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    fresh = SuiExecutor()
+    assert version in fresh.version()
+    assert fresh.run(steps(), TRUTH) == TRUTH
