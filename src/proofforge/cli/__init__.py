@@ -9,6 +9,7 @@ COMMANDS = {
     "check": "Report what each target refuses in a contract",
     "build": "Compile a contract for each target",
     "run": "Run scenario files on each chain's VM",
+    "fuzz": "Look for divergence with random calls or contracts",
     "snapshot": "Write or check the cost snapshot",
     "report": "Write the conformance report",
     "gate": "Say whether a backend may ship",
