@@ -42,7 +42,10 @@ def expression(rng, depth):
     """Every operation has a variable to its left, so none is folded as untyped."""
     if depth == 0:
         return rng.choice("xy")
-    left, op = expression(rng, depth - 1), rng.choice("+ - * // % ** << >> & | ^ min max".split())
+    left, op = (
+        expression(rng, depth - 1),
+        rng.choice(["+", "-", "*", "//", "%", "**", "<<", ">>", "&", "|", "^", "min", "max"]),
+    )
     right = rng.choice([expression(rng, rng.randrange(depth)), str(rng.choice([0, 1, 2, 7, 255]))])
     if op in ("**", "<<", ">>"):
         return f"fit({left} {op} {rng.choice(['n', str(rng.randrange(9))])})"

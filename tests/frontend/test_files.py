@@ -139,6 +139,7 @@ PAST_A_LIMIT = {
     "ancestry": "class B0: ...\n" + "".join(f"class B{k + 1}(B{k}): ...\n" for k in range(99)),
     "expansion": f"{PRELUDE}R = Array[u8, Literal[200]]\nA = R({'1,' * 200})\n"
     + f"B = Array[R, Literal[300]]({'A.copy(),' * 300})",
+    "closures": VIEW + "f = lambda: x;" * 101,
     "errors": VIEW + "y;" * (MAX_DIAGNOSTICS * 10),
 }
 

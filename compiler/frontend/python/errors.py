@@ -7,7 +7,6 @@ from types import TracebackType
 from proofforge.compiler.diagnostics import Diagnostic, Refusal, Span
 from proofforge.compiler.values import suggestion
 
-
 MAX_DIAGNOSTICS = 500
 
 

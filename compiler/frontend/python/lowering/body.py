@@ -65,7 +65,7 @@ class Body:
         self.clock = 0
         """Orders reads and the starts of loops, and numbers the names that the compiler makes."""
         self.is_lambda = False
-        self.makes_closures = False
+        self.closures_made = 0
         self._declared = 0
         self._zeroed: dict[n.Var, Span] = {}
         self._depth = 0

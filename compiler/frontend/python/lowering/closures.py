@@ -14,6 +14,9 @@ from proofforge.compiler.frontend.python.symbols import Routine
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Function, FunctionKind
 
+MAX_CLOSURES = 100
+"""In one function. Following their captures takes time in proportion to their number, at each statement."""
+
 
 def lambda_parameters(body: Body, node: ast.Lambda) -> list[str]:
     given = node.args
@@ -62,7 +65,10 @@ def _closure(
     body: Body, function: str, journal: str, captures: tuple[n.Var, ...], type_: t.Type, node: ast.expr
 ) -> n.Var:
     body.program.journals.setdefault(ANY_CLOSURE, Journal()).entries.append(journal)
-    body.makes_closures = True
+    body.closures_made += 1
+    if body.closures_made == MAX_CLOSURES + 1:
+        message = f"the function makes more closures than the limit of {MAX_CLOSURES}"
+        raise body.refuse(Code.LIMIT, message, node, "split the function")
     return body.compute(n.MakeClosure(function, captures, type_), type_, node)
 
 

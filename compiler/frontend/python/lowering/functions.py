@@ -5,6 +5,7 @@ from dataclasses import replace
 from proofforge.compiler.frontend.python.declarations.signatures import signature_of
 from proofforge.compiler.frontend.python.errors import Code
 from proofforge.compiler.frontend.python.lowering.body import Body
+from proofforge.compiler.frontend.python.lowering.closures import MAX_CLOSURES
 from proofforge.compiler.frontend.python.lowering.constants import evaluate
 from proofforge.compiler.frontend.python.lowering.late_binding import stale_captures
 from proofforge.compiler.frontend.python.lowering.statements import lower_block
@@ -37,7 +38,7 @@ def lower_function(program: Program, routine: Routine) -> tuple[Function, int]:
         message = f"`{node.name}` can reach its end without returning a value"
         raise body.refuse(Code.MISSING_RETURN, message, node, 'end with `return`, or `assert False, "Name"`')
     block = body.block(after=guards)
-    for refusal in stale_captures(block) if body.makes_closures else ():
+    for refusal in stale_captures(block) if 0 < body.closures_made <= MAX_CLOSURES else ():
         program.report.add(refusal)
     function = Function(name, role, parameters, body.results, block, span=body.span(node))
     if role is not FunctionKind.HELPER:
