@@ -94,8 +94,8 @@ class _Walk:
         if key not in self._known:
             heading, body = w.split_function(self._linked.functions[name])
             declared = [part for part in heading[2:] if part[0] != "result"]
-            starts = [*args, *[0] * (len(declared) - len(args))]
-            here = _Activation(depth, {part[1]: start for part, start in zip(declared, starts, strict=True)})
+            starts = {part[1]: args[at] if part[0] == "param" else 0 for at, part in enumerate(declared)}
+            here = _Activation(depth, starts)
             entry = prices.entering(sum(8 if part[2] == w.I64 else 4 for part in declared))
             exits, values = self._sequence(body, here, entry)
             _merge(exits, _ONWARDS, exits.pop(_RETURN, None))
