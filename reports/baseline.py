@@ -14,6 +14,8 @@ class Changes:
     lost: list[str]
     """Cells that passed, and are now unavailable or inapplicable."""
     mended: list[str]
+    added: list[str]
+    """Cells that the baseline lacks, and whose costs therefore went uncompared."""
     costs: list[CostChange]
     tolerance: float
 
@@ -33,6 +35,7 @@ class Changes:
             ("No longer run", self.lost),
             ("Cost regressions", [str(change) for change in self.cost_regressions]),
             ("Mended", self.mended),
+            ("Not in the baseline", self.added),
             ("Other cost changes", [str(change) for change in self.costs if change not in regressions]),
         ]
         return [(title, lines) for title, lines in sections if lines]
@@ -47,15 +50,19 @@ def changes_since(baseline: Results, results: Results, tolerance: float = 0.0) -
         for scenario in results.scenarios
         if scenario.error and scenario.path not in broken_before
     ]
-    lost, mended = [], []
+    lost, mended, added = [], [], []
     for scenario, run in results.runs():
         was, cell = before.get((scenario.path, run.column)), f"{scenario.path} on {run.column}"
         if run.status is Status.FAILED:
             if was is not Status.FAILED:
                 new_failures.append(cell)
+        elif was is None:
+            added.append(cell)
         elif run.status in _GOOD:
             if was is Status.FAILED:
                 mended.append(cell)
         elif was is Status.PASSED:
             lost.append(f"{cell}: {run.status}")
-    return Changes(new_failures, lost, mended, cost_changes(costs_of(baseline), costs_of(results)), tolerance)
+    return Changes(
+        new_failures, lost, mended, added, cost_changes(costs_of(baseline), costs_of(results)), tolerance
+    )

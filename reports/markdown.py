@@ -34,7 +34,7 @@ def render_markdown(results: Results, changes: Changes | None = None) -> str:
         ),
         "## Contracts",
         _table(
-            ["contract", "lines run", "claims"],
+            ["contract", "lines run", "assurance"],
             (
                 [c.path, "{} of {}".format(*summary.line_coverage(c)), summary.assurance_summary(c)]
                 for c in results.contracts

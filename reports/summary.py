@@ -84,7 +84,8 @@ def claims(contract: ContractResult) -> list[dict[str, str]]:
 
 def assurance_summary(contract: ContractResult) -> str:
     grades = Counter(claim.get("grade", "unchecked") for claim in claims(contract))
-    return ", ".join(f"{count} {grade}" for grade, count in sorted(grades.items())) or "no claims"
+    unlisted = "unchecked" if (contract.assurance or {}).get("status") == "unchecked" else "no claims"
+    return ", ".join(f"{count} {grade}" for grade, count in sorted(grades.items())) or unlisted
 
 
 def label(results: Results, scenario: ScenarioResult) -> str:

@@ -139,6 +139,9 @@ class Chain:
             artifact = self._build(module)
         except Refusal as refusal:
             raise AssertionError(f"{path.name} is refused\n\n{refusal.render(path.parent)}") from None
+        except Unavailable as error:
+            self._give_up(error)
+            raise
         name = f"contract{len(self._interfaces) + 1}" if self._interfaces else MAIN
         method = constructor(interface := describe_interface(module))
         step = Deployment(name, _arguments(method, args, named), self._actor(caller), self._clock)

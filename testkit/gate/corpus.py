@@ -124,7 +124,7 @@ def lacks(target: Target, contract: Contract) -> set[str]:
 def _contracts(runner: ScenarioRunner) -> list[Contract]:
     try:
         return list(runner.subject.contracts.values())
-    except ContractsRefused:
+    except (ContractsRefused, Unavailable):  # its runs say so
         return []
 
 

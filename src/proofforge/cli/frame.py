@@ -10,6 +10,7 @@ import typer
 
 from proofforge.cli.output import complain, warn
 from proofforge.compiler.diagnostics import Refusal, UsageError
+from proofforge.harnesses.protocol import Unavailable
 
 FAILED: Final = 1
 BAD_USAGE: Final = 2
@@ -27,7 +28,7 @@ def invoke(name: str, load: Callable[[], Callable[..., None]], arguments: list[s
     except Refusal as refusal:
         warn(refusal.render())
         return FAILED
-    except UsageError as error:
+    except (UsageError, Unavailable) as error:
         complain(error)
         return BAD_USAGE
     except KeyboardInterrupt:

@@ -1,0 +1,63 @@
+"""A VM that hangs, crashes or is missing: its own run says so, and the others go on."""
+
+import pytest
+
+from proofforge.harnesses import registry
+from tests.kit import unruly
+from tests.kit.samples import STEPS
+
+
+@pytest.fixture(autouse=True)
+def unruly_executors(monkeypatch):
+    monkeypatch.setattr(registry, "BUILT_IN", unruly.ENTRIES + registry.BUILT_IN)
+    registry.all_executors.cache_clear()
+    yield
+    registry.all_executors.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("executor", "time_limit", "said"),
+    [
+        ("hangs", 3, ["no answer in 3 s"]),
+        ("segfaults", 120, ["crashed", "signal 11", "native noise"]),
+        ("traps", 120, ["FAULT: unreachable"]),
+        ("stopsearly", 120, ["gave no outcome"]),
+    ],
+)
+def test_the_run_fails_at_its_step_and_the_next_run_passes(play, executor, time_limit, said):
+    answer = play(
+        STEPS, "--executor", executor, "--executor", "default", "--time-limit", time_limit, "--json"
+    )
+    runs = {run["executor"]: run for run in answer.runs}
+    assert (answer.status, runs[executor]["status"], runs["wasmtime"]["status"]) == (1, "failed", "passed")
+    difference = runs[executor]["difference"]
+    assert difference["step"].startswith("step 2")
+    assert all(words in difference["actual"] for words in said), difference["actual"]
+    assert difference["outcomes"]["near/wasmtime"] == 'fails with "Insufficient"'
+
+
+def test_an_exception_in_a_harness_is_our_fault_and_shows_its_frames(play):
+    answer = play(STEPS, "--executor", "raises")
+    assert answer.status == 3
+    assert "in misbehave" in answer.out
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "tally"),
+    [
+        ("--executor missing", 0, "1 unavailable"),
+        ("--executor missing --executor default --strict", 1, "1 passed, 1 unavailable"),
+        ("--executor cannot", 0, "1 inapplicable"),
+        ("--executor cannot --strict", 1, "1 inapplicable"),
+        ("--executor cannot --executor default --strict", 0, "1 passed, 1 inapplicable"),
+        (
+            "--executor cannot -t near -t reference --strict",
+            1,
+            "1 passed on the reference alone, 1 inapplicable",
+        ),
+    ],
+)
+def test_what_did_not_run_never_counts_as_passed(play, options, status, tally):
+    answer = play(STEPS, *options.split())
+    assert (answer.status, answer.out.splitlines()[-1]) == (status, tally)
+    assert "tools install nothing" in answer.out or "has no bob" in answer.out
