@@ -1,0 +1,29 @@
+"""Faults in the Aptos backend: those of the Move core, and the dialect's own."""
+
+from tests.faults import move
+from tests.faults.seeding import Fault
+
+FAULTS = [
+    *move.FAULTS,
+    Fault(
+        "the height is the time",
+        "move/aptos.py",
+        "block::get_current_block_height",
+        "timestamp::now_seconds",
+        "block_height",
+    ),
+    Fault(
+        "the hashes are swapped",
+        "move/aptos.py",
+        "is n.Algorithm.SHA256",
+        "is n.Algorithm.KECCAK256",
+        "hashes",
+    ),
+    Fault(
+        "any object's package is open",
+        "move/runtime/aptos.move",
+        "&& object::is_owner",
+        "|| object::is_owner",
+        "boundary",
+    ),
+]

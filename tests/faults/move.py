@@ -1,0 +1,100 @@
+"""Faults in the Move core, which Aptos and Sui must each catch."""
+
+from tests.faults.seeding import Fault
+
+LOWERING, TREES, INTEGERS = "move/lowering.py", "move/trees.py", "move/runtime/integers.move"
+
+FAULTS = [
+    Fault(
+        "no check for a zero divisor", LOWERING, "node.checked and not (", "False and not (", "failure_order"
+    ),
+    Fault("<= is written <", LOWERING, '"le": "<="', '"le": "<"', "staking"),
+    Fault(
+        "a loop may pass its limit by one",
+        LOWERING,
+        "v.number(loop.limit)",
+        "v.number(loop.limit + 1)",
+        "control_flow",
+    ),
+    Fault(
+        "an index check that is too strict",
+        LOWERING,
+        '"<", v.number(length)',
+        '"<", v.number(length - 1)',
+        "ring_buffer",
+    ),
+    Fault(
+        "swapped operands",
+        LOWERING,
+        "s.Infix(_DIVISIONS[node.op], operands=operands)",
+        "s.Infix(_DIVISIONS[node.op], operands=operands[::-1])",
+        "vault",
+    ),
+    Fault(
+        "a lost event",
+        LOWERING,
+        "self._emit(v.pack(self._plan.events[event], self._atoms(args)))",
+        "pass",
+        "whole_values",
+    ),
+    Fault(
+        "a nested map ignores its first key",
+        LOWERING,
+        "place.root.name], keys)",
+        "place.root.name], keys[1:2] + keys[1:])",
+        "token",
+    ),
+    Fault(
+        "a write through a helper is moved past a read",
+        LOWERING,
+        "(p.STATE, callee.writes)",
+        "(p.STATE, False)",
+        "evaluation_order",
+    ),
+    Fault(
+        "two failures trade places",
+        TREES,
+        "len(self.failures | other.failures) > 1",
+        "False",
+        "failure_order",
+    ),
+    Fault("a read is moved past a write", TREES, " or other.changes & self.reads", "", "evaluation_order"),
+    Fault(
+        "a shift drops bits unchecked", INTEGERS, " && value <= (N_MAX >> (count as u8))", "", "constants_u8"
+    ),
+    Fault("a power squares once too often", INTEGERS, "if (exponent > 0) base =", "base =", "mixed_widths"),
+    Fault("a wide product loses a carry", INTEGERS, " + (second >> 128),", ",", "pool"),
+    Fault(
+        "del leaves the entry",
+        "move/runtime/tables.move",
+        "table::remove(map, key);",
+        "table::borrow(map, key);",
+        "map_entries",
+    ),
+    Fault(
+        "integers are hashed little-endian",
+        "move/runtime/vectors.move",
+        "reversed(bcs::to_bytes(&value))",
+        "bcs::to_bytes(&value)",
+        "hashes",
+    ),
+    Fault("a bool of 2 is let in", "move/runtime/bcs.move", "byte <= 1", "byte <= 2", "boundary"),
+    Fault("trailing bytes are let in", "move/runtime/bcs.move", "(&input) == 0", "(&input) >= 0", "boundary"),
+    Fault(
+        "an enum out of range is let in", "move/boundary.py", "len(members) - 1", "len(members)", "boundary"
+    ),
+    Fault(
+        "anyone may initialise",
+        "move/functions.py",
+        "dialect.is_publisher(plan)",
+        's.Literal("true")',
+        "boundary",
+    ),
+    Fault(
+        "it can be initialised twice",
+        "move/functions.py",
+        "s.negate(initialized)",
+        's.Literal("true")',
+        "boundary",
+    ),
+]

@@ -1,0 +1,19 @@
+"""Faults in the Sui backend: those of the Move core, and the dialect's own."""
+
+from tests.faults import move
+from tests.faults.seeding import Fault
+
+FAULTS = [
+    *move.FAULTS,
+    Fault("the time is in milliseconds", "move/sui.py", 's.Literal("1000")', 's.Literal("1")', "clock"),
+    Fault(
+        "the hashes are swapped", "move/sui.py", "is n.Algorithm.SHA256", "is n.Algorithm.KECCAK256", "hashes"
+    ),
+    Fault(
+        "the contract has no address",
+        "move/sui.py",
+        's.apply("object::uid_to_address", own_id)',
+        's.Literal("@0x0")',
+        "identity",
+    ),
+]
