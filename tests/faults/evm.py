@@ -62,7 +62,7 @@ FAULTS = [
         "lower/builder.py",
         "if writes_storage:",
         "if False:",
-        "control_flow",
+        "stale_values",
     ),
     _fault(
         "two keys are taken to differ",
@@ -108,7 +108,7 @@ FAULTS = [
         "lower/statements.py",
         "self._emit(statement)",
         "b.loop_depth or self._emit(statement)",
-        "control_flow",
+        "stale_values",
     ),
     _fault(
         "topics in the wrong order",
@@ -122,9 +122,9 @@ FAULTS = [
         "lower/statements.py",
         "b.let(word) if word in changed else word",
         "word",
-        "control_flow",
+        "stale_values",
     ),
-    _fault("a read moves past a write", "yul/trees.py", "movable.pop(name, None)", "pass", "token"),
+    _fault("a read moves past a write", "yul/trees.py", "movable.pop(name, None)", "pass", "rollback"),
     _fault(
         "spilled variables share a word",
         "lower/unit.py",
@@ -137,7 +137,7 @@ FAULTS = [
         "assembler/expressions.py",
         'y.call("lt", value, bound + 1)',
         'y.call("lt", value, bound)',
-        "control_flow",
+        "stale_values",
     ),
     _fault(
         "narrow integers are hashed from the wrong end",
@@ -147,7 +147,7 @@ FAULTS = [
         "hashes",
     ),
     _fault(
-        "a slice keeps stale padding", "runtime/bytes.yul", "and(sub(0, length), 31))", "0)", "byte_strings"
+        "a slice keeps stale padding", "runtime/bytes.yul", "and(sub(0, length), 31))", "0)", "stale_values"
     ),
     _fault(
         "a string of 32 bytes is stored in the short form",
