@@ -104,3 +104,11 @@ def test_just_short_of_a_limit_it_runs(target, source, argument, result):
 def test_just_short_of_the_limit_on_basic_blocks():
     """Aptos's compiler takes seconds over so many branches, and the limit is the same."""
     check_calls(build(checks(335), SUI, optimize=False), [("run", [0], 0)])
+
+
+@on_both
+def test_a_local_that_the_next_round_needs_keeps_its_slot(target):
+    padding = (f"v{at} = x + 1\n        x = v{at} + v{at} - x - 2" for at in range(250))
+    loop = ("for i in range(3):", "    x += step", "    late = i + 100", "    x += late * late")
+    source = method(*padding, "step = x + 1", *loop, "return x")
+    check_calls(build(source, target, optimize=False), [("run", [4], 4 + 3 * 5 + 100**2 + 101**2 + 102**2)])

@@ -35,7 +35,7 @@ class _Scopes:
         changed = name in self._changed_in_part and not type_.startswith("&")
         return s.Local(name, type_, changed or assigned + _assignments(scope, name) > 1)
 
-    def block(self, block: s.Block, undeclared: Set[str]) -> s.Block:
+    def block(self, block: s.Block, undeclared: Set[str], looping: bool = False) -> s.Block:
         """`undeclared` holds the locals whose every use lies in this block."""
         users: dict[str, list[s.Stmt]] = defaultdict(list)
         mentions = [_mentioned((statement,)) & undeclared for statement in block]
@@ -56,12 +56,15 @@ class _Scopes:
             }
             here = {name: self.local(name, tuple(users[name])) for name in sorted(fresh - nested)}
             blocks = tuple(
-                self.block(inner, nested & held) for inner, held in zip(statement.blocks, inside, strict=True)
+                self.block(inner, nested & held, looping or isinstance(statement, s.While))
+                for inner, held in zip(statement.blocks, inside, strict=True)
             )
-            declared += self._declaring(replace(statement, blocks=blocks) if blocks else statement, here)
+            declared += self._declaring(
+                replace(statement, blocks=blocks) if blocks else statement, here, looping
+            )
         return tuple(declared)
 
-    def _declaring(self, statement: s.Stmt, fresh: dict[str, s.Local]) -> list[s.Stmt]:
+    def _declaring(self, statement: s.Stmt, fresh: dict[str, s.Local], looping: bool) -> list[s.Stmt]:
         if isinstance(statement, s.Assign):
             targets = tuple(name if name in self._read else "_" for name in statement.targets)
             if set(targets) - {"_"} == fresh.keys():
@@ -71,7 +74,9 @@ class _Scopes:
                 )
                 return [s.Let(tuple(bound), operands=statement.operands, span=statement.span)]
             statement = replace(statement, targets=targets)
-        return [*(s.Let((local,)) for local in fresh.values()), statement]
+        # Sui takes a local that a loop declares without a value to be assigned again in each round.
+        empty = (replace(local, mutable=local.mutable or looping) for local in fresh.values())
+        return [*(s.Let((local,)) for local in empty), statement]
 
 
 def share_slots(function: s.Function, types: Mapping[str, str]) -> s.Function:
