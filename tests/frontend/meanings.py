@@ -187,7 +187,9 @@ class Meanings(Left, Right, Contract):
             last = i + a
             if i > b * 3:
                 break
-        k = 9
+        for _ in range(2):
+            k = divided(19, a + 2)[0] + divided(9, 5)[1]
+            break
         for k in bounded(c, 2):
             c += 1
             k += 5

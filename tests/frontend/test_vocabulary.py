@@ -13,11 +13,13 @@ ROOT = Path(__file__).parents[2]
 
 def test_the_corpus_passes_strict_mypy(tmp_path):
     contracts = sorted(ROOT.glob("scenarios/*/*.py"))
-    # One run cannot hold two modules of one name, and `token` is also a module of Python's own.
+    # One run cannot hold two modules of one name.
     runs = []
     for path in contracts:
         free = next((run for run in runs if path.name not in {each.name for each in run}), None)
-        runs.append([path]) if free is None else free.append(path)
+        if free is None:
+            runs.append(free := [])
+        free.append(path)
     assert len(contracts) > 20
     for run in runs:
         command = [

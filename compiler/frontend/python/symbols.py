@@ -150,9 +150,7 @@ class Scope:
         if isinstance(found, Broken):
             raise Abandoned
         if found is None:
-            hint = nearest(
-                name, self.file.names, "define or import it first; few Python built-ins exist here"
-            )
+            hint = _INSTEAD.get(name) or nearest(name, self.file.names, "define or import it first")
             raise self.refuse(Code.UNKNOWN_NAME, f"`{name}` is not defined", node, hint)
         return found
 
@@ -193,6 +191,14 @@ _PYTHON_NAMES: dict[str, Symbol] = {
             *("list", "tuple", "object", "int", "str", "bytes", "float", "dict", "set"),
         )
     },
+}
+_INSTEAD = {
+    **dict.fromkeys(("sum", "any", "all", "zip", "sorted", "map", "filter"), "write a `for` loop"),
+    "print": "a contract has no console; emit an event",
+    "abs": "no integer is negative; for a distance, write `max(a, b) - min(a, b)`",
+    "pow": "write `a ** b`",
+    "divmod": "write `a // b` and `a % b`",
+    "hash": "use `keccak256` or `sha256`",
 }
 
 

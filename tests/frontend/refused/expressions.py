@@ -98,6 +98,8 @@ class Expressions(Contract):
         emit(x)  # error: PF0207
         Expressions.calls(x)  # error: PF0207
         both = pair(1)  # error: PF0203
+        pair(1)[2]  # error: PF0205
+        pair(1)[0] = 1  # error: PF0422
         a, b, c = pair(1)  # error: PF0203
         nothing = self.calls(1)  # error: PF0203
         Hash("0x12")  # error: PF0204

@@ -84,7 +84,7 @@ def in_one_type(
     """An operation whose operands and result share an integer type, which may not be known yet."""
     for operand, at in given:
         if not (is_flexible(operand) or is_integer(type_of(operand))):
-            hint = "it takes integers; write `1 if flag else 0` for a bool"
+            hint = "it takes integers; `u8(flag)` converts a bool, and `to_u256` bytes or a hash"
             raise body.refuse(Code.OPERATOR, f"arithmetic cannot take {described(operand)}", at, hint)
 
     def finish(type_: t.Type) -> n.Atom:

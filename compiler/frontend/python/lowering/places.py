@@ -10,7 +10,7 @@ from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused,
 from proofforge.compiler.frontend.python.lowering import coercion
 from proofforge.compiler.frontend.python.lowering.body import Body, Draft, u64
 from proofforge.compiler.frontend.python.lowering.holds import ANY, STATE, Hold
-from proofforge.compiler.frontend.python.lowering.operands import Operand, Ref, described
+from proofforge.compiler.frontend.python.lowering.operands import Items, Operand, Ref, described
 from proofforge.compiler.frontend.python.symbols import (
     Broken,
     Builtin,
@@ -66,6 +66,9 @@ def locate(body: Body, node: ast.Attribute | ast.Subscript) -> tuple[Operand, Re
                 return _entry(body, container, node), container
         case ast.Subscript(), None if isinstance(base, n.Atom) and isinstance(base.type, t.BytesType):
             return _bytes_part(body, base, base.type, node), None
+        case ast.Subscript(ast.Call(), ast.Constant(int(position))), None if isinstance(base, Items):
+            if position < len(base.items):
+                return base.items[position][0], None
     if isinstance(node, ast.Attribute):
         raise no_member(body, described(base), node, [])
     verb = "sliced" if isinstance(node.slice, ast.Slice) else "indexed"
@@ -107,7 +110,9 @@ def destination(body: Body, node: ast.Attribute | ast.Subscript) -> tuple[Ref, R
         raise body.refuse(Code.READ_ONLY, "a constant or a method cannot be assigned", node, hint)
     place, container = locate(body, node)
     if not isinstance(place, Ref):
-        raise body.refuse(Code.READ_ONLY, "bytes cannot be changed in part", node, "use an `Array` of `u8`")
+        raise body.refuse(
+            Code.READ_ONLY, "bytes and tuples cannot be changed in part", node, "use an `Array`"
+        )
     if isinstance(place.type, t.MapType):
         raise body.refuse(Code.MAP, "a whole map cannot be replaced", node, "change its entries one by one")
     check_writable(body, place, node)

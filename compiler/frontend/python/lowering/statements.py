@@ -172,7 +172,7 @@ def _for(body: Body, node: ast.For) -> None:
         body.journal.hold(Hold.LOOPED, rounds.held, since, body.span(node.iter))
         body.repeat(index, rounds.count, rounds.limit, inner, node.iter)
     skipped = None if rounds and rounds.always_runs else loop.entry
-    _after_loop(body, node, loop, joined([body.flow, *loop.continues, skipped]) or loop.entry)
+    _after_loop(body, node, loop, joined([body.flow, *loop.continues, skipped]))
 
 
 def _start(body: Body, node: ast.For, index: n.Var, inner: Draft) -> tuple[iteration.Rounds, list[Local]]:
@@ -195,14 +195,14 @@ def _start(body: Body, node: ast.For, index: n.Var, inner: Draft) -> tuple[itera
     return rounds, variables
 
 
-def _after_loop(body: Body, node: ast.For, loop: OpenLoop, exhausted: Flow) -> None:
-    body.flow = Flow(exhausted.assigned, loop.entry.assigned_in_ir)
+def _after_loop(body: Body, node: ast.For, loop: OpenLoop, exhausted: Flow | None) -> None:
+    body.flow = Flow((exhausted or loop.entry).assigned, loop.entry.assigned_in_ir)
     if not loop.breaks:
         lower_block(body, node.orelse)
         return
     if loop.on_break:
         body.branch(loop.on_break, _nested(body, node.orelse, node), [], node.iter)
-    after = joined([body.flow, *loop.breaks]) or loop.entry
+    after = joined([exhausted and body.flow, *loop.breaks]) or loop.entry
     body.flow = Flow(after.assigned, loop.entry.assigned_in_ir)
 
 
