@@ -1,0 +1,2 @@
+import ProofForge.Allocator.Counterexample
+import ProofForge.Allocator.Transparency
