@@ -19,7 +19,7 @@ _LARGEST_LOCAL_BYTES = 256
 _MOST_EARLY_RETURNS = 8
 
 
-def inline_helpers(module: Module) -> Module:
+def inline_helpers(module: Module, small: int = _SMALL) -> Module:
     graph = CallGraph(module)
     on_heap = heap_locals(module)
     sites = Counter(
@@ -30,7 +30,7 @@ def inline_helpers(module: Module) -> Module:
     for name in graph.callees_first():
         done[name] = function = _with_calls_inlined(graph.functions[name], inlinable)
         once = sites[name] == 1 and name not in graph.closure_bodies
-        worthwhile = sites[name] and (once or _size(function.body) <= _SMALL)
+        worthwhile = sites[name] and (once or _size(function.body) <= small)
         if worthwhile and name not in graph.recursive and _has_light_locals(function, on_heap[name]):
             body = _with_returns_last(function.body)
             if body is not None:

@@ -67,5 +67,6 @@ TARGET = Target(
     ),
     hints={c.VALUE: "Solana attaches no value to a call; pass accounts explicitly (`account.explicit`)"},
     cost_unit="CU",
+    cost_model="proofforge.compiler.backends.solana.cost:bounds",
     max_transaction_cost=1_400_000,
 )

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from solders.instruction import Instruction
 from solders.keypair import Keypair
 
+from proofforge.compiler.capabilities import ACCOUNTS, CPI
 from proofforge.compiler.interface import Method
 from proofforge.compiler.values import Value
 from proofforge.harnesses.protocol import Call, Chain, Deploy, Inapplicable, Outcome
@@ -22,6 +22,8 @@ class SolanaChain(Chain):
         self.contracts: dict[str, Deployed] = {}
         """By program id, in base58."""
         self.decoder = Decoder(self.contracts, self.book)
+        self._sees_balances = False
+        """Until a contract can look at accounts, only those who pay fees need funds."""
 
     def deploy(self, step: Deploy) -> Outcome:
         if objection := self.upload(step):
@@ -36,6 +38,7 @@ class SolanaChain(Chain):
     def upload(self, step: Deploy) -> str | None:
         """Deploys without initialising. Gives the loader's objection, if it has one."""
         self.cluster.set_clock(step.clock)
+        self._sees_balances |= bool({ACCOUNTS, CPI} & set(step.artifact.metadata.get("capabilities", ())))
         program = Program.of(step.artifact, self.book.program(step.name))
         self.contracts[str(program.id)] = Deployed(step.name, program)
         return self.cluster.deploy_program(
@@ -64,17 +67,15 @@ class SolanaChain(Chain):
 
     def invoke(self, program: Program, method: Method, args: Sequence[Value], caller: str) -> Outcome:
         signer = self.signer(caller)
+        instruction = program.instruction(method, args, signer.pubkey(), self.book)
+        for actor in self.book.actors if self._sees_balances else ():
+            self.cluster.fund(actor)
         _, receipt = discovery.complete(
-            program.instruction(method, args, signer.pubkey(), self.book),
+            instruction,
             lambda instructions: self.cluster.submit(instructions, signer, commit=not method.view),
             max(contract.program.heap_bytes for contract in self.contracts.values()),
         )
         return self.decoder.outcome(receipt, program, method)
-
-    def send_raw(self, instruction: Instruction, method: Method, caller: str) -> Outcome:
-        """Sends the instruction as it is, and reads the reply as that of `method`."""
-        receipt = self.cluster.submit([instruction], self.signer(caller), commit=True)
-        return self.decoder.outcome(receipt, self.contracts[str(instruction.program_id)].program, method)
 
     def snapshot(self) -> object:
         return dict(self.contracts), self.cluster.snapshot()

@@ -11,6 +11,7 @@ from solders.transaction_status import (
     InstructionErrorCustom,
     InstructionErrorFieldless,
     TransactionErrorInstructionError,
+    TransactionErrorInsufficientFundsForRent,
 )
 
 from proofforge.harnesses.protocol import Clock, Inapplicable
@@ -32,6 +33,18 @@ class Receipt:
     def custom_code(self) -> int | None:
         error = self.instruction_error
         return error.code if isinstance(error, InstructionErrorCustom) else None
+
+    @property
+    def trapped(self) -> bool:
+        """The runtime reports running out of compute units as it does most other traps."""
+        return self.instruction_error in (
+            InstructionErrorFieldless.ComputationalBudgetExceeded,
+            InstructionErrorFieldless.ProgramFailedToComplete,
+        )
+
+    @property
+    def short_of_rent(self) -> bool:
+        return isinstance(self.error, TransactionErrorInsufficientFundsForRent)
 
     @property
     def reentered(self) -> bool:

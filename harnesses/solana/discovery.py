@@ -6,7 +6,6 @@ from typing import Final
 from solders.compute_budget import request_heap_frame, set_compute_unit_limit
 from solders.instruction import AccountMeta, Instruction
 from solders.pubkey import Pubkey
-from solders.transaction_status import InstructionErrorFieldless
 
 from proofforge.harnesses.solana.cluster import Receipt
 from proofforge.harnesses.solana.program import DEFAULT_HEAP_BYTES
@@ -32,7 +31,7 @@ def complete(
             return instructions, receipt
         if (wanted := missing_account(receipt)) and (longer := _with_account(instruction, wanted)):
             instruction = longer
-        elif _ran_out(receipt) and more_units not in requests:
+        elif receipt.trapped and more_units not in requests:
             requests.append(more_units)
         else:
             return instructions, receipt
@@ -57,10 +56,3 @@ def _with_account(instruction: Instruction, wanted: AccountMeta) -> Instruction 
     else:
         return None
     return Instruction(instruction.program_id, instruction.data, accounts)
-
-
-def _ran_out(receipt: Receipt) -> bool:
-    return receipt.instruction_error in (
-        InstructionErrorFieldless.ComputationalBudgetExceeded,
-        InstructionErrorFieldless.ProgramFailedToComplete,
-    )

@@ -20,13 +20,12 @@ from solders.transaction import VersionedTransaction
 from solders.transaction_metadata import FailedTransactionMetadata, TransactionMetadata
 
 from proofforge.harnesses.protocol import MAIN, Clock, Executor, Inapplicable
-from proofforge.harnesses.solana.addresses import derive
+from proofforge.harnesses.solana.addresses import ACTOR_LAMPORTS, derive
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.cluster import Cluster, Receipt
 
 UPGRADEABLE_LOADER: Final = Pubkey.from_string("BPFLoaderUpgradeab1e11111111111111111111111")
 MAX_TRANSACTION_BYTES: Final = 1_232
-ACTOR_LAMPORTS: Final = 10**15
 
 _LOOKUP_TABLE: Final = Pubkey(b"the harness's own lookup table..")
 _TABLE_HEADER: Final = struct.Struct("<IQQB35x")
@@ -71,7 +70,7 @@ class LiteSvmCluster(Cluster):
     def deploy_program(self, name: str, program_id: Pubkey, elf: bytes, authority: Keypair) -> str | None:
         try:
             self.svm.add_program_with_loader(program_id, elf, UPGRADEABLE_LOADER)
-        except ValueError as error:
+        except Exception as error:  # solders does not export the class that it raises
             return str(error)
         address = derive((bytes(program_id),), UPGRADEABLE_LOADER)
         stored = self.svm.get_account(address)

@@ -51,6 +51,10 @@ class Decoder:
         """A code means what the innermost failed program says that it means."""
         if receipt.reentered:
             return failures.REENTERED
+        if receipt.short_of_rent:
+            return failures.INSUFFICIENT_FUNDS
+        if receipt.trapped:
+            return None
         code = receipt.custom_code
         failed = (line.split()[1] for line in receipt.logs if line.split()[2:3] == ["failed:"])
         culprit = next(failed, str(called.id))

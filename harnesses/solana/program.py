@@ -45,13 +45,17 @@ class Program:
         book: AddressBook,
         given: Mapping[str, Pubkey] | None = None,
     ) -> Instruction:
-        """With the accounts that the IDL declares. `given` names any that it does not derive."""
+        """With the accounts that the IDL declares. `given` names any that it does not derive.
+
+        Only `signer` signs, so a program that wants another signature gets to refuse.
+        """
         described = self.instructions[method.name]
         arguments = {param.name: (param.type, arg) for param, arg in zip(method.params, args, strict=True)}
         accounts = _Accounts(self, described["accounts"], arguments, signer, book, dict(given or {}))
         metas = [
-            AccountMeta(accounts.key(name), account.get("signer", False), account.get("writable", False))
+            AccountMeta(key, key == signer and account.get("signer", False), account.get("writable", False))
             for name, account in accounts.declared.items()
+            for key in [accounts.key(name)]
         ]
         data = b"".join(borsh.encode(type_, value, book) for type_, value in arguments.values())
         return Instruction(self.id, bytes(described["discriminator"]) + data, metas)
@@ -89,9 +93,10 @@ class _Accounts:
             return derive(tuple(map(self._seed, pda["seeds"])), owner)
         if "address" in account:
             return Pubkey.from_string(account["address"])
-        type_, value = self.arguments.get(name, (None, None))
-        if type_ == t.ADDRESS and isinstance(value, str):
-            return self.book.key(value)
+        for argument, (type_, value) in self.arguments.items():
+            stated = f"The argument `{argument}`" in account.get("docs", ())
+            if type_ == t.ADDRESS and (stated or (argument == name and not account.get("signer"))):
+                return self.book.key(str(value))
         if account.get("signer"):
             return self.signer
         raise Inapplicable(f"the IDL does not say how to find the account `{name}`")
@@ -105,6 +110,7 @@ class _Accounts:
         type_, value = self.arguments[name]
         for field in fields:
             assert isinstance(type_, t.StructType) and isinstance(value, tuple)
-            type_, value = type_.field_type(field), value[type_.position(field)]
+            value = value[type_.position(field)]
+            type_ = type_.field_type(field)
         data = borsh.encode(type_, value, self.book)
         return data[4:] if isinstance(type_, t.StringType | t.BytesType) else data

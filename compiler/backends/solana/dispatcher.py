@@ -152,3 +152,19 @@ def _answer_check(plan: ProgramPlan) -> list[Line]:
         Label(done),
         _EXIT,
     ]
+
+
+def dispatch_cost(routine: Routine, handler: Handler) -> int:
+    """How many instructions of the dispatcher a direct, well-formed call of the handler runs."""
+    labels = {line.name: at for at, line in enumerate(routine.lines) if isinstance(line, Label)}
+    at = steps = compared = 0
+    while True:
+        line = routine.lines[at]
+        at += 1
+        if isinstance(line, Instruction):
+            steps += 1
+            compared = line.imm if line.op == "lddw" else compared
+            if line.dst == _TAG and line.op == "jeq" and handler.tag == compared:
+                return steps + (0 if handler.jumped_to else 2)
+            if line.dst == _TAG and line.op == "jgt" and handler.tag > compared:
+                at = labels[line.symbol]

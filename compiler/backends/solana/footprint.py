@@ -14,10 +14,12 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.models import account_calls as operations
 
 PEERS: Final = "()peer"
 ACCOUNTS: Final = "()account"
-"""Peers and explicit accounts are counted as the entries of two maps with these names."""
+SIGNERS: Final = "()signer"
+"""Peers, explicit accounts and those of them that must sign count as entries of maps with these names."""
 _PEER_LOG_BYTES: Final = 300
 
 
@@ -163,7 +165,18 @@ class _Measure:
             total.uses |= Use.WRITES_STATE
 
     def _explicit(self, call: n.CapabilityCall, total: Footprint) -> None:
-        raise NotImplementedError
+        wanted: list[tuple[n.Atom, bool]] = []
+        if call.operation == operations.INVOKE:
+            program, passed, _ = operations.invoke_operands(call)
+            wanted = [(program, False), *((account.address, account.meta.writable) for account in passed)]
+            self._call_outside(total, view=False)
+        elif call.operation not in (operations.ADDRESS, operations.RENT, operations.PDA):
+            wanted = [(call.args[0], call.operation == operations.REQUIRE_WRITABLE)]
+        for address, writable in wanted:
+            keys = (self._term(address),)
+            total.touch(EntryKey(ACCOUNTS, keys), Touches(1, int(writable)))
+            if call.operation == operations.IS_SIGNER:
+                total.touch(EntryKey(SIGNERS, keys), Touches(1, 0))
 
     def _call_outside(self, total: Footprint, view: bool) -> None:
         total.uses |= Use.NONE if view else Use.ACTS_OUTSIDE

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import Final
 
+from proofforge.compiler import base58
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.protocol import BuildContext
-from proofforge.compiler.backends.solana import base58, errors, layout
+from proofforge.compiler.backends.solana import errors, layout
 from proofforge.compiler.backends.solana.aliases import CALLER, SELF
 from proofforge.compiler.backends.solana.names import pascal_case, unused_name
 from proofforge.compiler.backends.solana.plan import DeclaredEntry, InstructionPlan, ProgramPlan, seeds
@@ -15,9 +16,9 @@ from proofforge.compiler.diagnostics import UsageError
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import FunctionKind
+from proofforge.compiler.models.account_calls import SYSTEM_PROGRAM
 from proofforge.compiler.values import Json
 
-_SYSTEM_PROGRAM: Final = "11111111111111111111111111111111"
 _UPGRADEABLE_LOADER: Final = "BPFLoaderUpgradeab1e11111111111111111111111"
 _ACCOUNT_OF: Final = {CALLER: "caller", SELF: "state"}
 
@@ -108,7 +109,11 @@ def _instruction(instruction: InstructionPlan, plan: ProgramPlan, address: bytes
         taken = ["system_program", *(account["name"] for account in accounts)]
         accounts.append(_entry(entry, plan.maps[entry.map].discriminator, taken))
     if instruction.takes_system_program:
-        accounts.append(_account("system_program", False, address=_SYSTEM_PROGRAM))
+        accounts.append(_account("system_program", False, address=SYSTEM_PROGRAM))
+    for declared in instruction.accounts:
+        signs = {"signer": True} if declared.signer else {}
+        name = unused_name(declared.name, (account["name"] for account in accounts))
+        accounts.append(_account(name, declared.writable, docs=[f"The argument `{declared.name}`"], **signs))
     return {
         "name": instruction.name,
         "discriminator": list(instruction.discriminator),

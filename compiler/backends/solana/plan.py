@@ -11,6 +11,7 @@ from proofforge.compiler.backends.solana.errors import failure_codes
 from proofforge.compiler.backends.solana.footprint import (
     ACCOUNTS,
     PEERS,
+    SIGNERS,
     EntryKey,
     Footprint,
     Use,
@@ -58,10 +59,22 @@ class DeclaredEntry:
 
 
 @dataclass(frozen=True)
+class DeclaredAccount:
+    """The account whose address is the parameter of that name."""
+
+    name: str
+    writable: bool
+    signer: bool
+
+
+@dataclass(frozen=True)
 class WorstCase:
     accounts: int
     """Of the whole transaction, with its programs."""
+    passed_accounts: int
+    """Of the instruction."""
     searches_accounts: bool
+    calls_other_programs: bool
     entries_written: int
     inner_calls: int
     log_bytes: int
@@ -70,8 +83,8 @@ class WorstCase:
 
 @dataclass(frozen=True)
 class InstructionPlan:
-    """The accounts are the state, the caller, the initialiser's program data, the entries and the System
-    program, each only if it is needed. Any others follow, in any order."""
+    """The accounts are the state, the caller, the initialiser's program data, the entries, the System
+    program and the declared accounts, each only if it is needed. Any others follow, in any order."""
 
     name: str
     function: str
@@ -85,6 +98,7 @@ class InstructionPlan:
     helpers_read_caller: bool
     entries: tuple[DeclaredEntry, ...]
     takes_system_program: bool
+    accounts: tuple[DeclaredAccount, ...]
     closes_entries: bool
     worst_case: WorstCase
 
@@ -163,6 +177,13 @@ def _instruction(function: Function, name: str, footprint: Footprint, module: Mo
         for key, touches in footprint.entries.items()
         if _derivable(key)
     )
+    accounts = tuple(
+        DeclaredAccount(param.name, touches.written > 0, EntryKey(SIGNERS, (param,)) in footprint.entries)
+        for param in function.params
+        if (touches := footprint.entries.get(EntryKey(ACCOUNTS, (param,))))
+    )
+    takes_caller = pays or Use.CALLER in uses
+    takes_system_program = creates_state or bool(uses & (Use.WRITES_ENTRIES | Use.ACTS_OUTSIDE))
     return InstructionPlan(
         name,
         function.name,
@@ -171,19 +192,22 @@ def _instruction(function: Function, name: str, footprint: Footprint, module: Mo
         tuple(t.Member(param.name, param.type) for param in function.params),
         function.results[0] if function.results else None,
         writes_state=creates_state or Use.WRITES_STATE in uses,
-        takes_caller=pays or Use.CALLER in uses,
+        takes_caller=takes_caller,
         caller_pays=pays,
         helpers_read_caller=Use.CALLER_IN_HELPER in uses,
         entries=entries,
-        takes_system_program=creates_state or bool(uses & (Use.WRITES_ENTRIES | Use.ACTS_OUTSIDE)),
+        takes_system_program=takes_system_program,
+        accounts=accounts,
         closes_entries=Use.DELETES in uses,
-        worst_case=_worst_case(footprint, module, creates_state, len(entries)),
+        worst_case=_worst_case(
+            footprint, module, creates_state, len(entries), takes_caller + takes_system_program
+        ),
     )
 
 
 def _derivable(key: EntryKey) -> bool:
     """Anchor's clients make seeds of integers, keys and byte arrays, but not of bools or padded text."""
-    if key.map in (PEERS, ACCOUNTS) or not is_known(key):
+    if key.map in (PEERS, ACCOUNTS, SIGNERS) or not is_known(key):
         return False
     plain = t.IntType | t.AddressType | t.HashType
     return len(seeds(key.keys)) < layout.MAX_SEED_BYTES // 32 and all(
@@ -192,7 +216,9 @@ def _derivable(key: EntryKey) -> bool:
     )
 
 
-def _worst_case(footprint: Footprint, module: Module, creates_state: bool, declared: int) -> WorstCase:
+def _worst_case(
+    footprint: Footprint, module: Module, creates_state: bool, declared: int, fixed: int
+) -> WorstCase:
     read: Counter[str] = Counter()
     written: Counter[str] = Counter()
     for key, touches in footprint.entries.items():
@@ -201,7 +227,13 @@ def _worst_case(footprint: Footprint, module: Module, creates_state: bool, decla
     room = {variable.name: key_count(variable.type) for variable in module.state if variable.name in read}
     entries = max(declared, sum(min(read[name], most) for name, most in room.items()))
     created = sum(min(written[name], most) for name, most in room.items())
-    always = len(("state", "fee payer", "this program", "System", "ComputeBudget")) + creates_state
-    accounts = always + entries + 2 * read[PEERS] + read[ACCOUNTS]
-    calls = footprint.inner_calls + created + creates_state
-    return WorstCase(accounts, bool(read), created, calls, footprint.log_bytes)
+    others = creates_state + entries + 2 * read[PEERS] + read[ACCOUNTS]
+    return WorstCase(
+        accounts=len(("state", "fee payer", "this program", "System", "ComputeBudget")) + others,
+        passed_accounts=1 + fixed + others,
+        searches_accounts=bool(read),
+        calls_other_programs=footprint.inner_calls > 0,
+        entries_written=created,
+        inner_calls=footprint.inner_calls + created + creates_state,
+        log_bytes=footprint.log_bytes,
+    )

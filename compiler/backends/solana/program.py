@@ -18,9 +18,11 @@ from proofforge.compiler.diagnostics import Refusal, Span
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.heap import heap_locals
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
+from proofforge.compiler.passes.inline import inline_helpers
 
 _FRAME_BYTES: Final = 4_096
 _MAX_PROMOTED_BYTES: Final = 512
+_INLINED_STATEMENTS: Final = 24
 _DISPATCH_SLOTS: Final = 16
 """The most that one instruction adds to the dispatcher."""
 
@@ -36,7 +38,8 @@ class Lowered:
 def lower(module: Module, plan: ProgramPlan, context: BuildContext) -> Lowered:
     """Inlining and promotion make frames and functions larger, and must never cause a refusal."""
     if context.optimize:
-        lowered = _lower(module, plan, context, promote=True)
+        # Code that does not run costs nothing, and an inlined helper shares its caller's entries.
+        lowered = _lower(inline_helpers(module, _INLINED_STATEMENTS), plan, context, promote=True)
         if not _too_long(lowered) and all(frame.size <= _FRAME_BYTES for frame in lowered.frames):
             return lowered
     lowered = _lower(context.unoptimized, plan, context, promote=False)

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import Final
 
+from proofforge.compiler import capabilities
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.protocol import BuildContext
 from proofforge.compiler.backends.solana import peer_calls
 from proofforge.compiler.backends.solana.footprint import base64_size
-from proofforge.compiler.backends.solana.layout import MAX_ACCOUNTS, TAG_BYTES, size_of
+from proofforge.compiler.backends.solana.layout import MAX_ACCOUNTS, STATE_TAG, TAG_BYTES, size_of
 from proofforge.compiler.backends.solana.names import pascal_case
 from proofforge.compiler.backends.solana.plan import InstructionPlan, ProgramPlan, initializer
 from proofforge.compiler.diagnostics import Diagnostic, Span
+from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 
 MAX_ACCOUNT_BYTES: Final = 10_240
@@ -50,6 +52,7 @@ def validate(plan: ProgramPlan, context: BuildContext) -> Iterator[Diagnostic]:
                 yield context.over_limit(limit, message, function.span, hint)
                 break
     yield from _names(context)
+    yield from _labels(plan, context)
 
 
 def _demands(instruction: InstructionPlan) -> Iterator[tuple[str, int, int, str, str]]:
@@ -68,6 +71,19 @@ def _demands(instruction: InstructionPlan) -> Iterator[tuple[str, int, int, str,
         system = 2 * _SYSTEM_CALL_LOG_BYTES * worst.entries_written
         logs = _RUNTIME_LOG_BYTES + worst.log_bytes + system + base64_size(result)
         yield "log_bytes", logs, MAX_LOG_BYTES, "bytes of logs", "emit fewer or smaller events"
+
+
+def _labels(plan: ProgramPlan, context: BuildContext) -> Iterator[Diagnostic]:
+    """Seeds are hashed joined, so a label that starts like a discriminator could reach our own accounts."""
+    tags = [STATE_TAG, *(kind.discriminator for kind in plan.maps.values())]
+    for function in context.unoptimized.functions:
+        for call in walk.statements(function.body):
+            if isinstance(call, n.CapabilityCall) and call.capability == capabilities.PDA:
+                value = call.args[0].value if isinstance(call.args[0], n.Const) else b""
+                label = value.encode() if isinstance(value, str) else value
+                if not isinstance(label, bytes) or any(tag.startswith(label[:TAG_BYTES]) for tag in tags):
+                    message = "this label could derive the address of the contract's own storage"
+                    yield context.name_clash(message, call.span, "choose a longer label")
 
 
 def _names(context: BuildContext) -> Iterator[Diagnostic]:

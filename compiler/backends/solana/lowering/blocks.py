@@ -58,8 +58,11 @@ def jump_if_different(code: Code, left: Block, right: Block, size: int, label: s
 
 def slices(code: Code, parts: list[tuple[Memory, Word]]) -> Memory:
     """A table of addresses and lengths, as syscalls take it."""
-    table = code.slot(16 * len(parts))
+    put_slices(code, table := code.slot(16 * len(parts)), parts)
+    return table
+
+
+def put_slices(code: Code, table: Memory, parts: list[tuple[Memory, Word]]) -> None:
     for position, (memory, length) in enumerate(parts):
         code.store(table.at(16 * position), code.address(memory))
         code.store(table.at(16 * position + 8), length)
-    return table

@@ -211,3 +211,18 @@ create_account:
     ldxw r1, [r10+REQUEST]
     jne r1, 0, .request
     exit
+
+; r1 = an account's size. Returns the lamports that exempt it from rent, priced as above.
+rent_exempt_minimum:
+    mov64 r6, r1
+    mov64 r1, r10
+    add64 r1, RENT
+    call sol_get_rent_sysvar
+    add64 r6, 128
+    ldxdw r1, [r10+RENT]
+    mul64 r1, r6
+    ldxb r0, [r10+RENT+15]
+    jlt r0, 0x40, .done
+    add64 r1, r1
+.done:
+    exit

@@ -187,7 +187,7 @@ wide_divide:
     mov64 r2, r10
     mov64 r5, 0                     ; the signed carry
 .subtract:
-    .repeats SIZE / 4 - 1
+    .repeats SIZE / 16              ; on average: the longer the divisor, the fewer digits there are
     ldxw r3, [r2+DIVISOR]
     mul64 r3, r7
     ldxw r0, [r1+DIVIDEND]
@@ -211,7 +211,7 @@ wide_divide:
     mov64 r2, r10
     mov64 r5, 0
 .add_back:
-    .repeats SIZE / 4 - 1
+    .repeats SIZE / 16
     ldxw r0, [r2+DIVISOR]
     add64 r5, r0
     ldxw r0, [r1+DIVIDEND]

@@ -70,9 +70,10 @@ def _version_0(program: Program) -> bytes:
     offset = text_at
     for name, kind, data, flags, link, entry_size in sections:
         address, first_global = offset if flags else 0, int(kind == _SHT_DYNSYM)
+        extent = (address, offset, len(data))
         table += _SECTION.pack(
-            name_at[name], kind, flags, address, offset, len(data), order.index(link), first_global, 8, entry_size
-        )  # fmt: skip
+            name_at[name], kind, flags, *extent, order.index(link), first_global, 8, entry_size
+        )
         offset += len(data)
     dynamic_size = len(linking[-1].data)
     dynamic_at = offset - len(names) - dynamic_size

@@ -1,0 +1,45 @@
+"""What `proofforge.solana` refuses at build time. The corpus runs what it accepts."""
+
+import hashlib
+
+import pytest
+
+from tests.solana.contracts import refusals
+
+TEMPLATE = """
+class C(Contract):
+    @{role}
+    def run(self, a: {kind}, long: Bytes[Literal[33]]) -> None:
+        {line}
+"""
+STATE_TAG_START = hashlib.sha256(b"account:ContractState").digest()[:1]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('b = solana.address("0OIl")', "not a public key"),
+        ("b = solana.pda(a)", "must name the kind"),
+        ('b = solana.pda("vault", 7)', "has no width"),
+        ('b = solana.pda("vault", long)', "cannot be a seed"),
+        (f"b = solana.pda({STATE_TAG_START!r}, a)", "the contract's own storage"),
+        ("b = solana.read(a, 0, bool)", "cannot be read"),
+        ("b = solana.writable(a)", "belongs in the list"),
+        ("solana.invoke(a, [a])", "how the account is passed"),
+        ("solana.invoke(a, a)", "must be listed"),
+        ("solana.invoke(a, [], 3)", "has no width"),
+    ],
+)
+def test_a_misuse_is_refused_on_its_line(line, cause):
+    [refusal] = refusals(TEMPLATE.format(role="entry", kind="Address", line=line))
+    assert cause in refusal.message
+    assert refusal.span.column > 8
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [("solana.Signer", "pass"), ("solana.Writable", "pass"), ("Address", "solana.invoke(a, [])")],
+)
+def test_a_view_cannot_sign_write_or_invoke(kind, line):
+    source = TEMPLATE.format(role="view", kind=kind, line=f"{line}; return 0").replace("None", "u64")
+    assert all(refusal.code.startswith("PF04") for refusal in refusals(source))

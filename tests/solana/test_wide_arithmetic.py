@@ -1,0 +1,76 @@
+"""The run-time routines for wide integers, against Python's, on the digits that long division fears."""
+
+import random
+
+import pytest
+
+from proofforge.compiler import pipeline
+from proofforge.harnesses.protocol import Call
+from tests.solana.contracts import build, started
+
+SOURCE = """
+class Wide(Contract):
+    @view
+    def quotient(self, a: T, b: T, c: T) -> T:
+        return a // b
+
+    @view
+    def remainder(self, a: T, b: T, c: T) -> T:
+        return a % b
+
+    @view
+    def product(self, a: T, b: T, c: T) -> T:
+        return a * b
+
+    @view
+    def scaled_up(self, a: T, b: T, c: T) -> T:
+        return mul_div_up(a, b, c)
+
+    @view
+    def left(self, a: T, b: T, c: T) -> T:
+        return a << b % 300
+
+    @view
+    def right(self, a: T, b: T, c: T) -> T:
+        return a >> b % 300
+
+    @view
+    def power(self, a: T, b: T, c: T) -> T:
+        return (a % 1000) ** (b % 300)
+"""
+MEANINGS = {
+    "quotient": lambda a, b, c: a // b,
+    "remainder": lambda a, b, c: a % b,
+    "product": lambda a, b, c: a * b,
+    "scaled_up": lambda a, b, c: -(-a * b // c),
+    "left": lambda a, b, c: a << b % 300,
+    "right": lambda a, b, c: a >> b % 300,
+    "power": lambda a, b, c: (a % 1000) ** (b % 300),
+}
+DIGITS = [0, 0, 1, 2, 0x7FFF_FFFF, 0x8000_0000, 0x8000_0001, 0xFFFF_FFFE, 0xFFFF_FFFF, 0xFFFF_FFFF]
+
+
+def awkward_number(chance, bits):
+    count = chance.randint(1, bits // 32)
+    return sum(chance.choice([*DIGITS, chance.getrandbits(32)]) << 32 * at for at in range(count))
+
+
+def expected(method, args, bits):
+    try:
+        result = MEANINGS[method](*args)
+    except ZeroDivisionError:
+        return None, "DivisionByZero"
+    return (result, None) if result < 1 << bits else (None, "Overflow")
+
+
+@pytest.mark.parametrize("bits", [64, 128, 256])
+def test_results_equal_pythons_and_stay_within_the_cost_bound(bits):
+    source = SOURCE.replace(" T", f" u{bits}")
+    chain, bounds = started(source), pipeline.cost_bounds(build(source))
+    chance = random.Random(bits)
+    for _ in range(1_000):
+        args = tuple(awkward_number(chance, bits) for _ in range(3))
+        for method in MEANINGS:
+            outcome = chain.call(Call(method, args))
+            assert (outcome.returns, outcome.failure) == expected(method, args, bits), (method, args)
+            assert outcome.cost <= bounds[method].total, (method, args)
