@@ -2,6 +2,7 @@
 
 from proofforge.compiler.models.account_keys import (
     ACTOR_LAMPORTS,
+    STATE_SEED,
     AddressBook,
     contract_address,
     derive,
@@ -9,4 +10,12 @@ from proofforge.compiler.models.account_keys import (
     program_keypair,
 )
 
-__all__ = ["ACTOR_LAMPORTS", "AddressBook", "contract_address", "derive", "keypair", "program_keypair"]
+__all__ = [
+    "ACTOR_LAMPORTS",
+    "STATE_SEED",
+    "AddressBook",
+    "contract_address",
+    "derive",
+    "keypair",
+    "program_keypair",
+]

@@ -15,8 +15,8 @@ PRELUDE = """
 from enum import Enum
 from typing import Literal
 from proofforge import (
-    Address, Array, Bytes, Contract, Event, Hash, Interface, Map, String, Struct, bounded, caller, emit, entry,
-    keccak256, mul_div, mul_div_up, solana, u8, u16, u32, u64, u128, u256, view,
+    Address, Array, Bytes, Contract, Event, Hash, Interface, Map, String, Struct, bounded, caller, emit,
+    entry, keccak256, mul_div, mul_div_up, solana, u8, u16, u32, u64, u128, u256, view,
 )
 """
 

@@ -25,7 +25,7 @@ class Notes(Contract):
 
     @entry
     def sign(self, rounds: u256) -> Hash:
-        self.notes[caller()] = "a constant that is too long for a few immediates, and so lies in read-only data"
+        self.notes[caller()] = "a constant that is too long for immediates, so it lies in read-only data"
         return keccak256(rounds ** 3 // 7)
 
     @view
