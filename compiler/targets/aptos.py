@@ -33,7 +33,8 @@ TARGET = Target(
         Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("vector",)),
         Lowering(c.HEIGHT, LoweringKind.GENERATED, ("block::get_current_block_height",)),
     ),
-    profile=RuntimeProfile("none", "none", frozenset(), None, 1 << 20),
+    # Of source: four times the 64 KiB of bytecode that a transaction holds.
+    profile=RuntimeProfile("none", "none", frozenset(), None, 256 * 1024),
     bind_allocator=_bind,
     keeps_structure=True,
     cost_unit="gas",

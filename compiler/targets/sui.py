@@ -32,7 +32,8 @@ TARGET = Target(
         Lowering(c.BLOCK, LoweringKind.GENERATED, ("clock::timestamp_ms",)),
         Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("vector",)),
     ),
-    profile=RuntimeProfile("none", "none", frozenset(), None, 1 << 20),
+    # Of source: four times the 100 KiB of bytecode that a package holds.
+    profile=RuntimeProfile("none", "none", frozenset(), None, 400 * 1024),
     bind_allocator=_bind,
     keeps_structure=True,
     hints={c.HEIGHT: "Sui shows a contract no block height; use `block_time()` (`env.block`)"},

@@ -2,6 +2,7 @@
 
 import random
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -123,6 +124,6 @@ def test_a_sui_command_on_path_is_used_if_it_works(tmp_path, monkeypatch, script
     (command := tmp_path / "sui").write_text(f"#!{sys.executable}\n{script}")
     command.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    fresh = SuiExecutor()
-    assert version in fresh.version()
-    assert fresh.run(steps(), TRUTH) == TRUTH
+    with closing(SuiExecutor()) as fresh:
+        assert version in fresh.version()
+        assert fresh.run(steps(), TRUTH) == TRUTH

@@ -82,7 +82,8 @@ class BodyLowering:
             case n.Continue():
                 self._out += (self._loop_steps[-1], s.Jump("continue"))
             case n.Return(results) if results and self._role is FunctionKind.ENTRY:
-                self._emit(s.Pack(p.RETURNED_EVENT, ("value",), operands=self._atoms(results)))
+                event = f"{p.RETURNED_EVENT}<{self._plan.type_of(results[0].type)}>"
+                self._emit(s.Pack(event, ("value",), operands=self._atoms(results)))
                 add(s.Jump("return"))
             case n.Return(()) if self._role is FunctionKind.VIEW:
                 add(s.Jump("return", operands=(s.Literal("true"),)))

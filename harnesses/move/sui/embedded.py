@@ -46,6 +46,14 @@ class EmbeddedToolchain(Toolchain):
             raise compiler_refusal(printed)
         return [base64.b64decode(module) for module in json.loads(printed)["modules"]]
 
+    def close(self) -> None:
+        """wasmtime cannot free anything once Python has begun to shut down."""
+        if self._instance:
+            self._instance.store.close()
+        self._instance = None
+        self._module.close()
+        self._engine.close()
+
     def _run(self, function: str, result_class: str, sources: Mapping[str, str], address_name: str) -> str:
         addresses = "".join(f'{name} = "{address}"\n' for name, address in _ADDRESSES.items())
         files = json.dumps({"Move.toml": manifest(address_name) + addresses, **sources})

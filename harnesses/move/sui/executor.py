@@ -63,6 +63,9 @@ class SuiExecutor(MoveExecutor):
         abi = MoveAbi(artifact, Accounts(object_id, (MAIN,)))
         return self._play(artifact, abi, DEPLOYER, transactions, predictions)
 
+    def close(self) -> None:
+        self.toolchain.close()
+
     def _play(
         self,
         artifact: Artifact,

@@ -45,6 +45,9 @@ class Toolchain(ABC):
     def bytecode(self, sources: Mapping[str, str], address_name: str) -> list[bytes]:
         """The modules as they would be published. Raises `PackageRefused`."""
 
+    def close(self) -> None:  # noqa: B027 (a command holds nothing)
+        """Frees what the toolchain holds."""
+
     def test(self, sources: Mapping[str, str], address_name: str) -> dict[str, Stop | None]:
         """For each test, None if it passed. Raises `PackageRefused` if none ran."""
         report = _COLOUR.sub("", self.report(sources, address_name))

@@ -1,7 +1,7 @@
 // What the harness needs of the test VM. Sui's framework has neither module in this form, so all that
 // is public here is for tests only, and a package cannot come to depend on it.
 
-/// The events since the last `take`. Sui's own test API lists events by type, which loses their order.
+/// The events since the last `take`, once it is open. Sui's own test API lists events by type, which loses their order.
 module sui::journal {
     use std::type_name::{Self, TypeName};
     use sui::dynamic_field as field;
@@ -12,9 +12,11 @@ module sui::journal {
     const HOLDER: address = @0x0;
 
     public(package) fun record<T>(event: &T) {
-        let entry = Entry { kind: type_name::with_defining_ids<T>(), contents: std::bcs::to_bytes(event) };
         let mut holder = object::new_uid_from_hash(HOLDER);
-        field::borrow_mut<bool, vector<Entry>>(&mut holder, true).push_back(entry);
+        if (field::contains(&holder, true)) {
+            let entry = Entry { kind: type_name::with_defining_ids<T>(), contents: std::bcs::to_bytes(event) };
+            field::borrow_mut<bool, vector<Entry>>(&mut holder, true).push_back(entry);
+        };
         holder.discard()
     }
 
