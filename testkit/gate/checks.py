@@ -13,9 +13,9 @@ from proofforge.testkit.gate.verdict import Verdict
 from proofforge.testkit.worker import WorkerLost
 
 
-def run_gate(corpus: Corpus, seed: int, examples: int) -> Iterator[Verdict]:
+def run_gate(corpus: Corpus, seed: int, examples: int, *, every_node: bool = False) -> Iterator[Verdict]:
     """Yields each verdict as it is reached. `examples` random contracts are fuzzed from `seed`."""
-    yield from corpus.run_everywhere()
+    yield from corpus.run_everywhere(every_node)
     yield from corpus.run_with_each_option()
     built = cache(lambda: artifacts.build_corpus(corpus))
     checks: dict[str, Callable[[], Verdict]] = {

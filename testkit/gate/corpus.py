@@ -1,5 +1,6 @@
 """The corpus as one target faces it: its runs, kept for every check that needs them."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ from proofforge.compiler import capabilities
 from proofforge.compiler.checks.needs import needs
 from proofforge.compiler.targets import registry
 from proofforge.compiler.targets.model import ReleaseMode, Target
+from proofforge.harnesses import tools
 from proofforge.harnesses.protocol import ExecutorCrash, Unavailable
 from proofforge.harnesses.registry import Role, executors_for, find_executor
 from proofforge.testkit.compare import Trace
@@ -63,11 +65,11 @@ class Corpus:
     def passed(self) -> list[Trial]:
         return [trial for trial in self.trials if trial.run.status is Status.PASSED]
 
-    def run_everywhere(self) -> Iterator[Verdict]:
+    def run_everywhere(self, every_node: bool) -> Iterator[Verdict]:
         """Strictly, at both levels, on the default executor and on each other one that is installed."""
         others = [Lane(self.target, e) for e in executors_for(self.target.id) if e.role is not Role.DEFAULT]
         for lane in [self.lane, *others]:
-            if lane in others and (missing := _why_missing(lane)):
+            if lane in others and (missing := _why_missing(lane, every_node)):
                 yield Verdict(f"corpus on {lane.executor.name}", f"not run: {missing}", skipped=True)
                 continue
             for optimize in (True, False):
@@ -128,7 +130,14 @@ def _contracts(runner: ScenarioRunner) -> list[Contract]:
         return []
 
 
-def _why_missing(lane: Lane) -> str | None:
+def _why_missing(lane: Lane, every_node: bool) -> str | None:
+    name = lane.executor.name
+    installed = shutil.which(name) or any(
+        tool.name == name and tools.is_installed(tool) for tool in tools.TOOLS
+    )
+    if lane.executor.role is Role.NODE and not (installed or every_node):
+        # Merely opening its executor could pull and start a Docker image.
+        return f"`{name}` is not installed; --nodes tries it all the same"
     try:
         Execution(lane.executor).version()
     except Unavailable as error:

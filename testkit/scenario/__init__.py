@@ -1,5 +1,6 @@
 """Scenario files: their format, reading them, and turning them into steps for a chain."""
 
+import os
 from pathlib import Path
 from typing import Final
 
@@ -7,4 +8,4 @@ SUFFIX: Final = ".scenario.toml"
 
 
 def name_of(path: Path) -> str:
-    return path.name.removesuffix(SUFFIX)
+    return os.fsencode(path.name).decode(errors="backslashreplace").removesuffix(SUFFIX)

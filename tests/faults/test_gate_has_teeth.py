@@ -6,7 +6,9 @@ from proofforge.compiler.targets.registry import find_target
 from proofforge.harnesses.protocol import Unavailable
 from proofforge.harnesses.registry import find_executor
 from proofforge.testkit.execution import Execution
+from tests.faults import runner
 from tests.faults.runner import CHAINS, faults_of, hunt
+from tests.faults.seeding import Fault
 
 SEEDED = [pytest.param(chain, f, id=f"{chain}-{f.name}") for chain in CHAINS for f in faults_of(chain)]
 
@@ -24,3 +26,16 @@ def test_the_fault_is_caught(chain, fault):
         pytest.skip(str(error))
     found = hunt(chain, fault)
     assert found.result == "caught", found.detail
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "result"),
+    [
+        ("def generate(", "def  generate(", "missed"),
+        ("def generate(", "def renamed(", "invalid"),
+        ("text that is not there", "", "invalid"),
+    ],
+)
+def test_a_patch_that_changes_no_trace_earns_no_credit(monkeypatch, old, new, result):
+    monkeypatch.setattr(runner, "CORPUS", {"counter": runner.CORPUS["counter"]})
+    assert hunt("near", Fault("harmless", "wasm/near.py", old, new)).result == result

@@ -175,3 +175,11 @@ def test_a_snapshot_keeps_other_targets_and_notices_new_and_lost_steps(cli):
 def test_targets_and_tools_list_the_registries(cli):
     assert ["env.height", *["yes"] * 5, "no"] in [line.split() for line in cli("targets").out.splitlines()]
     assert re.search("aptos-vm +(installed|missing)", cli("tools").out)
+
+
+def test_a_failed_install_names_every_tool_and_its_cause(cli, project, monkeypatch):
+    monkeypatch.setenv("PROOFFORGE_CACHE_DIR", str(project / "cache"))
+    monkeypatch.setenv("PATH", "")
+    answer = cli("tools", "install")
+    assert answer.status == 1
+    assert re.search("cannot install `aptos-vm`.*npm.*\n.*cannot install `sui-vm`", answer.err)

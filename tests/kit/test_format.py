@@ -111,6 +111,13 @@ def test_another_encoding_is_named_as_the_cause(play, encoding):
     assert "not UTF-8" in answer.err
 
 
+@pytest.mark.parametrize("name", ["my bank [1]", "\u9280\u884c", "caf\udce9"], ids=ascii)
+def test_any_file_name_will_do(cli, name):
+    Path(name).mkdir()
+    Path(name, f"{name}.scenario.toml").write_text(STEPS.replace("bank.py", "../bank.py"))
+    assert "1 passed" in cli("report", name, "-t", "reference", "-o", "out").out
+
+
 def test_a_huge_file_is_refused_unread(play):
     answer = play(STEPS + "#" * MAX_FILE_BYTES)
     assert (answer.status, "limit of 1,048,576 bytes" in answer.err) == (2, True)

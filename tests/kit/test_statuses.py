@@ -1,5 +1,11 @@
 """A VM that hangs, crashes or is missing: its own run says so, and the others go on."""
 
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from proofforge.harnesses import registry
@@ -34,6 +40,23 @@ def test_the_run_fails_at_its_step_and_the_next_run_passes(play, executor, time_
     assert difference["step"].startswith("step 2")
     assert all(words in difference["actual"] for words in said), difference["actual"]
     assert difference["outcomes"]["near/wasmtime"] == 'fails with "Insufficient"'
+
+
+def test_ctrl_c_lets_the_worker_clean_up_and_leaves_nothing_running(project):
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from proofforge.testkit.worker import shared_worker\n"
+        "from tests.kit.unruly import hold_a_node\n"
+        "for pid in shared_worker().stream(hold_a_node, 'stopped', time_limit=600): print(pid, flush=True)"
+    )
+    environment = {**os.environ, "PYTHONPATH": str(Path(unruly.__file__).parents[2])}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment, **pipes) as parent:
+        worker = int(parent.stdout.readline())
+        parent.send_signal(signal.SIGINT)
+    assert Path("stopped").exists()
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
 
 
 def test_an_exception_in_a_harness_is_our_fault_and_shows_its_frames(play):

@@ -1,9 +1,11 @@
 """Executors that misbehave at a scenario's second step."""
 
+import atexit
 import ctypes
 import os
 import resource
 import time
+from pathlib import Path
 
 from proofforge.harnesses.protocol import Chain, Executor, Inapplicable, Outcome, Unavailable
 from proofforge.harnesses.registry import ExecutorEntry, Role, find_executor, open_executor
@@ -66,6 +68,13 @@ class StopsEarly(_Unruly):
 
     def misbehave(self):
         raise AssertionError("it never gets this far")
+
+
+def hold_a_node(receipt):
+    """A job that never ends by itself, with an exit handler such as a node's."""
+    atexit.register(Path(receipt).touch)
+    yield os.getpid()
+    time.sleep(600)
 
 
 ENTRIES = tuple(

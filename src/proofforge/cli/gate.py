@@ -24,6 +24,9 @@ def command(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Of the fuzz run.")] = 0,
     examples: Annotated[int, typer.Option(min=1, metavar="N", help="Random contracts to fuzz.")] = 20,
+    nodes: Annotated[
+        bool, typer.Option("--nodes", help="Also try the nodes that are not installed.")
+    ] = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
     """Run every acceptance check on a target's backend, with a line for each."""
@@ -31,7 +34,7 @@ def command(
     failed = []
     with progress(f"gate {chosen.short_name}", None) as starting:
         corpus = Corpus(chosen, paths or [BUILT_IN_CORPUS], Settings(time_limit=time_limit), starting)
-        for verdict in run_gate(corpus, seed, examples):
+        for verdict in run_gate(corpus, seed, examples, every_node=nodes):
             say(f"{verdict.word:<4}  {verdict.check}: {verdict.evidence}")
             for problem in verdict.problems[:_MOST_SHOWN]:
                 say(indent(problem, " " * 8))
