@@ -118,9 +118,8 @@ def perform(invocation: Invocation, call: n.CapabilityCall, args: tuple[Value, .
         return _Receipt(me, receiver, request.method, {name: next(encoded) for name in request.names})
 
     first = receipt(str(args[0]), promise.request)
-    _outbox(invocation).receipts.append(
-        replace(first, then=promise.callback and receipt(me, promise.callback))
-    )
+    then = receipt(me, promise.callback) if promise.callback else None
+    _outbox(invocation).receipts.append(replace(first, then=then))
     return ()
 
 

@@ -21,11 +21,12 @@ from proofforge.compiler.targets.model import (
 ACCOUNT_ID_BYTES: Final = 64
 
 _MEMORY = Region(0, 120 << 20, True)
+_INITIAL_MEMORY = Region(0, 56 << 20, False)
 _BINDINGS = {
     "free_list": AllocatorBinding("alloc.free_list", Strategy.FREE_LIST, _MEMORY, ReleaseMode.REUSE),
     "bump": AllocatorBinding("alloc.bump", Strategy.BUMP, _MEMORY, ReleaseMode.NOOP),
     "bump_reset": AllocatorBinding("alloc.bump_reset", Strategy.BUMP_RESET, _MEMORY, ReleaseMode.NOOP),
-    "host": AllocatorBinding("alloc.host", Strategy.HOST_IMPORT, _MEMORY, ReleaseMode.REUSE, False),
+    "host": AllocatorBinding("alloc.host", Strategy.HOST_IMPORT, _INITIAL_MEMORY, ReleaseMode.REUSE, False),
 }
 
 

@@ -66,8 +66,10 @@ def module_refusals(
     unit: Unit, linked: Linked, assembled: Assembled, limits: ChainLimits
 ) -> Iterator[Diagnostic]:
     """The limits that only the finished module can be held against."""
+    # A block takes three bytes, so a small module need not be searched for them.
+    count_blocks = len(assembled.binary) / 3 > limits.in_one_function.get("blocks", math.inf)
     counts = {
-        name: _counts(node, size)
+        name: _counts(node, size, count_blocks)
         for (name, node), size in zip(linked.functions.items(), assembled.function_sizes, strict=True)
     }
     measures = [
@@ -92,14 +94,14 @@ def module_refusals(
                 )
 
 
-def _counts(function: Node, size: int) -> dict[str, int]:
+def _counts(function: Node, size: int, count_blocks: bool) -> dict[str, int]:
     heading, body = split_function(function)
     declared = [part[0] for part in heading[2:]]
     return {
         "bytes": size,
         "params": declared.count("param"),
         "locals": declared.count("local"),
-        "blocks": _blocks(body),
+        "blocks": _blocks(body) if count_blocks else 0,
     }
 
 

@@ -29,6 +29,7 @@ _LIBRARY: Final = (
     *("memory", "bytes", "narrow", "limbs", "wide", "nat", "lists", "heap"),
     *("json_read", "json_unicode", "json_write"),
 )
+_FUNCTION_LINE: Final = re.compile(r"  \(func (\$fn:[^ )]+)")
 _ALLOCATORS: Final = {
     Strategy.FREE_LIST: "$free_list",
     Strategy.BUMP: "$bump",
@@ -143,5 +144,5 @@ def _source_map(functions: Mapping[str, Function], source: str) -> Iterator[Sour
     """The line of the WAT file at which each function starts."""
     by_symbol = {w.symbol("fn", name): function for name, function in functions.items()}
     for number, line in enumerate(source.split("\n"), start=1):
-        if (found := re.match(r"  \(func (\$fn:[^ )]+)", line)) and found[1] in by_symbol:
+        if (found := _FUNCTION_LINE.match(line)) and found[1] in by_symbol:
             yield SourceMapping(by_symbol[found[1]].name, number, by_symbol[found[1]].span)

@@ -8,6 +8,8 @@ from proofforge.compiler.backends.wasm.tree import Code, Node
 
 _INERT: Final = frozenset({"i32.const", "i64.const", "@address", "@text", "@constant"})
 _BLOCKS: Final = frozenset({"block", "loop", "if", "then", "else"})
+_DEEPEST: Final = 16
+"""How many statements may nest in a row. Without an end, a long function would become one expression."""
 
 
 def rebuild(code: Code, registers: Mapping[str, tuple[str, str]]) -> tuple[Code, list[tuple[str, str]]]:
@@ -32,20 +34,24 @@ def _count_reads(node: Node, reads: Counter[str]) -> None:
 def _block(parts: Code | Node, reads: Counter[str]) -> Code:
     """A value moves into the next instruction if it is the first thing to be computed there."""
     joined: Code = []
+    depths: list[int] = []
     for node in parts:
+        depth = 0
         if type(node) is tuple:
             if node[0] in _BLOCKS:
                 node = _inside(node, reads)
-            while _sets(joined) and reads[joined[-1][1]] == 1:
+            while _sets(joined) and reads[joined[-1][1]] == 1 and depths[-1] < _DEEPEST:
                 moved = _substitute(node, joined[-1][1], joined[-1][2], past_reads=True)
                 if not moved:
                     break
                 joined.pop()
-                node = moved
+                node, depth = moved, max(depth, depths.pop() + 1)
         joined.append(node)
+        depths.append(depth)
     teed: Code = []
-    for node in joined:
-        if _sets(teed) and (moved := _substitute(node, teed[-1][1], ("local.tee", *teed[-1][1:]), False)):
+    for at, node in enumerate(joined):
+        value = ("local.tee", *teed[-1][1:]) if _sets(teed) and at % _DEEPEST else None
+        if value and (moved := _substitute(node, value[1], value, past_reads=False)):
             teed.pop()
             node = moved
         teed.append(node)

@@ -131,8 +131,7 @@ class NearBridge(Bridge):
             code += [w.call("$near.open_input"), read, w.call("$near.close_input")]
         else:
             code.append(w.call("$near.no_arguments"))
-        # Before `new` there is nothing to read.
-        code += self.load_context(function, frozenset(unit.plan.records) if initialising else root)
+        code += self.load_context(function, loaded=root)
         run = w.call(w.symbol("fn", function.name))
         if function.results:
             run = w.call(self._returner(function.results[0]), run)

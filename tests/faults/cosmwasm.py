@@ -1,0 +1,64 @@
+"""Mistakes in the CosmWasm bridge, on top of those in the Wasm core."""
+
+from tests.faults import wasm_core
+from tests.faults.seeding import Fault
+
+FAULTS = [
+    *wasm_core.FAULTS,
+    Fault(
+        "a caller carries on after its callee has failed",
+        file="wasm/linker.py",
+        old="pending += callers.get(name, ())",
+        new="pass",
+        likely="failure_order",
+    ),
+    Fault(
+        "addresses are not validated",
+        file="wasm/runtime/cosmwasm.wat",
+        old="(if (i32.load (local.get $text))",
+        new="(if (i32.const 0)",
+        likely="boundary",
+    ),
+    Fault(
+        "funds are kept by an entry that is not payable",
+        file="wasm/runtime/cosmwasm.wat",
+        old='(if (call $cosmwasm.has_funds) (then (@fail "NotPayable")))',
+        new="(nop)",
+        likely="boundary",
+    ),
+    Fault(
+        "each payment overwrites the one before",
+        file="wasm/runtime/cosmwasm.wat",
+        old="(i32.add (@address $payments) (global.get $payments.size))",
+        new="(@address $payments)",
+        likely="payments",
+    ),
+    Fault(
+        "SHA-3's padding in place of Keccak's",
+        file="wasm/runtime/hashes.wat",
+        old="(i32.store8 (local.get $last) (i32.const 1))",
+        new="(i32.store8 (local.get $last) (i32.const 6))",
+        likely="hashes",
+    ),
+    Fault(
+        "SHA-256 leaves no room for the length",
+        file="wasm/runtime/hashes.wat",
+        old="(i32.add (local.get $size) (i32.const 72))",
+        new="(i32.add (local.get $size) (i32.const 64))",
+        likely="hashes",
+    ),
+    Fault(
+        "a view can be executed",
+        file="wasm/cosmwasm.py",
+        old="if function.role is role",
+        new="if function.role in (role, FunctionKind.VIEW)",
+        likely="boundary",
+    ),
+    Fault(
+        "a lost event",
+        file="wasm/cosmwasm.py",
+        old="return write(_event_pieces(event, written))",
+        new="return []",
+        likely="vault",
+    ),
+]

@@ -1,0 +1,64 @@
+"""Mistakes in the NEAR bridge, on top of those in the Wasm core."""
+
+from tests.faults import wasm_core
+from tests.faults.seeding import Fault
+
+FAULTS = [
+    *wasm_core.FAULTS,
+    Fault(
+        "the caller is the transaction's signer",
+        file="wasm/runtime/near.wat",
+        old='"predecessor_account_id"',
+        new='"signer_account_id"',
+        likely="near_promises",
+    ),
+    Fault(
+        "anyone may initialise",
+        file="wasm/near.py",
+        old=', w.call("$near.require_deployer")]',
+        new="]",
+        likely="boundary",
+    ),
+    Fault(
+        "any account whose name ends the contract's may initialise",
+        file="wasm/runtime/near.wat",
+        old="(i32.eq (local.get $label) (local.get $extra))",
+        new="(i32.ge_s (local.get $extra) (i32.const 0))",
+        likely="boundary",
+    ),
+    Fault(
+        "only the low half of a deposit is checked",
+        file="wasm/runtime/near.wat",
+        old="(i64.load (@address $env.attached_value 8))",
+        new="(i64.const 0)",
+        likely="boundary",
+    ),
+    Fault(
+        "a lost event",
+        file="wasm/near.py",
+        old='return self._hand_over("$log_utf8", pieces, self._log_bytes(event))',
+        new="return []",
+        likely="vault",
+    ),
+    Fault(
+        "time in milliseconds",
+        file="wasm/runtime/near.wat",
+        old="(i64.const 1000000000)",
+        new="(i64.const 1000000)",
+        likely="clock",
+    ),
+    Fault(
+        "a failed promise counts as a success",
+        file="wasm/runtime/promises.wat",
+        old="(i64.eq (call $promise_result (i64.const 0) (i64.const 0)) (i64.const 1))",
+        new="(i64.ne (call $promise_result (i64.const 0) (i64.const 0)) (i64.const 0))",
+        likely="near_promises",
+    ),
+    Fault(
+        "the contract's own calls pass for callbacks",
+        file="wasm/runtime/promises.wat",
+        old="(i64.eq (call $promise_results_count) (i64.const 1))",
+        new="(i32.const 1)",
+        likely="near_promises",
+    ),
+]
