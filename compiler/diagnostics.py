@@ -1,4 +1,4 @@
-"""Source places, and the three kinds of error: a refused contract, bad usage and a fault of ours.
+"""Source places, and the kinds of error: a refused contract, bad usage, a missing tool and a fault of ours.
 
 Codes: PF01xx source and structure, PF02xx types and expressions, PF03xx targets, PF04xx ownership
 and purity, PF05xx malformed IR, PF06xx scenarios, PF07xx Lean. docs/diagnostics.md lists them all.
@@ -65,6 +65,10 @@ class Refusal(Exception):
 
 class UsageError(Exception):
     """A bad option or name, or a file that cannot be read. Exit status 2."""
+
+
+class Unavailable(Exception):
+    """A tool is missing. The message names the command that mends that."""
 
 
 class CompilerFault(Exception):

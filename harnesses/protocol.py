@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Final, TypeAlias
 
 from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.diagnostics import Unavailable as Unavailable
 from proofforge.compiler.values import Value
 
 MAIN: Final = "self"
@@ -88,10 +89,6 @@ class Outcome:
         mine = (self.returns, self.events, self.payments, self.failure)
         theirs = (other.returns, other.events, other.payments, other.failure)
         return mine == theirs and self.fault is None and other.fault is None
-
-
-class Unavailable(Exception):
-    """A tool is missing. The message names the command that mends that."""
 
 
 class Inapplicable(Exception):

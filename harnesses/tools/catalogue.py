@@ -3,8 +3,9 @@
 from difflib import get_close_matches
 from pathlib import Path
 
+from proofforge.compiler.lean import toolchain
 from proofforge.harnesses.tools.errors import UnknownTool
-from proofforge.harnesses.tools.recipes import CargoBuild, GoBuild, NpmArchive, NpmPackages
+from proofforge.harnesses.tools.recipes import CargoBuild, CondaPackage, GoBuild, NpmArchive, NpmPackages
 from proofforge.harnesses.tools.tool import Tool
 
 _HARNESSES = Path(__file__).parent.parent
@@ -55,6 +56,12 @@ TOOLS: tuple[Tool, ...] = (
             "5.0.0",
             "sha512-fktOa9A6gge8JPa+Gp6vMJSF3mE3H6dEMvVPTa0bXx9cNp142bAAderX8dZLtN1fYduPFkV3yb+OGM8V0d6JdA==",
         ),
+        optional=True,
+    ),
+    Tool(
+        "lean",
+        "Lean 4 and Lake, for `.lean` contracts and `verify --kernel lean` (about 4 GB)",
+        CondaPackage("lean4", toolchain.VERSION),
         optional=True,
     ),
 )

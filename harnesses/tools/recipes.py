@@ -77,6 +77,25 @@ class NpmPackages:
 
 
 @dataclass(frozen=True)
+class CondaPackage:
+    """An environment with one package from conda-forge, which must work wherever its folder is moved."""
+
+    program: ClassVar[str] = "micromamba"
+    package: str
+    version: str
+
+    @property
+    def key(self) -> str:
+        return self.version
+
+    def fill(self, folder: Path, scratch: Path) -> None:
+        folder.rmdir()  # micromamba refuses a folder that it did not make.
+        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(folder)]
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        run_installer([*create, *channel, f"{self.package}=={self.version}"], scratch)
+
+
+@dataclass(frozen=True)
 class _SourceBuild:
     source: Path
     binary: str

@@ -1,22 +1,11 @@
 """The user's cache of installed tools. A tool's folder is either whole or absent."""
 
-import os
 import shutil
 from pathlib import Path
 
+from proofforge.compiler.cache import tool_folder
 from proofforge.harnesses.tools.errors import InstallFailed, ToolMissing
 from proofforge.harnesses.tools.tool import Tool
-
-CACHE_VARIABLE = "PROOFFORGE_CACHE_DIR"
-
-
-def cache_root() -> Path:
-    """Where tools, and anything else that can be made again, are kept."""
-    if override := os.environ.get(CACHE_VARIABLE):
-        return Path(override).expanduser().resolve()
-    from platformdirs import user_cache_path
-
-    return user_cache_path("proofforge")
 
 
 def is_installed(tool: Tool) -> bool:
@@ -62,4 +51,4 @@ def _stage_and_publish(tool: Tool, folder: Path) -> None:
 
 
 def _folder(tool: Tool) -> Path:
-    return cache_root() / "tools" / f"{tool.name}-{tool.recipe.key}"
+    return tool_folder(tool.name, tool.recipe.key)
