@@ -1,41 +1,22 @@
 """The Aptos target."""
 
+from dataclasses import replace
+
 from proofforge.compiler import capabilities as c
-from proofforge.compiler.targets.model import (
-    AllocatorBinding,
-    Lowering,
-    LoweringKind,
-    Options,
-    ReleaseMode,
-    RuntimeProfile,
-    Strategy,
-    Target,
-)
+from proofforge.compiler.targets.move import move_target
 
+_PRIMITIVES = {
+    c.STORAGE_SCALAR: ("borrow_global",),
+    c.STORAGE_MAP: ("aptos_std::table",),
+    c.CALLER: ("signer::address_of",),
+    c.EVENTS: ("event::emit",),
+    c.HASH: ("aptos_hash::keccak256", "hash::sha2_256"),
+    c.BLOCK: ("timestamp::now_seconds",),
+    c.ALLOCATOR: ("vector",),
+    c.HEIGHT: ("block::get_current_block_height",),
+}
 
-def _bind(options: Options) -> AllocatorBinding:
-    return AllocatorBinding("alloc.none", Strategy.NONE, None, ReleaseMode.NONE)
-
-
-TARGET = Target(
-    id="move-aptos",
-    short_name="aptos",
-    family="move",
-    artifact_kind="move-package",
-    backend="proofforge.compiler.backends.move.aptos:generate",
-    lowerings=(
-        Lowering(c.STORAGE_SCALAR, LoweringKind.GENERATED, ("borrow_global",)),
-        Lowering(c.STORAGE_MAP, LoweringKind.GENERATED, ("aptos_std::table",)),
-        Lowering(c.CALLER, LoweringKind.GENERATED, ("signer::address_of",)),
-        Lowering(c.EVENTS, LoweringKind.GENERATED, ("event::emit",)),
-        Lowering(c.HASH, LoweringKind.GENERATED, ("aptos_hash::keccak256", "hash::sha2_256")),
-        Lowering(c.BLOCK, LoweringKind.GENERATED, ("timestamp::now_seconds",)),
-        Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("vector",)),
-        Lowering(c.HEIGHT, LoweringKind.GENERATED, ("block::get_current_block_height",)),
-    ),
-    # Of source: four times the 64 KiB of bytecode that a transaction holds.
-    profile=RuntimeProfile("none", "none", frozenset(), None, 256 * 1024),
-    bind_allocator=_bind,
-    keeps_structure=True,
+TARGET = replace(
+    move_target("aptos", _PRIMITIVES, max_bytecode=64 * 1024),
     cost_unit="gas",
 )

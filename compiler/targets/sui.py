@@ -1,40 +1,21 @@
 """The Sui target."""
 
+from dataclasses import replace
+
 from proofforge.compiler import capabilities as c
-from proofforge.compiler.targets.model import (
-    AllocatorBinding,
-    Lowering,
-    LoweringKind,
-    Options,
-    ReleaseMode,
-    RuntimeProfile,
-    Strategy,
-    Target,
-)
+from proofforge.compiler.targets.move import move_target
 
+_PRIMITIVES = {
+    c.STORAGE_SCALAR: ("shared object",),
+    c.STORAGE_MAP: ("sui::table",),
+    c.CALLER: ("tx_context::sender",),
+    c.EVENTS: ("event::emit",),
+    c.HASH: ("sui::hash::keccak256", "std::hash::sha2_256"),
+    c.BLOCK: ("clock::timestamp_ms",),
+    c.ALLOCATOR: ("vector",),
+}
 
-def _bind(options: Options) -> AllocatorBinding:
-    return AllocatorBinding("alloc.none", Strategy.NONE, None, ReleaseMode.NONE)
-
-
-TARGET = Target(
-    id="move-sui",
-    short_name="sui",
-    family="move",
-    artifact_kind="move-package",
-    backend="proofforge.compiler.backends.move.sui:generate",
-    lowerings=(
-        Lowering(c.STORAGE_SCALAR, LoweringKind.GENERATED, ("shared object",)),
-        Lowering(c.STORAGE_MAP, LoweringKind.GENERATED, ("sui::table",)),
-        Lowering(c.CALLER, LoweringKind.GENERATED, ("tx_context::sender",)),
-        Lowering(c.EVENTS, LoweringKind.GENERATED, ("event::emit",)),
-        Lowering(c.HASH, LoweringKind.GENERATED, ("sui::hash::keccak256", "std::hash::sha2_256")),
-        Lowering(c.BLOCK, LoweringKind.GENERATED, ("clock::timestamp_ms",)),
-        Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("vector",)),
-    ),
-    # Of source: four times the 100 KiB of bytecode that a package holds.
-    profile=RuntimeProfile("none", "none", frozenset(), None, 400 * 1024),
-    bind_allocator=_bind,
-    keeps_structure=True,
+TARGET = replace(
+    move_target("sui", _PRIMITIVES, max_bytecode=100 * 1024),
     hints={c.HEIGHT: "Sui shows a contract no block height; use `block_time()` (`env.block`)"},
 )

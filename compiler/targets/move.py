@@ -1,0 +1,28 @@
+"""What the two Move targets have in common."""
+
+from collections.abc import Mapping
+
+from proofforge.compiler.targets import model as m
+
+_BINDING = m.AllocatorBinding("alloc.none", m.Strategy.NONE, None, m.ReleaseMode.NONE)
+_SOURCE_PER_BYTECODE = 4
+"""The chains limit bytecode, but the artifact is source, which is some two to three times as long."""
+
+
+def move_target(chain: str, primitives: Mapping[str, tuple[str, ...]], max_bytecode: int) -> m.Target:
+    """`primitives` has, for each capability that the chain supports, what the generated source uses."""
+    return m.Target(
+        id=f"move-{chain}",
+        short_name=chain,
+        family="move",
+        artifact_kind="move-package",
+        backend=f"proofforge.compiler.backends.move.{chain}:generate",
+        lowerings=tuple(m.Lowering(id_, m.LoweringKind.GENERATED, used) for id_, used in primitives.items()),
+        profile=m.RuntimeProfile("none", "none", frozenset(), None, _SOURCE_PER_BYTECODE * max_bytecode),
+        bind_allocator=_bind,
+        keeps_structure=True,
+    )
+
+
+def _bind(options: m.Options) -> m.AllocatorBinding:
+    return _BINDING
