@@ -23,6 +23,11 @@ def keypair(name: str) -> Keypair:
     return Keypair.from_seed(hashlib.sha256(f"actor:{name}".encode()).digest())
 
 
+def public_key(pair: Keypair) -> Pubkey:
+    """`Keypair.pubkey` does curve arithmetic every time, and takes as long as a transaction."""
+    return Pubkey(bytes(pair)[32:])
+
+
 def program_keypair(name: str) -> Keypair:
     return Keypair.from_seed(hashlib.sha256(f"program:{name}".encode()).digest())
 

@@ -8,6 +8,7 @@ from proofforge.compiler.models.account_keys import (
     derive,
     keypair,
     program_keypair,
+    public_key,
 )
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "derive",
     "keypair",
     "program_keypair",
+    "public_key",
 ]

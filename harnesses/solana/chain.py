@@ -9,7 +9,7 @@ from proofforge.compiler.interface import Method
 from proofforge.compiler.values import Value
 from proofforge.harnesses.protocol import Call, Chain, Deploy, Inapplicable, Outcome
 from proofforge.harnesses.solana import discovery
-from proofforge.harnesses.solana.addresses import AddressBook, keypair
+from proofforge.harnesses.solana.addresses import AddressBook, keypair, public_key
 from proofforge.harnesses.solana.cluster import Cluster
 from proofforge.harnesses.solana.outcomes import Decoder, Deployed
 from proofforge.harnesses.solana.program import Program
@@ -60,14 +60,14 @@ class SolanaChain(Chain):
 
     def signer(self, actor: str) -> Keypair:
         signer = keypair(actor)
-        if signer.pubkey() != self.book.key(actor):
+        if public_key(signer) != self.book.key(actor):
             raise Inapplicable(f"`{actor}` has no key to sign a Solana transaction with")
-        self.cluster.fund(signer.pubkey())
+        self.cluster.fund(public_key(signer))
         return signer
 
     def invoke(self, program: Program, method: Method, args: Sequence[Value], caller: str) -> Outcome:
         signer = self.signer(caller)
-        instruction = program.instruction(method, args, signer.pubkey(), self.book)
+        instruction = program.instruction(method, args, public_key(signer), self.book)
         for actor in self.book.actors if self._sees_balances else ():
             self.cluster.fund(actor)
         _, receipt = discovery.complete(

@@ -20,7 +20,7 @@ from solders.transaction import VersionedTransaction
 from solders.transaction_metadata import FailedTransactionMetadata, TransactionMetadata
 
 from proofforge.harnesses.protocol import MAIN, Clock, Executor, Inapplicable
-from proofforge.harnesses.solana.addresses import ACTOR_LAMPORTS, derive
+from proofforge.harnesses.solana.addresses import ACTOR_LAMPORTS, derive, public_key
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.cluster import Cluster, Receipt
 
@@ -85,7 +85,7 @@ class LiteSvmCluster(Cluster):
         return None
 
     def submit(self, instructions: Sequence[Instruction], payer: Keypair, commit: bool) -> Receipt:
-        transaction = self._transaction(instructions, payer.pubkey())
+        transaction = self._transaction(instructions, public_key(payer))
         if (size := len(bytes(transaction))) > MAX_TRANSACTION_BYTES:
             return Receipt((), 0, f"the transaction takes {size:,} bytes of {MAX_TRANSACTION_BYTES:,}")
         if commit:

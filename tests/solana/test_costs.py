@@ -39,7 +39,7 @@ def retries(chain, map_name, *keys):
 
 def test_the_counter_meets_its_targets():
     built, chain = deployed("counter")
-    assert len(built.artifact.code) <= 2_048
+    assert len(built.artifact.code) <= 2_000
     assert chain.call(Call("increment")).cost <= 35
     assert chain.call(Call("get")).cost <= 135
 

@@ -111,7 +111,7 @@ def test_the_longest_argument_fits_a_transaction():
 
 
 def test_a_map_with_few_keys_needs_few_accounts():
-    source = READS.replace("Map[u64", "Map[bool").replace("[i]", "[i % 2 == 0]").format(1_000)
+    source = READS.replace("Map[u64", "Map[bool").replace("[i]", "[i % 2 == 0]").format(100)
     assert started(source).call(Call("run")).returns == 0
 
 

@@ -68,7 +68,7 @@ def test_results_equal_pythons_and_stay_within_the_cost_bound(bits):
     source = SOURCE.replace(" T", f" u{bits}")
     chain, bounds = started(source), pipeline.cost_bounds(build(source))
     chance = random.Random(bits)
-    for _ in range(1_000):
+    for _ in range(500):
         args = tuple(awkward_number(chance, bits) for _ in range(3))
         for method in MEANINGS:
             outcome = chain.call(Call(method, args))

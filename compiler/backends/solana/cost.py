@@ -1,6 +1,7 @@
 """The most compute units that each instruction can take, from the longest path through its code."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Final
 
 from proofforge.compiler.backends.protocol import BuildContext, CostBound, CostTerm
@@ -56,8 +57,11 @@ def _bound(program: Program, handler: Handler, heap: int) -> CostBound:
     accounts = instruction.worst_case.passed_accounts
     names = {"ACCOUNTS": accounts, "FUNDED_IN_ADVANCE": 0}
 
+    # Asking for an account ends the call, but a longest path would carry on from there.
+    complete = replace(program, routines=tuple(r for r in program.routines if r.name != "ask_for_account"))
+
     def most(weight: Callable[[Instruction, int], int]) -> int:
-        return LongestPaths(program, names, weight).through(handler.symbol)
+        return LongestPaths(complete, names, weight).through(handler.symbol)
 
     fixed = heap + dispatch_cost(program.routines[0], handler) + most(_units)
     derivations = most(lambda line, _: line.symbol == _DERIVE)
@@ -68,7 +72,7 @@ def _bound(program: Program, handler: Handler, heap: int) -> CostBound:
     )
     if fixed + sum(term.unit * term.count for term in terms) > _DEFAULT_UNITS:
         fixed += _REQUEST
-    assumptions = [f"a direct call with at most {accounts} accounts, priced as on mainnet"]
+    assumptions = [f"a direct call with the accounts that it needs, at most {accounts}, priced as on mainnet"]
     if derivations:
         assumptions.append(f"each of at most {derivations} PDAs is found within {ASSUMED_RETRIES + 1} tries")
     return CostBound(fixed, tuple(assumptions), tuple(term for term in terms if term.count))

@@ -84,6 +84,8 @@ class Code:
         self.name = name
         self.items: list[Item] = []
         self.slot_sizes: dict[int, int] = {}
+        self.anchors: dict[int, int] = {}
+        """Registers that point into a slot, but for the slot's own offset, which is not known yet."""
         self.failure_labels: dict[int, str] = {}
         self._pointed_into: list[int] = []
         self._numbers = FIRST_VIRTUAL
@@ -166,8 +168,8 @@ class Code:
     def address(self, memory: Memory) -> Register:
         """A new register that points at the memory. A slot then lives until `release_pointers`."""
         pointer = self.register()
-        if memory.base in self.slot_sizes:
-            self._pointed_into.append(memory.base)
+        if slot := self._slot_of(memory):
+            self._pointed_into.append(slot)
             self.items.append(Instruction("lea", pointer.number, memory.base, memory.offset))
             return pointer
         self.move(pointer, Register(memory.base))
@@ -176,9 +178,11 @@ class Code:
     def indexed(self, memory: Memory, distance: Word) -> Memory:
         if isinstance(distance, int):
             return memory.at(distance)
-        if memory.base in self.slot_sizes:
-            return Memory(self.update("add64", self.address(memory), distance).number)
-        return Memory(self.compute("add64", distance, Register(memory.base)).number, memory.offset)
+        base = self.compute("add64", distance, Register(memory.base)).number
+        if slot := self._slot_of(memory):
+            self._pointed_into.append(slot)
+            self.anchors[base] = slot
+        return Memory(base, memory.offset)
 
     def absolute(self, address: int) -> Memory:
         return Memory(self.copy(address).number)
@@ -235,6 +239,9 @@ class Code:
             return word.number, 0
         immediate = as_immediate(word)
         return (self.copy(word).number, 0) if immediate is None else (None, immediate)
+
+    def _slot_of(self, memory: Memory) -> int | None:
+        return memory.base if memory.base in self.slot_sizes else self.anchors.get(memory.base)
 
     def _reachable(self, memory: Memory) -> Memory:
         """An instruction's offset has 16 bits."""

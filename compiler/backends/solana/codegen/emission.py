@@ -132,6 +132,8 @@ class _Emitter:
             self._pass({1: leave.result})
         if self.succeeded_at != len(self.lines):
             self.lines.append(Instruction("mov64", 0))
+        elif self.lines[-1] == Instruction("jne", 0, symbol=self.failed):
+            self.lines.pop()  # Success and failure leave alike.
         self.lines.append(_EXIT)
 
     def _pass(self, arguments: dict[int, Argument]) -> None:
@@ -143,9 +145,9 @@ class _Emitter:
                 later.append(load_constant(target, argument))
                 continue
             number, offset = argument if isinstance(argument, Memory) else (argument.number, 0)
+            offset += self._slot_offset(number)
             if number in self.code.slot_sizes:
                 later.append(Instruction("mov64", target, FRAME_POINTER))
-                offset += self.offsets[number]
             elif number in self.registers:
                 moves[target] = self.registers[number]
             else:
@@ -178,9 +180,11 @@ class _Emitter:
             moves = {other: source if origin == target else origin for other, origin in moves.items()}
 
     def _base(self, number: int, offset: int, scratch: int) -> tuple[int, int]:
-        if number in self.code.slot_sizes:
-            return FRAME_POINTER, self.offsets[number] + offset
-        return self._read(number, scratch), offset
+        return self._read(number, scratch), self._slot_offset(number) + offset
+
+    def _slot_offset(self, number: int) -> int:
+        slot = self.code.anchors.get(number, number)
+        return self.offsets[slot] if slot in self.code.slot_sizes else 0
 
     def _source(self, number: int | None) -> int | None:
         return None if number is None else self._read(number, SCRATCH[1])
@@ -188,6 +192,8 @@ class _Emitter:
     def _read(self, number: int, scratch: int) -> int:
         if number in self.registers:
             return self.registers[number]
+        if number in self.code.slot_sizes:
+            return FRAME_POINTER
         self._restore(number, scratch)
         return scratch
 

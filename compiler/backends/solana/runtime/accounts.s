@@ -143,7 +143,7 @@ describe_account:
 
 ; Creates a rent-exempt PDA. The System program refuses an address that holds lamports, which anyone
 ; can send to it, so those go to the payer first.
-; r1 = account, r2 = seeds with the bump, r3 = how many, r4 = size, r5 = payer, r9 = this program's id
+; r1 = account, r2 = seeds with the bump, r3 = how many, r5 = payer, r8 = size, r9 = this program's id
 .equ SIGNER, -16
 .equ REQUEST, -72                   ; u32 instruction, u64 lamports, u64 size, owner
 .equ INSTRUCTION, -112
@@ -153,9 +153,8 @@ describe_account:
 create_account:
     stxdw [r10+SIGNER], r2
     stxdw [r10+SIGNER+8], r3
-    stxdw [r10+REQUEST+12], r4
+    stxdw [r10+REQUEST+12], r8
     mov64 r6, r1
-    mov64 r8, r4
     mov64 r1, r10
     add64 r1, INFOS
     mov64 r2, r10

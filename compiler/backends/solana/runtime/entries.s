@@ -48,10 +48,10 @@ find_entry:
     jne r0, 0, .done
     mov64 r9, r1
 .account:
-    .repeats ACCOUNTS
+    .repeats ACCOUNTS - 1
+    add64 r9, 8                     ; the first account is the state
     ldxdw r1, [r9+0]
     jeq r1, 0, .absent
-    add64 r9, 8
     ldxdw r0, [r1+DATA_LENGTH]
     jle r0, r7, .account
     add64 r1, r7
@@ -69,12 +69,12 @@ find_entry:
     call sol_memcmp_
     ldxw r0, [r10+ANSWER]
     jne r0, 0, .account
-    ldxdw r1, [r9-8]
+    ldxdw r1, [r9+0]
     add64 r1, OWNER
     lddw r2, INPUT + FIRST_ACCOUNT + OWNER
     call keys_differ
     jne r0, 0, .account
-    ldxdw r1, [r9-8]
+    ldxdw r1, [r9+0]
     ldxb r2, [r1+IS_WRITABLE]
     jge r2, r8, .done
     add64 r1, KEY
@@ -133,7 +133,6 @@ create_entry:
     add64 r2, SEEDS
     mov64 r3, r9
     add64 r3, 1
-    mov64 r4, r8
     lddw r9, INPUT + FIRST_ACCOUNT + OWNER
     call create_account
     mov64 r1, r6

@@ -1,12 +1,11 @@
 ; Creation of the state account, which only the program's upgrade authority may ask for, and only once.
 
 ; Leaves zero in r0 if a key is the canonical PDA of one seed.
-; r1 = seed, r2 = where to put the bump, r3 = program id, r4 = key
+; r1 = seed, r3 = program id, r4 = key, r5 = where to put the bump
 not_derived:
     mov64 r6, r4
     mov64 r7, r10
     add64 r7, -32
-    mov64 r5, r2
     mov64 r2, 1
     mov64 r4, r7
     call sol_try_find_program_address
@@ -20,8 +19,8 @@ not_derived:
 .equ CALLER, FIRST_ACCOUNT + ACCOUNT_OVERHEAD
 .equ PROGRAM_DATA, CALLER + ACCOUNT_OVERHEAD
 .equ HEADER, -16                    ; the discriminator and the bump: the seeds, and the data's start
-.equ SEEDS, -48
-.equ LOADER, -80
+.equ SEEDS, -32
+.equ LOADER, -64
 create_state:
     mov64 r6, r1
     mov64 r9, r2
@@ -50,8 +49,7 @@ create_state:
     mov64 r7, r10
     add64 r7, SEEDS
     mov64 r1, r7
-    mov64 r2, r10
-    add64 r2, HEADER
+    mov64 r5, r7                    ; this bump is not needed
     mov64 r3, r10
     add64 r3, LOADER
     mov64 r4, r6
@@ -68,13 +66,11 @@ create_state:
     jne r0, 0, .not_deployer
     stw [r10+HEADER], STATE_TAG_LOW
     stw [r10+HEADER+4], STATE_TAG_HIGH
-    mov64 r2, r10
-    add64 r2, HEADER
-    stxdw [r10+SEEDS], r2
-    stdw [r10+SEEDS+8], 8
-    add64 r2, 8
-    stxdw [r10+SEEDS+16], r2
-    stdw [r10+SEEDS+24], 1
+    mov64 r5, r10
+    add64 r5, HEADER
+    stxdw [r10+SEEDS], r5
+    stdw [r10+SEEDS+8], TAG_BYTES
+    add64 r5, TAG_BYTES
     mov64 r1, r7
     mov64 r3, r9
     mov64 r4, r6
@@ -84,8 +80,8 @@ create_state:
     mov64 r1, r6
     add64 r1, FIRST_ACCOUNT
     mov64 r2, r7
-    mov64 r3, 2
-    mov64 r4, r8
+    mov64 r3, 1
+    stdw [r10+SEEDS+8], STATE_HEADER_BYTES          ; seeds are hashed joined, so one can take in the bump
     mov64 r5, r6
     add64 r5, CALLER
     call create_account

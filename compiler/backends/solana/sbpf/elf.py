@@ -130,7 +130,8 @@ def _segment(kind: int, flags: int, offset: int, address: int, size: int) -> byt
 
 
 def _constants(program: Program, base: int) -> tuple[bytes, dict[str, int]]:
-    data = bytearray()
+    # Nothing may lie at address 0, or a loop that counts a pointer down past it would wrap around.
+    data = bytearray(8 if base == 0 and program.constants else 0)
     addresses = {}
     for name, constant in program.constants.items():
         addresses[name] = base + len(data)

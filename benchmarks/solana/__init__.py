@@ -1,0 +1,1 @@
+"""Compute units and sizes on Solana."""

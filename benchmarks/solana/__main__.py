@@ -1,0 +1,144 @@
+"""Compute units and size on Solana, SPL Token's transfer beside ours, and what a step costs the harness.
+
+Prints Markdown.
+"""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import Mock
+
+from benchmarks.solana import spl_token
+from proofforge.compiler import pipeline
+from proofforge.harnesses.protocol import MAIN, Call, Outcome, Step
+from proofforge.harnesses.solana.chain import SolanaChain
+from proofforge.harnesses.solana.litesvm import LiteSvmCluster, LiteSvmExecutor
+from proofforge.testkit.scenario.load import load_scenario
+from proofforge.testkit.subject import Subject, load_contracts
+
+CONTRACTS = Path(__file__).parent.parent / "contracts"
+NAMES = ("counter", "vault", "token", "pool", "loops")
+TRANSFER_EVENT = 100 + 100 + 80
+"""`sol_log_data`, one field, and a discriminator, two addresses and an amount."""
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    subject: Subject
+    built: pipeline.Build
+    steps: list[Step]
+    trace: list[Outcome]
+
+    def costs(self, method: str) -> list[int]:
+        done = zip(self.steps, self.trace, strict=True)
+        return [o.cost or 0 for s, o in done if isinstance(s, Call) and s.method == method and not o.failure]
+
+
+def run(name: str, optimize: bool = True) -> Run:
+    scenario = load_scenario(CONTRACTS / f"{name}.scenario.toml")
+    subject = Subject(scenario, load_contracts({MAIN: CONTRACTS / f"{name}.py"}), None)
+    built = pipeline.build(subject.contracts[MAIN].module, "solana", optimize=optimize)
+    steps = list(subject.script.steps_with({MAIN: built.artifact}))
+    trace = LiteSvmExecutor().run(steps)
+    if mismatch := subject.comparison.first_mismatch(trace, subject.reference, "the reference"):
+        sys.exit(f"{name} gives another trace: {mismatch}")
+    return Run(name, subject, built, steps, trace)
+
+
+def target_table(runs: Sequence[Run]) -> Iterator[str]:
+    counter, token = (next(each for each in runs if each.name == name) for name in ("counter", "token"))
+    yield "| figure | measured | target | |"
+    yield "|---|--:|--:|---|"
+    for title, measured, most in (
+        ("counter `increment`, CU", max(counter.costs("increment")), 35),
+        ("counter `get`, CU", max(counter.costs("get")), 135),
+        (
+            "token `transfer` between holders, less its event, CU",
+            token.costs("transfer")[-1] - TRANSFER_EVENT,
+            155,
+        ),
+        ("counter ELF, bytes", len(counter.built.artifact.code), 2_000),
+    ):
+        verdict = "met" if measured <= most else f"missed by {measured - most}"
+        yield f"| {title} | {measured:,} | {most:,} | {verdict} |"
+
+
+def transfer_table(runs: Sequence[Run]) -> Iterator[str]:
+    ours = next(each for each in runs if each.name == "token").costs("transfer")[-1]
+    yield "| program | CU | event |"
+    yield "|---|--:|---|"
+    yield f"| ProofForge's token | {ours:,} | yes, {TRANSFER_EVENT} CU of that |"
+    for name, program in spl_token.PROGRAMS.items():
+        yield f"| {name}, as LiteSVM ships it | {spl_token.transfer_cost(program, LiteSvmCluster()):,} | no |"
+
+
+def cost_table(runs: Sequence[Run]) -> Iterator[str]:
+    yield "| call | -O1 | -O0 | static bound, at one try for each PDA |"
+    yield "|---|--:|--:|--:|"
+    for each in runs:
+        bounds = pipeline.cost_bounds(each.built) or {}
+        for step, outcome, plain in zip(each.steps, each.trace, run(each.name, False).trace, strict=True):
+            if isinstance(step, Call):
+                title = f"{each.name} `{step.method}`" + (f" ({outcome.failure})" if outcome.failure else "")
+                yield f"| {title} | {outcome.cost:,} | {plain.cost:,} | {bounds[step.method].fixed:,} |"
+    yield "\nA call that creates an entry, or finds one absent, pays 1,500 CU for each try at its PDA's bump."
+
+
+def size_table(runs: Sequence[Run]) -> Iterator[str]:
+    yield "| contract | sBPF v3 | sBPF v0 |"
+    yield "|---|--:|--:|"
+    for each in runs:
+        older = pipeline.build(each.subject.contracts[MAIN].module, "solana", {"solana.sbpf": "v0"})
+        yield f"| {each.name} | {len(each.built.artifact.code):,} | {len(older.artifact.code):,} |"
+
+
+def harness_table(runs: Sequence[Run], rounds: int = 200) -> Iterator[str]:
+    """Times whole steps, then the very same transactions with nothing built or decoded around them."""
+    yield "| contract | step | bare VM call | added |"
+    yield "|---|--:|--:|--:|"
+    for each in runs:
+        deploy, *calls = each.steps
+        chain = SolanaChain(cluster := LiteSvmCluster())
+        chain.step(deploy)
+        for call in calls:
+            chain.signer(call.caller)
+        deployed, svm = chain.snapshot(), cluster.svm
+        cluster.svm = spy = Mock(wraps=svm)
+        for call in calls:
+            chain.step(call)
+        cluster.svm = svm
+        sent = [(getattr(svm, name), args[0]) for name, args, _ in spy.mock_calls if "transaction" in name]
+        whole = bare = 0.0
+        for _ in range(rounds):
+            chain.restore(deployed)
+            start = time.process_time()
+            for call in calls:
+                chain.step(call)
+            whole += time.process_time() - start
+            chain.restore(deployed)
+            start = time.process_time()
+            for send, transaction in sent:
+                send(transaction)
+            bare += time.process_time() - start
+        step_ms, bare_ms = (1000 * seconds / rounds / len(calls) for seconds in (whole, bare))
+        yield f"| {each.name} | {step_ms:.2f} | {bare_ms:.2f} | {step_ms - bare_ms:.2f} |"
+
+
+def main() -> None:
+    runs = [run(name) for name in NAMES]
+    print(f"Run on {LiteSvmExecutor().version()}. Every contract gave the reference's trace.")
+    for title, table in (
+        ("Targets", target_table),
+        ("A transfer between two holders", transfer_table),
+        ("Compute units", cost_table),
+        ("ELF size, in bytes", size_table),
+        ("Process time, in milliseconds", harness_table),
+    ):
+        print(f"\n{title}\n", *table(runs), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
