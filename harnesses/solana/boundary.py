@@ -137,7 +137,7 @@ def _bad_input(bench: Workbench) -> Findings:
 
 
 def _false_state(bench: Workbench) -> Findings:
-    view, pay = bench.instruction("counted"), bench.instruction("pay", "mallory", 1)
+    view, pay = bench.instruction("counted"), bench.instruction("pay", DEPLOYER, 1)
     state = bench.account(view.accounts[_STATE].pubkey).data
     impostors = {
         "a copy of the state that another program owns": (state, _STRANGER),

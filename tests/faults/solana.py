@@ -107,7 +107,7 @@ FAULTS = [
         "codegen/allocation.py",
         "CLOBBERED else []",
         "CLOBBERED[:2] else []",
-        "crowded_frames",
+        "boundary",
     ),
     _fault(
         "a lifetime ends inside its loop",
@@ -191,7 +191,7 @@ FAULTS = [
         "runtime/peers.s",
         "jge r0, MAX_RUNNING_CONTRACTS",
         "jgt r0, MAX_RUNNING_CONTRACTS",
-        "peer_failures",
+        "relay",
     ),
     _fault(
         "account data is read past its end",
@@ -199,5 +199,12 @@ FAULTS = [
         'code.update("sub64", length, offset)',
         "length",
         "solana_spl_token",
+    ),
+    _fault(
+        "a folded key is written without asking",
+        "lowering/maps.py",
+        "4) if key in self.written",
+        "4) if entry.writable",
+        "folded_key",
     ),
 ]

@@ -76,7 +76,8 @@ class Entries:
             key, kind = EntryKey(entry.map, entry.keys), scope.unit.plan.maps[entry.map]
             account = Memory(code.move(self.handles.get(key) or code.register(), layout.INPUT + first).number)
             first += layout.account_span(kind.size)
-            flags, width = (_WRITABLE_ENTRY, 4) if entry.writable else (layout.NOT_REPEATED, 1)
+            # Once keys are folded, this may be written although the IDL has it as read-only.
+            flags, width = (_WRITABLE_ENTRY, 4) if key in self.written else (layout.NOT_REPEATED, 1)
             code.branch("jne", code.load(account, width), flags, unexpected)
             code.branch("jne", code.load(account.at(DATA_LENGTH)), kind.size, unexpected)
             if key in self.handles:
