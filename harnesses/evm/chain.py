@@ -66,6 +66,7 @@ class EvmChain(Chain):
             self.book.address(name)
 
     def deploy(self, step: Deploy) -> Outcome:
+        """A foreign artifact may list the signatures of errors that have fields in `details["errors"]`."""
         errors = {selector(text): text.partition("(")[0] for text in step.artifact.details.get("errors", ())}
         codec = ContractCodec(step.artifact.interface, self.book, errors)
         try:

@@ -22,8 +22,8 @@ from proofforge.compiler.backends.evm.assembler.instructions import (
 )
 
 MIN_TABLE_CASES = 4
-_COMPARISON_BYTES = 8
-"""A comparison without its key: JUMPDEST, DUP1, PUSH, EQ, PUSH2 with an address, JUMPI."""
+_COMPARISON_BYTES = 9
+"""A comparison without its key: JUMPDEST, DUP1, PUSH, EQ, an address of up to three bytes, JUMPI."""
 _TABLE_BYTES = 44
 _PADDED_FROM = 20
 """A table of this many entries is padded to a whole word, which spares shifting it."""

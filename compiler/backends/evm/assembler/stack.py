@@ -12,6 +12,8 @@ from proofforge.compiler.backends.evm.assembler.instructions import Instruction,
 
 REACH = 16
 JUNK = ""
+_MAX_HEIGHT = 128
+"""With 16 slots for each helper below it, a function stays inside the EVM's 1,024."""
 _DUP = [Op(f"dup{depth + 1}") for depth in range(REACH)]
 _SWAP = [Op(f"swap{depth}") for depth in range(REACH + 1)]
 _POP = Op("pop")
@@ -64,6 +66,7 @@ class Stack:
 
     def make_room(self, need: int) -> None:
         """Remove junk until `need` more slots leave every variable in reach."""
+        self.trim(_MAX_HEIGHT)
         while len(self.slots) + need > REACH and (span := self.span()) + need > REACH:
             if not self._remove_junk(span):
                 return

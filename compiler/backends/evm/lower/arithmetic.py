@@ -116,7 +116,10 @@ def _power(b: Builder, base: Word, exponent: Word, most: int, checked: bool) -> 
         return b.call("checked_power", base, exponent, most, results=1)[0]
     if exponent == 2:
         return b.op("mul", base, base)
-    return b.op("shl", exponent, 1) if base == 2 else b.op("exp", base, exponent)
+    if base == 2:
+        return b.op("shl", exponent, 1)
+    b.settle_checks()  # EXP charges by the length of its exponent, which must be a real u64
+    return b.op("exp", base, exponent)
 
 
 def _largest_base(exponent: int, most: int) -> int:
