@@ -10,6 +10,7 @@ COMMANDS = {
     "build": "Compile a contract for each target",
     "run": "Run scenario files on each chain's VM",
     "fuzz": "Look for divergence with random calls or contracts",
+    "verify": "Prove or refute a contract's claims",
     "snapshot": "Write or check the cost snapshot",
     "report": "Write the conformance report",
     "gate": "Say whether a backend may ship",

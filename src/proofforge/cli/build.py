@@ -41,6 +41,10 @@ def command(
             metavar="OLD_ARTIFACT", help="Refuse a layout that would misread this build's data. Repeats."
         ),
     ] = None,
+    verify: Annotated[
+        bool,
+        typer.Option("--verify", help="Grade the claims in assurance.json. A refuted one stops the build."),
+    ] = False,
 ) -> None:
     """Compile a contract into DIR/<Contract>/<target id>/. If any target refuses it, nothing is written."""
     old = {each.target: each for path in upgrade_from or () for each in _read_old(path)}
@@ -54,7 +58,9 @@ def command(
         folders = {target.id: output / module.name / target.id for target in chosen}
         keys = {target.id: build_key(module, target, given, bool(level)) for target in chosen}
         kept = {
-            t.id: found for t in chosen if not emit and (found := up_to_date(folders[t.id], t, keys[t.id]))
+            t.id: found
+            for t in chosen
+            if not (emit or verify) and (found := up_to_date(folders[t.id], t, keys[t.id]))
         }
         builds = pipeline.build_all(module, [t for t in chosen if t.id not in kept], given, bool(level))
         artifacts = [*kept.values(), *(built.artifact for built in builds)]
@@ -62,6 +68,11 @@ def command(
             each for new in artifacts if old for each in check_upgrade(old[new.target], new, module)
         ]:
             raise Refusal(misread)
+        if verify:
+            from proofforge.cli.verify import verified_builds
+
+            builds = verified_builds(module, builds, given, bool(level))
+            keys = {target: f"{key}+verified" for target, key in keys.items()}
     for target in kept:
         say(f"{folders[target]} is up to date")
     for built in builds:

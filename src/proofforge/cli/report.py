@@ -12,7 +12,7 @@ from proofforge.cli.output import fail, say
 from proofforge.cli.suite import exit_unless_clean, run_files, show_if_failed
 from proofforge.reports.baseline import changes_since
 from proofforge.reports.merge import merge, read_results
-from proofforge.reports.summary import tally
+from proofforge.reports.summary import claims, tally
 from proofforge.reports.terminal import render_changes
 from proofforge.reports.writer import write_report
 from proofforge.testkit.errors import UsageError
@@ -41,6 +41,9 @@ def command(
     ] = False,
     tolerance: options.Tolerance = 0.0,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Grade each contract's claims. A refuted one fails the command.")
+    ] = False,
 ) -> None:
     """Run scenarios, and write the results as JSON, JUnit XML, Markdown and one HTML page."""
     if fail_on_regression and baseline is None:
@@ -57,12 +60,18 @@ def command(
         settings = Settings(bool(level), parse_options(assignments), time_limit)
         files = find_scenarios(paths or [Path()])[_shard(shard)]
         results = run_files(files, lanes, settings, partial(show_if_failed, strict=strict), coverage=True)
+    if verify:
+        from proofforge.cli.verify import verified_results
+
+        results = verified_results(results, parse_options(assignments), bool(level))
     changes = changes_since(earlier, results, tolerance) if earlier else None
     page = write_report(output, results, changes, strict=strict)
     if changes:
         say(render_changes(changes))
     say(f"{tally(results)}\nwrote {page}")
     exit_unless_clean(results, strict=strict)
+    if any(claim["grade"] == "refuted" for contract in results.contracts for claim in claims(contract)):
+        fail("error: a claim is refuted; `proofforge verify` shows how")
     if fail_on_regression and changes and changes.regressed:
         fail("error: the results are worse than the baseline's")
 

@@ -1,0 +1,115 @@
+"""One try of the solver at one obligation: a proof, a confirmed counterexample, or the reason for neither."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import z3
+
+from proofforge.compiler.claims.concrete import monitor
+from proofforge.compiler.claims.concrete.evaluation import Moment, TooLarge
+from proofforge.compiler.claims.results import ACTORS
+from proofforge.compiler.claims.solver import solve
+from proofforge.compiler.claims.subject import Obligation, Subject
+from proofforge.compiler.claims.symbolic import logic
+from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
+from proofforge.compiler.claims.symbolic.transactions import COARSE, EXACT, InductionStep, Transaction
+from proofforge.compiler.claims.witnesses import Decoder, confirmed
+
+
+@dataclass(frozen=True)
+class Proof:
+    goal: Term
+    """A valid formula, which says that the obligation holds."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    reason: str
+    suspect: bool = False
+    """The formulas have a model, though none that the reference interpreter confirms."""
+
+
+Attempt = Proof | monitor.Run | Doubt
+
+_OUT_OF_TIME = Doubt("the solver ran out of time")
+
+
+class Attempts:
+    def __init__(self, subject: Subject, effort: float) -> None:
+        self.subject, self.effort = subject, effort
+        self.attempt = functools.cache(self._attempt)
+        self._step = functools.cache(self._encode)
+        self._closed_world = functools.cache(lambda step: step.totals.closed_world())
+        self._details = functools.cache(lambda step: [detail() for detail in tuple(step.symbols.details)])
+
+    def never(
+        self, entrypoint: str, event: Callable[[Transaction], Term], invariants: frozenset[int]
+    ) -> bool:
+        """Whether it is proved that no call from a state that has the invariants brings the event about."""
+        for step in self._steps(entrypoint):
+            if isinstance(step, InductionStep):
+                formulas = [*step.given(sorted(invariants)), event(step.call)]
+                if solve(formulas, self.effort / 4).impossible:
+                    return True
+        return False
+
+    def _encode(self, entrypoint: str, budget: int) -> InductionStep | Doubt:
+        try:
+            return InductionStep(self.subject, self.subject.functions[entrypoint], budget)
+        except Unsupported as error:
+            return Doubt(f"no formula was made, since {error}")
+
+    def _steps(self, entrypoint: str) -> Iterator[InductionStep | Doubt]:
+        yield (coarse := self._step(entrypoint, COARSE))
+        if isinstance(coarse, Doubt) or coarse.call.execution.summarised:
+            yield self._step(entrypoint, EXACT)
+
+    def _attempt(self, obligation: Obligation, invariants: frozenset[int]) -> Attempt:
+        outcome: Attempt = _OUT_OF_TIME
+        for step in self._steps(obligation.entrypoint):
+            if isinstance(step, Doubt):
+                outcome = step
+            elif reason := step.call.unsupported.get(obligation.claim):
+                outcome = Doubt(f"no formula was made, since {reason}")
+            elif not isinstance(outcome := self._solve(step, obligation.claim, invariants), Doubt):
+                break
+        return outcome
+
+    def _solve(self, step: InductionStep, claim: int, invariants: frozenset[int]) -> Attempt:
+        given, kept = step.given(sorted(invariants)), step.call.keeps(claim)
+        reply = solve([*given, logic.negated(kept)], self.effort)
+        if reply.model is not None and step.symbols.details:
+            given += self._details(step)
+            reply = solve([*given, logic.negated(kept)], self.effort)
+        if reply.impossible:
+            return Proof(z3.Implies(logic.lifted(logic.both(*given)), logic.lifted(kept)))
+        if reply.model is None:
+            return _OUT_OF_TIME
+        formulas = [*given, logic.negated(kept), *self._closed_world(step)]
+        confirm = functools.partial(self._confirm, step, claim, invariants)
+        if run := confirmed(step.symbols, formulas, confirm, self.effort):
+            return run
+        if step.call.execution.summarised:
+            return Doubt("a loop or a recursion is too long to unfold")
+        return Doubt(
+            "the solver's counterexample does not hold on a real run; hashes are unknown to it", True
+        )
+
+    def _confirm(
+        self, step: InductionStep, claim: int, invariants: frozenset[int], model: Any
+    ) -> monitor.Run | None:
+        subject, deployed = self.subject, step.call.function is not self.subject.init
+        decoder = Decoder(model, ACTORS[deployed:])
+        call = decoder.step(step.call)
+        state = dict(slot for name, root in step.state.items() for slot in decoder.slots(name, root))
+        earlier = decoder.message(step.earlier)
+        try:
+            for each in invariants if deployed else ():
+                if not Moment(subject.scopes[each], earlier, state).holds(subject.conditions[each].term):
+                    return None
+        except TooLarge:
+            return None
+        run = monitor.run(subject, state, call)
+        return run if claim in run.broken else None

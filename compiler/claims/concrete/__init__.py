@@ -1,0 +1,1 @@
+"""Claims checked on real runs of the reference interpreter. Nothing here shares code with `symbolic`."""

@@ -1,0 +1,129 @@
+"""The meaning of a claim's term on real values: Python's own."""
+
+import operator
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Final, assert_never
+
+from proofforge.compiler import types as t
+from proofforge.compiler.claims.results import SELF
+from proofforge.compiler.claims.term_types import Scope
+from proofforge.compiler.ir import claims as c
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.world import Message
+from proofforge.compiler.values import Value, zero
+
+Storage = Mapping[Hashable, Any]
+"""As the reference keeps it: by `(contract, variable, *keys)`."""
+
+_MOST_BITS: Final = 1 << 16
+_OPERATORS: Final[Mapping[str, Callable[[Any, Any], Any]]] = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "mod", "pow", "xor")},
+    **{name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
+    **{"div": operator.floordiv, "shl": operator.lshift, "shr": operator.rshift},
+    **{"and": operator.and_, "or": operator.or_, "min": min, "max": max},
+}
+
+
+class Undefined(Exception):
+    """Python would raise. The claim then does not hold."""
+
+
+class TooLarge(Exception):
+    """A number would take too long to compute, so the run says nothing about the claim."""
+
+
+@dataclass(frozen=True)
+class StoredMap:
+    storage: Storage
+    slot: tuple[Value, ...]
+    type: t.MapType
+
+    def keys(self) -> list[Value]:
+        depth = len(self.slot)
+        slots = (slot for slot in self.storage if isinstance(slot, tuple) and slot[:depth] == self.slot)
+        return list(dict.fromkeys(slot[depth] for slot in slots))
+
+    def __getitem__(self, key: Value) -> Any:
+        return _stored(self.storage, (*self.slot, key), self.type.value)
+
+    def __contains__(self, key: Value) -> bool:
+        return (*self.slot, key) in self.storage
+
+
+def _stored(storage: Storage, slot: tuple[Value, ...], type_: t.Type) -> Any:
+    if isinstance(type_, t.MapType):
+        return StoredMap(storage, slot, type_)
+    return storage[slot] if slot in storage else zero(type_)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What the names of a condition stand for."""
+
+    scope: Scope
+    message: Message
+    state: Storage
+    old: Storage = field(default_factory=dict)
+    names: Mapping[str, Any] = field(default_factory=dict)
+    results: tuple[Value, ...] = ()
+
+    def holds(self, term: c.Term) -> bool:
+        try:
+            return bool(self.value(term))
+        except Undefined:
+            return False
+
+    def value(self, term: c.Term) -> Any:
+        match term:
+            case n.Const(value):
+                return value
+            case n.Var(name):
+                return self.names[name]
+            case n.Env(key):
+                message = self.message
+                given = (message.caller, SELF, message.time, message.height, message.value)
+                return dict(zip(n.EnvKey, given, strict=True))[key]
+            case c.StateValue(name, old):
+                return _stored(self.old if old else self.state, (SELF, name), self.scope.state[name])
+            case c.ResultValue(position):
+                return self.results[position]
+            case c.FieldOf(base, name):
+                struct = self.scope.type_of(base)
+                assert isinstance(struct, t.StructType)
+                return self.value(base)[struct.position(name)]
+            case c.ItemOf(base, key):
+                try:
+                    return self.value(base)[self.value(key)]
+                except IndexError:
+                    raise Undefined("an index is out of range") from None
+            case c.HasKey(base, key):
+                return self.value(key) in self.value(base)
+            case c.LengthOf(base):
+                return len(self.value(base))
+            case c.Arithmetic(op, left, right):
+                return _arithmetic(op, self.value(left), self.value(right))
+            case c.Relation(op, left, right):
+                return _OPERATORS[op](self.value(left), self.value(right))
+            case c.Negation(operand):
+                return not self.value(operand)
+            case c.Choice(condition, then, otherwise):
+                return self.value(then if self.value(condition) else otherwise)
+            case c.Total(base, item, summand):
+                entries, inner = self.value(base), replace(self, scope=self.scope.inside(term))
+                bindings = ({**self.names, item.name: entries[key]} for key in entries.keys())  # noqa: SIM118
+                return sum(replace(inner, names=names).value(summand) for names in bindings)
+            case _:
+                assert_never(term)
+
+
+def _arithmetic(op: n.BinaryOp, a: int, b: int) -> int:
+    if op in (n.BinaryOp.DIV, n.BinaryOp.MOD) and b == 0:
+        raise Undefined("it divides by zero")
+    if op in (n.BinaryOp.POW, n.BinaryOp.SHL, n.BinaryOp.SHR) and b < 0:
+        raise Undefined("an exponent or a shift is negative")
+    growth = {n.BinaryOp.POW: b * a.bit_length() * (abs(a) > 1), n.BinaryOp.SHL: b * bool(a)}.get(op, 0)
+    if max(growth, a.bit_length(), b.bit_length()) > _MOST_BITS:
+        raise TooLarge
+    result: int = _OPERATORS[op](a, b)
+    return result

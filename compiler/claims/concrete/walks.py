@@ -1,0 +1,118 @@
+"""Seeded random call sequences from deployment, which test every claim at once."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import Final
+
+from proofforge.compiler import types as t
+from proofforge.compiler.claims.concrete import monitor
+from proofforge.compiler.claims.concrete.evaluation import Storage
+from proofforge.compiler.claims.results import ACTORS, SELF, Step
+from proofforge.compiler.claims.subject import Obligation, Subject
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+from proofforge.compiler.ir.module import Function
+from proofforge.compiler.ir.world import Message
+from proofforge.compiler.values import Value
+
+START: Final = Message(ACTORS[0], time=1_700_000_000, height=100)
+"""Scenarios start here, and their clocks never go back."""
+
+_LENGTH: Final = 16
+_STATEMENTS_PER_CALL: Final = 100
+"""On average. Contracts with long loops get fewer calls, and no more time."""
+_SMALL: Final = (0, 1, 1, 2, 3, 5, 10, 50, 100, 1_000)
+_WAITS: Final = (0, 0, 0, 0, 1, 60, 3_600, 40 * 86_400)
+
+
+@dataclass
+class Walks:
+    checks: Counter[Obligation] = field(default_factory=Counter)
+    """How many calls put each obligation to the test."""
+    breaches: dict[Obligation, tuple[Step, ...]] = field(default_factory=dict)
+    succeeded: set[str] = field(default_factory=set)
+
+
+def random_walks(subject: Subject, calls: int, seed: int) -> Walks:
+    found, dice, budget = Walks(), _Dice(subject, Random(seed)), calls * _STATEMENTS_PER_CALL
+    weighted = [*subject.entries * 3, *subject.module.entrypoints]
+    while calls > 0 and budget > 0:
+        state: Storage = {}
+        steps: list[Step] = []
+        already: set[int] = set()
+        for turn in range(_LENGTH if weighted else 1):
+            function = dice.random.choice(weighted) if turn else subject.init
+            step = dice.step(function, steps[-1].message) if turn else dice.deployment(function)
+            run = monitor.run(subject, state, step, dice.answer)
+            calls, budget = calls - 1, budget - run.statements
+            found.checks.update(Obligation(claim, function.name) for claim in run.checked - already)
+            for claim in run.broken.keys() - already:
+                found.breaches.setdefault(Obligation(claim, function.name), (*steps, run.step))
+            if run.succeeded:
+                found.succeeded.add(function.name)
+                already |= run.broken.keys() & subject.invariants
+                state = run.after
+                steps.append(run.step)
+            if not steps or budget <= 0:
+                break
+    return found
+
+
+def shortened(subject: Subject, steps: tuple[Step, ...], obligation: Obligation) -> tuple[Step, ...]:
+    """Without the calls and the waiting that the breach does not need."""
+    for at in reversed(range(1, len(steps) - 1)):
+        if monitor.replay(subject, fewer := steps[:at] + steps[at + 1 :], obligation):
+            steps = fewer
+    at_once = tuple(
+        replace(s, message=replace(s.message, time=START.time, height=START.height)) for s in steps
+    )
+    return at_once if monitor.replay(subject, at_once, obligation) else steps
+
+
+class _Dice:
+    """Mostly small and repeated values, so that calls succeed and meet each other's keys."""
+
+    def __init__(self, subject: Subject, random: Random) -> None:
+        self.random = random
+        statements = (each for f in subject.module.functions for each in walk.statements(f.body))
+        atoms = (atom for each in statements for atom in walk.operands(each) if isinstance(atom, n.Const))
+        written = {atom.value for atom in atoms if isinstance(atom.value, int)}
+        self.numbers = sorted(written | {START.time, START.time + 60})
+
+    def deployment(self, init: Function) -> Step:
+        return Step(init.name, tuple(self.value(param.type) for param in init.params), START)
+
+    def step(self, function: Function, last: Message) -> Step:
+        wait, pick = self.random.choice(_WAITS), self.random.choice
+        paid = pick(_SMALL) if function.payable else 0
+        message = Message(pick(ACTORS[:3]), last.time + wait, last.height + (wait + 11) // 12, paid)
+        return Step(function.name, tuple(self.value(param.type) for param in function.params), message)
+
+    def answer(self, targets: tuple[n.Var, ...]) -> monitor.Answer:
+        return tuple(self.value(target.type) for target in targets)
+
+    def value(self, type_: t.Type) -> Value:
+        pick = self.random.choice
+        match type_:
+            case t.IntType(bits):
+                near = pick(self.numbers) + pick((-1, 0, 0, 1))
+                rare = (near, near, type_.max, self.random.getrandbits(self.random.randint(1, bits)))
+                return min(max(pick((*[pick(_SMALL)] * 8, *rare)), 0), type_.max)
+            case t.AddressType():
+                return pick((*ACTORS[:3] * 3, "", SELF))
+            case t.EnumType():
+                return self.random.randrange(len(type_.members))
+            case t.HashType():
+                return bytes([pick((0, 1, 255))]) * 32
+            case t.StringType(capacity):
+                return pick(("", "a", "b", "x" * capacity))[:capacity]
+            case t.BytesType(capacity):
+                return pick((b"", b"\0", b"\1", self.random.randbytes(self.random.randint(0, capacity))))[
+                    :capacity
+                ]
+            case t.StructType():
+                return tuple(map(self.value, t.children(type_)))
+            case t.ArrayType(element, length):
+                return (tuple(self.value(element) for _ in range(min(length, 8))) * -(-length // 8))[:length]
+        return pick((False, True))

@@ -1,0 +1,135 @@
+"""Puts a broken claim into words: the calls, the values, and what is probably missing."""
+
+from collections.abc import Iterator, Mapping
+
+from proofforge.compiler import types as t
+from proofforge.compiler.claims import terms
+from proofforge.compiler.claims.concrete.evaluation import Moment, Storage, TooLarge, Undefined
+from proofforge.compiler.claims.concrete.monitor import Run
+from proofforge.compiler.claims.results import Counterexample, Step
+from proofforge.compiler.claims.subject import Subject
+from proofforge.compiler.ir import claims as c
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.values import Value, zero
+
+_MOST_ITEMS = 16
+
+
+def describe(subject: Subject, claim: int, run: Run, steps: tuple[Step, ...]) -> Counterexample:
+    """`steps` lead from deployment to the run and end with it, or are empty."""
+    condition, moment = subject.conditions[claim], run.broken[claim].moment
+    before, after = _entries(subject, run.before), _entries(subject, moment.state)
+    changes = {
+        name: after.get(name, "zero") for name in (*before, *after) if before.get(name) != after.get(name)
+    }
+    hint = _hint(subject, claim, run)
+    if not steps:
+        read = (place.root.name for place in _loads(subject, run.step.function))
+        involved = dict.fromkeys(
+            name for name in (*terms.state_named(condition.term), *read) if name[0] != "."
+        )
+        missing = f"an invariant is missing: say what always holds of {_listed(involved)}"
+        hint = f"if the state is unreachable, {missing}. Otherwise {hint}"
+    calls = tuple(_call(subject, step) for step in steps or (run.step,))
+    return Counterexample(calls, before, changes, dict(_parts(condition.term, moment)), hint, steps)
+
+
+def _loads(subject: Subject, function: str) -> Iterator[n.Place]:
+    for statement in subject.within(subject.functions[function].body):
+        match statement:
+            case n.Assign(_, n.Load(n.Place(n.State()) as place) | n.Contains(place)):
+                yield place
+
+
+def _hint(subject: Subject, claim: int, run: Run) -> str:
+    condition, name = subject.conditions[claim], run.step.function
+    if condition.role is c.ConditionKind.REQUIRES:
+        return f"a guard is missing before the call of `{condition.function}` at {run.broken[claim].span}"
+    named = terms.state_named(condition.term)
+    if condition.role is c.ConditionKind.INVARIANT:
+        if name == subject.init.name:
+            return f"a guard is missing in `__init__`, or it does not set {_listed(named)} as the claim needs"
+        changed = {slot[1] for slot, _ in run.before.items() ^ run.after.items() if isinstance(slot, tuple)}
+        if (kept := [each for each in named if each not in changed]) and len(kept) < len(named):
+            moved = _listed([each for each in named if each in changed])
+            return f"a guard or an update is missing: `{name}` changes {moved} and leaves {_listed(kept)}"
+        return f"a guard is missing in `{name}`, or what it writes to {_listed(named)} is wrong"
+    parts = terms.subterms(condition.term)
+    if any(isinstance(p, c.ResultValue) or (isinstance(p, c.StateValue) and not p.old) for p in parts):
+        return f"a guard or a `requires` is missing on `{condition.function}`, or what it computes is wrong"
+    return f"a guard is missing: `{condition.function}` succeeds without checking `{condition.text}`"
+
+
+def _listed(names: Mapping[str, None] | list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names) or "the state"
+
+
+def _call(subject: Subject, step: Step) -> str:
+    function, message = subject.functions[step.function], step.message
+    args = ", ".join(
+        f"{p.name}={shown(p.type, arg)}" for p, arg in zip(function.params, step.args, strict=True)
+    )
+    text = f"{message.caller}: {function.public_name or '__init__'}({args})"
+    text += f" with value {message.value}" if message.value else ""
+    keys = {
+        s.value.key
+        for s in subject.within(function.body)
+        if isinstance(s, n.Assign) and isinstance(s.value, n.Env)
+    }
+    text += f" at time {message.time}" if n.EnvKey.BLOCK_TIME in keys else ""
+    text += f" at height {message.height}" if n.EnvKey.BLOCK_HEIGHT in keys else ""
+    answers = (
+        "a failure" if each is None else ", ".join(map(repr, each)) or "nothing" for each in step.answers
+    )
+    return text + (f", where peers answer {'; '.join(answers)}" if step.answers else "")
+
+
+def _entries(subject: Subject, storage: Storage) -> dict[str, str]:
+    found = {}
+    for variable in subject.module.state:
+        for slot, value in storage.items():
+            if isinstance(slot, tuple) and slot[1] == variable.name:
+                name, type_ = "funds held" if variable.name[0] == "." else variable.name, variable.type
+                for key in slot[2:]:
+                    assert isinstance(type_, t.MapType)
+                    name, type_ = f"{name}[{shown(type_.key, key)}]", type_.value
+                if slot[2:] or value != zero(type_):
+                    found[name] = shown(type_, value)
+    return found
+
+
+def _parts(term: c.Term, moment: Moment) -> Iterator[tuple[str, str]]:
+    """The values that the claim's operators work on."""
+    if isinstance(term, c.Arithmetic | c.Relation | c.Negation | c.Choice):
+        for child in terms.children(term):
+            yield from _parts(child, moment)
+        if not isinstance(term, c.Arithmetic):
+            return
+    if not isinstance(term, n.Const) and not isinstance(type_ := moment.scope.type_of(term), t.MapType):
+        try:
+            yield terms.spelled(term), shown(type_, moment.value(term))
+        except Undefined as error:
+            yield terms.spelled(term), f"undefined: {error}"
+        except TooLarge:
+            return
+
+
+def shown(type_: t.Type, value: Value) -> str:
+    match type_, value:
+        case t.AddressType(), str():
+            return value or "Address()"
+        case t.EnumType(name, members), int():
+            return f"{name}.{members[value]}"
+        case t.StructType(name, fields), tuple():
+            parts = (
+                f"{field.name}={shown(field.type, part)}" for field, part in zip(fields, value, strict=True)
+            )
+            return f"{name}({', '.join(parts)})"
+        case t.ArrayType(element) | t.ListType(element), tuple():
+            items = [shown(element, item) for item in value[:_MOST_ITEMS]]
+            return f"[{', '.join(items + ['...'] * (len(value) > _MOST_ITEMS))}]"
+        case _, bytes():
+            return f"0x{value.hex()}"
+        case _, int() if value.bit_length() > 1_024:
+            return f"a number of {value.bit_length():,} bits"
+    return repr(value)

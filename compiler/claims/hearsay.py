@@ -1,0 +1,23 @@
+"""What an IR file says about its claims is only hearsay: anyone can write one."""
+
+from dataclasses import replace
+from typing import Final
+
+from proofforge.compiler.claims.terms import spelled
+from proofforge.compiler.ir import claims as c
+from proofforge.compiler.ir.module import Module
+from proofforge.compiler.recursion import deep_recursion
+
+HEARSAY: Final = "the word of an IR file"
+
+
+def distrusted(module: Module) -> Module:
+    """No kernel has seen its theorems, and a condition is shown as its term says, whatever its text."""
+
+    def restated(claim: c.Claim) -> c.Claim:
+        if isinstance(claim, c.Theorem):
+            return replace(claim, axioms=tuple(dict.fromkeys((*claim.axioms, HEARSAY))))
+        return replace(claim, text=spelled(claim.term)) if isinstance(claim, c.Condition) else claim
+
+    with deep_recursion():
+        return replace(module, claims=tuple(map(restated, module.claims)))

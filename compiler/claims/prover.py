@@ -1,0 +1,136 @@
+"""Grades a contract's invariants, `requires` and `ensures`, by induction over its calls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import z3
+
+from proofforge.compiler.claims import counterexamples, reach
+from proofforge.compiler.claims.attempts import Attempts, Doubt, Proof
+from proofforge.compiler.claims.concrete import monitor, walks
+from proofforge.compiler.claims.results import Finding, Grade, Step, Verdict
+from proofforge.compiler.claims.subject import Obligation, Subject
+from proofforge.compiler.claims.terms import subterms
+from proofforge.compiler.diagnostics import CompilerFault
+from proofforge.compiler.ir import claims as c
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.module import FunctionKind
+
+VACUOUS = "vacuous"
+
+_SOLVER = f"z3 {z3.get_version_string()}"
+_CLOCKS = (n.Env(n.EnvKey.BLOCK_TIME), n.Env(n.EnvKey.BLOCK_HEIGHT))
+
+
+@dataclass(frozen=True)
+class Effort:
+    solver: float = 1.0
+    """A multiple of the solver's usual budget."""
+    calls: int = 1_000
+    """Random ones."""
+    seed: int = 0
+
+
+class Prover:
+    def __init__(self, subject: Subject, effort: Effort) -> None:
+        self.subject, self.effort = subject, effort
+        self.attempts = Attempts(subject, effort.solver)
+        self.walks = walks.random_walks(subject, effort.calls, effort.seed)
+
+    @cached_property
+    def trusted(self) -> frozenset[int]:
+        """The largest set of invariants that prove each other. No proof assumes any other."""
+        trusted = frozenset(self.subject.invariants)
+        while failing := {claim for claim in sorted(trusted) if not self._is_inductive(claim, trusted)}:
+            trusted -= failing
+        return trusted
+
+    def _is_inductive(self, claim: int, invariants: frozenset[int]) -> bool:
+        obligations = self.subject.obligations(claim)
+        return all(isinstance(self.attempts.attempt(each, invariants), Proof) for each in obligations)
+
+    @cached_property
+    def dead(self) -> list[str]:
+        """The entrypoints that can never succeed."""
+        silent = (f.name for f in self.subject.entrypoints if f.name not in self.walks.succeeded)
+        return [
+            name for name in silent if self.attempts.never(name, lambda call: call.end.guard, self.trusted)
+        ]
+
+    def verdict(self, claim: int) -> Verdict:
+        condition, obligations = self.subject.conditions[claim], self.subject.obligations(claim)
+        findings = tuple(map(self._finding, obligations))
+        assumptions = tuple(self._assumptions(claim))
+        if all(each.grade.is_proved for each in findings) and (why := self._vacuity(claim)):
+            return Verdict(
+                condition, Grade.UNKNOWN, _SOLVER, assumptions, f"it holds only vacuously: {why}", (VACUOUS,)
+            )
+        weakest = min(findings, key=lambda each: each.grade.strength)
+        return Verdict(condition, weakest.grade, weakest.method, assumptions, weakest.note, findings=findings)
+
+    def _finding(self, obligation: Obligation) -> Finding:
+        subject, (claim, name) = self.subject, obligation
+        is_invariant = claim in subject.invariants
+        attempt = self.attempts.attempt(obligation, self.trusted | ({claim} if is_invariant else set()))
+        steps = self.walks.breaches.get(obligation)
+        if isinstance(attempt, Proof):
+            if steps:
+                raise CompilerFault(f"`{subject.conditions[claim].text}` was proved, but {steps} breaks it")
+            return Finding(
+                name, Grade.PROVED, f"{_SOLVER}, by induction" if is_invariant else _SOLVER, goal=attempt.goal
+            )
+        if steps:
+            return self._reached(obligation, walks.shortened(subject, steps, obligation), "a random run")
+        # A state that breaks a declared invariant is no counterexample to another claim.
+        attempt = self.attempts.attempt(obligation, frozenset(subject.invariants))
+        if steps := reach.find_sequence(subject, obligation, self.effort.solver):
+            return self._reached(obligation, steps, _SOLVER)
+        match attempt:
+            case Proof():
+                others = (
+                    subject.conditions[i].text for i in subject.invariants if i not in {claim, *self.trusted}
+                )
+                note = f"it rests on what is not proved: {', '.join(f'`{text}`' for text in others)}"
+                return Finding(name, Grade.UNKNOWN, _SOLVER, note)
+            case Doubt(reason, suspect):
+                if suspect or not (runs := self.walks.checks[obligation]):
+                    return Finding(name, Grade.UNKNOWN, _SOLVER, reason)
+                return Finding(name, Grade.TESTED, f"{runs:,} random runs", reason)
+        note = "no call sequence from deployment was found that leads here, so the state may be unreachable"
+        return Finding(
+            name, Grade.REFUTED, _SOLVER, note, counterexamples.describe(subject, claim, attempt, ())
+        )
+
+    def _reached(self, obligation: Obligation, steps: tuple[Step, ...], method: str) -> Finding:
+        run = monitor.replay(self.subject, steps, obligation)
+        assert run is not None
+        example = counterexamples.describe(self.subject, obligation.claim, run, steps)
+        return Finding(obligation.entrypoint, Grade.REFUTED, method, counterexample=example)
+
+    def _vacuity(self, claim: int) -> str | None:
+        subject, owner = self.subject, self.subject.conditions[claim].function
+        if subject.init.name in self.dead:
+            return "the contract can never be deployed"
+        if owner is None:
+            return None
+        for each in subject.obligations(claim):
+            if self.walks.checks[each]:
+                return None
+            if not self.attempts.never(each.entrypoint, lambda call: call.applies(claim), self.trusted):
+                return None
+        if subject.functions[owner].role is FunctionKind.HELPER:
+            return f"no call of `{owner}` gets that far"
+        return f"`{owner}` can never succeed" + ("" if owner in self.dead else " when its `requires` hold")
+
+    def _assumptions(self, claim: int) -> Iterator[str]:
+        subject, condition = self.subject, self.subject.conditions[claim]
+        if condition.function and condition.role is c.ConditionKind.ENSURES:
+            yield from (
+                f"requires {subject.conditions[i].text}" for i in subject.requires(condition.function)
+            )
+        if condition.function != subject.init.name:
+            yield from (f"invariant {subject.conditions[i].text}" for i in sorted(self.trusted - {claim}))
+        assumed = (subject.conditions[each].term for each in self.trusted)
+        if any(part in _CLOCKS for term in assumed for part in subterms(term)):
+            yield "the chain's clock never goes back"

@@ -1,0 +1,36 @@
+"""Asks z3, within a budget that counts its work and not the time, so that grades do not vary by machine."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Final
+
+import z3
+
+from proofforge.compiler.claims.symbolic import logic
+from proofforge.compiler.claims.symbolic.logic import Term
+
+_STEPS: Final = 1_500_000
+_MILLISECONDS: Final = 20_000
+"""A last resort, for the few procedures of z3 that do not count their work."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Neither `impossible` nor a model: the solver gave up."""
+
+    impossible: bool = False
+    model: Any = None
+
+
+def solve(formulas: Iterable[Term], effort: float) -> Reply:
+    """Whether the formulas can all be true."""
+    conjunction = logic.both(*formulas)
+    if conjunction is False:
+        return Reply(impossible=True)
+    # A context of its own, so that what was asked before has no bearing on the search.
+    context = z3.Context()
+    solver = z3.SimpleSolver(ctx=context)
+    solver.set(rlimit=max(1, int(_STEPS * effort)), timeout=int(_MILLISECONDS * max(1, effort)))
+    solver.add(z3.simplify(logic.lifted(conjunction).translate(context)))
+    answer = solver.check()
+    return Reply(answer == z3.unsat, solver.model().translate(z3.main_ctx()) if answer == z3.sat else None)

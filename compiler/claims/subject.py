@@ -1,0 +1,69 @@
+"""A module made ready for verification, and the obligations that its conditions give rise to."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from proofforge.compiler.claims.term_types import Scope
+from proofforge.compiler.ir import claims as c
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+from proofforge.compiler.ir.calls import CallGraph
+from proofforge.compiler.ir.module import Function, FunctionKind, Module
+from proofforge.compiler.passes.ledger import add_ledger
+
+
+class Obligation(NamedTuple):
+    """A condition, by its position among the module's claims, in every call of one entrypoint."""
+
+    claim: int
+    entrypoint: str
+
+
+class Subject:
+    """Its module always has an initialiser, and spells out the checks of `send`."""
+
+    def __init__(self, source: Module) -> None:
+        module = add_ledger(source)
+        name = "__init__"
+        while name in module.functions_by_name():
+            name += "_"
+        self.init = module.init or Function(name, FunctionKind.INIT, (), (), (), span=module.span)
+        self.module = module if module.init else replace(module, functions=(self.init, *module.functions))
+        self.graph = CallGraph(self.module)
+        self.functions = self.graph.functions
+        self.entries = tuple(f for f in module.entrypoints if f.role is FunctionKind.ENTRY)
+        self.entrypoints = (self.init, *module.entrypoints)
+        self.conditions = {at: each for at, each in enumerate(source.claims) if isinstance(each, c.Condition)}
+        self.scopes = {at: Scope.of(source, condition) for at, condition in self.conditions.items()}
+        self._attached: dict[tuple[str | None, c.ConditionKind], list[int]] = {}
+        for at, condition in self.conditions.items():
+            self._attached.setdefault((condition.function, condition.role), []).append(at)
+        self.invariants = self._attached.get((None, c.ConditionKind.INVARIANT), [])
+
+    def requires(self, function: str) -> list[int]:
+        return self._attached.get((function, c.ConditionKind.REQUIRES), [])
+
+    def ensures(self, function: str) -> list[int]:
+        return self._attached.get((function, c.ConditionKind.ENSURES), [])
+
+    def kept_by(self, function: Function) -> list[int]:
+        """The invariants that must hold after the function."""
+        return self.invariants if function.role in (FunctionKind.INIT, FunctionKind.ENTRY) else []
+
+    def obligations(self, claim: int) -> list[Obligation]:
+        owner = self.conditions[claim].function
+        if owner is None:
+            return [Obligation(claim, function.name) for function in (self.init, *self.entries)]
+        return [
+            Obligation(claim, f.name) for f in self.entrypoints if owner in self.graph.reachable([f.name])
+        ]
+
+    def within(self, block: n.Block) -> list[n.Stmt]:
+        """The block's statements, and those of every function that it can call."""
+        own = list(walk.statements(block))
+        called = self.graph.reachable(name for each in own for name in self.graph.reached_by(each))
+        return own + [each for name in called for each in walk.statements(self.functions[name].body)]
+
+    def written_by(self, block: n.Block) -> list[n.State]:
+        places = (each.place for each in self.within(block) if isinstance(each, n.Store | n.Delete))
+        return list(dict.fromkeys(place.root for place in places if isinstance(place.root, n.State)))

@@ -1,0 +1,162 @@
+"""The integer operators as terms: each gives its value, and the checks that it can fail."""
+
+import operator
+import re
+from functools import reduce
+from typing import Final, TypeAlias, assert_never
+
+from proofforge.compiler import failures as f
+from proofforge.compiler import types as t
+from proofforge.compiler.claims.symbolic import logic
+from proofforge.compiler.claims.symbolic.logic import Term
+from proofforge.compiler.claims.symbolic.symbols import Symbols
+from proofforge.compiler.ir.nodes import BinaryOp, CompareOp
+from proofforge.compiler.limits import MAX_NAT_BITS
+
+Checks: TypeAlias = list[tuple[Term, str]]
+"""What must hold, in order, each with the name of its failure."""
+
+_MOST_CASES: Final = 257
+_MOST_FACTORS: Final = 16
+_ORDERS: Final = {
+    CompareOp.LT: operator.lt,
+    CompareOp.LE: operator.le,
+    CompareOp.GT: operator.gt,
+    CompareOp.GE: operator.ge,
+}
+
+
+def compared(op: CompareOp, a: Term, b: Term) -> Term:
+    if op in _ORDERS:
+        return _ORDERS[op](a, b)
+    return logic.equal(a, b) if op is CompareOp.EQ else logic.negated(logic.equal(a, b))
+
+
+def fitted(number: Term, type_: t.Type) -> tuple[Term, Checks]:
+    """For a number that is not negative."""
+    return number, [(number < 1 << _bits(type_), f.OUT_OF_MEMORY if type_ == t.NAT else f.OVERFLOW)]
+
+
+def binary(symbols: Symbols, op: BinaryOp, a: Term, b: Term, type_: t.Type) -> tuple[Term, Checks]:
+    bits = _bits(type_)
+    match op:
+        case BinaryOp.ADD:
+            return fitted(a + b, type_)
+        case BinaryOp.SUB:
+            return a - b, [(a >= b, f.OVERFLOW)]
+        case BinaryOp.MUL:
+            return fitted(a * b, type_)
+        case BinaryOp.DIV:
+            return logic.quotient(a, b), [(b > 0, f.DIVISION_BY_ZERO)]
+        case BinaryOp.MOD:
+            return logic.remainder(a, b), [(b > 0, f.DIVISION_BY_ZERO)]
+        case BinaryOp.POW:
+            return fitted(_capped_power(symbols, a, b, bits), type_)
+        case BinaryOp.SHL:
+            if bits >= _MOST_CASES:
+                return fitted(a * _capped_power(symbols, 2, b, bits), type_)
+            return fitted(logic.by_cases(b, bits, lambda count: a * (1 << count), a * (1 << bits)), type_)
+        case BinaryOp.SHR:
+            if bits >= _MOST_CASES:
+                return logic.quotient(a, _capped_power(symbols, 2, b, bits)), []
+            return logic.by_cases(b, bits, lambda count: logic.quotient(a, 1 << count), 0), []
+        case BinaryOp.AND | BinaryOp.OR | BinaryOp.XOR:
+            return _logical(op, a, b) if type_ == t.BOOL else bitwise(symbols, op, a, b, bits), []
+        case BinaryOp.MIN:
+            return logic.least(a, b), []
+        case BinaryOp.MAX:
+            return logic.greatest(a, b), []
+        case BinaryOp.WRAPPING_ADD:
+            return logic.choose(a + b < 1 << bits, a + b, a + b - (1 << bits)), []
+        case BinaryOp.WRAPPING_SUB:
+            return logic.choose(a >= b, a - b, a - b + (1 << bits)), []
+        case BinaryOp.WRAPPING_MUL:
+            return logic.remainder(a * b, 1 << bits), []
+        case _:
+            assert_never(op)
+
+
+def mul_div(a: Term, b: Term, divisor: Term, round_up: bool, type_: t.Type) -> tuple[Term, Checks]:
+    result, checks = fitted(logic.quotient(a * b + divisor - 1 if round_up else a * b, divisor), type_)
+    return result, [(divisor > 0, f.DIVISION_BY_ZERO), *checks]
+
+
+def bitwise(symbols: Symbols, op: BinaryOp, a: Term, b: Term, bits: int) -> Term:
+    """Python's, for integers of any sign. The solver knows it exactly for operands of `bits` bits."""
+    common = _common_bits(symbols, a, b, bits)
+    return common if op is BinaryOp.AND else a + b - (common if op is BinaryOp.OR else 2 * common)
+
+
+def power(symbols: Symbols, base: Term, exponent: Term) -> Term:
+    """Unbounded, for an exponent that is not negative."""
+    if logic.known(exponent) and not logic.known(base) and 0 <= exponent <= _MOST_FACTORS:
+        return reduce(operator.mul, [base] * exponent) if exponent else 1
+    beyond = symbols.opaque("power", (base, exponent), _small_power)
+    symbols.assume(logic.implies(logic.both(base > 0, exponent >= 0), beyond > 0))
+    if not logic.known(base) or logic.known(exponent):
+        return beyond
+    cases = min(_MOST_CASES, logic.MOST_BITS // max(1, base.bit_length()))
+    return logic.by_cases(exponent, cases, lambda each: base**each, beyond)
+
+
+def _small_power(base: int, exponent: int) -> int | None:
+    return base**exponent if 0 <= exponent * max(1, base.bit_length()) <= logic.MOST_BITS else None
+
+
+def _capped_power(symbols: Symbols, base: Term, exponent: Term, bits: int) -> Term:
+    """The power if it has at most `bits` bits, and otherwise some number that has more."""
+    cap = 1 << bits
+
+    def capped(a: int, b: int) -> int:
+        if a <= 1 or b <= 0:
+            return int(a == 1 or b <= 0)
+        return cap if (a.bit_length() - 1) * b >= bits else min(cap, int(a**b))
+
+    if logic.known(base) and bits < _MOST_CASES:
+        return logic.by_cases(exponent, bits, lambda each: capped(base, each), capped(base, bits))
+    if logic.known(exponent) and not logic.known(base) and exponent <= _MOST_FACTORS:
+        return power(symbols, base, exponent)
+    result = symbols.opaque(f"power below 2**{bits}", (base, exponent), capped)
+    symbols.assume(logic.within(result, cap))
+    symbols.assume(logic.implies(exponent <= 0, logic.equal(result, 1)))
+    symbols.assume(logic.implies(logic.both(logic.within(base, 1), exponent > 0), logic.equal(result, base)))
+    symbols.assume(logic.implies(logic.both(logic.within(base, cap), exponent > 0), result >= base))
+    return result
+
+
+def _logical(op: BinaryOp, a: Term, b: Term) -> Term:
+    if op is BinaryOp.XOR:
+        return logic.negated(logic.equal(a, b))
+    return logic.both(a, b) if op is BinaryOp.AND else logic.either(a, b)
+
+
+def _common_bits(symbols: Symbols, a: Term, b: Term, bits: int) -> Term:
+    for number, mask in ((a, b), (b, a)):
+        if logic.known(mask) and mask >= 0:
+            runs = (run.span() for run in re.finditer("1+", f"{mask:b}"[::-1]))
+            return logic.added(
+                logic.remainder(logic.quotient(number, 1 << low), 1 << (high - low)) * (1 << low)
+                for low, high in runs
+            )
+    common = symbols.opaque("and", (a, b), operator.and_)
+    bounded = logic.both(common >= 0, common <= a, common <= b)
+    symbols.assume(logic.implies(logic.both(a >= 0, b >= 0), bounded))
+    width = min(bits, t.U256.bits)
+    in_range = logic.both(logic.within(a, (1 << width) - 1), logic.within(b, (1 << width) - 1))
+    symbols.assume(logic.implies(in_range, a + b - common < 1 << width))
+
+    def bit_by_bit() -> Term:
+        left, right = ([symbols.choice("bit") for _ in range(width)] for _ in range(2))
+        spelled = ((a, left), (b, right), (common, list(map(logic.both, left, right))))
+        return logic.implies(in_range, logic.both(*(logic.equal(x, _number(each)) for x, each in spelled)))
+
+    symbols.details.append(bit_by_bit)
+    return common
+
+
+def _number(bits: list[Term]) -> Term:
+    return logic.added(logic.choose(bit, 1 << position, 0) for position, bit in enumerate(bits))
+
+
+def _bits(type_: t.Type) -> int:
+    return type_.bits if isinstance(type_, t.IntType) else MAX_NAT_BITS

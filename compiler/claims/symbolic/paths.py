@@ -1,0 +1,195 @@
+"""A path: all the runs that reach one point, with their locals and state. Expressions are evaluated on it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import assert_never
+
+from proofforge.compiler import failures as f
+from proofforge.compiler import types as t
+from proofforge.compiler.claims.symbolic import arithmetic, logic, texts, values
+from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
+from proofforge.compiler.claims.symbolic.symbols import Symbols, constant
+from proofforge.compiler.claims.symbolic.values import Closures, Stored, Symbolic
+from proofforge.compiler.ir import nodes as n
+
+
+@dataclass(frozen=True, eq=False)
+class Exit:
+    """A run fails with `name` if it gets as far as `reached` and `condition` does not hold."""
+
+    reached: Term
+    condition: Term
+    name: str
+
+
+@dataclass(eq=False)
+class Path:
+    """Values mean something only where `guard` holds. Elsewhere they may even be out of range."""
+
+    symbols: Symbols
+    environment: Mapping[n.EnvKey, Term]
+    exits: list[Exit]
+    guard: Term
+    locals: dict[str, Symbolic]
+    state: dict[str, Symbolic]
+
+    def fork(self, condition: Term) -> "Path":
+        guard = logic.both(self.guard, condition)
+        return replace(self, guard=guard, locals=dict(self.locals), state=dict(self.state))
+
+    def require(self, condition: Term, failure: str) -> None:
+        if condition is not True:
+            self.exits.append(Exit(self.guard, condition, failure))
+            self.guard = logic.both(self.guard, condition)
+
+    def become(self, paths: Sequence["Path"], selectors: Sequence[Term] | None = None) -> None:
+        """Joins paths that exclude each other. A selector tells its path from the later ones."""
+        tests = [path.guard for path in paths] if selectors is None else selectors
+        live = [(test, path) for test, path in zip(tests, paths, strict=True) if path.guard is not False]
+        guard = logic.either(*(path.guard for _, path in live))
+        if live:
+            names, state = live[-1][1].locals, live[-1][1].state
+            for test, path in reversed(live[:-1]):
+                names, state = _merged(test, path.locals, names), _merged(test, path.state, state)
+            self.locals, self.state = names, state
+        self.guard = guard
+
+    def atom(self, atom: n.Atom) -> Symbolic:
+        if isinstance(atom, n.Const):
+            return constant(atom.type, atom.value)
+        if atom.name not in self.locals:
+            raise Unsupported(f"`{atom.name}` has no value on some path")
+        return self.locals[atom.name]
+
+    def atoms(self, atoms: tuple[n.Atom, ...]) -> tuple[Symbolic, ...]:
+        return tuple(map(self.atom, atoms))
+
+    def assign(self, targets: tuple[n.Var, ...], given: Sequence[Symbolic]) -> None:
+        if self.guard is not False:
+            self.locals.update((target.name, value) for target, value in zip(targets, given, strict=True))
+
+    def expression(self, expression: n.Expr) -> Symbolic:
+        symbols, atom = self.symbols, self.atom
+        match expression:
+            case n.Var() | n.Const():
+                return atom(expression)
+            case n.Binary(op, left, right):
+                return self._checked(*arithmetic.binary(symbols, op, atom(left), atom(right), left.type))
+            case n.Compare(op, left, right):
+                return arithmetic.compared(op, atom(left), atom(right))
+            case n.Not(operand):
+                return logic.negated(atom(operand))
+            case n.Convert(operand, t.StringType() | t.BytesType()):
+                return atom(operand)
+            case n.Convert(operand, type_):
+                return self._checked(*arithmetic.fitted(atom(operand), type_))
+            case n.MulDiv(a, b, divisor, round_up):
+                return self._checked(*arithmetic.mul_div(atom(a), atom(b), atom(divisor), round_up, a.type))
+            case n.Load(place):
+                return self._load(place)
+            case n.Contains(place):
+                return self._load(place, presence=True)
+            case n.Zero(type_):
+                return values.zero(type_)
+            case n.Build(type_, items):
+                return values.built(type_, self.atoms(items))
+            case n.Length(operand):
+                return atom(operand)[0] if t.is_aggregate(operand.type) else texts.length(atom(operand))
+            case n.ByteAt(operand, index):
+                self.require(atom(index) < texts.length(atom(operand)), f.OUT_OF_BOUNDS)
+                return texts.byte_at(symbols, atom(operand), atom(index), _capacity(operand))
+            case n.Slice(operand, start, stop):
+                return texts.sliced(symbols, atom(operand), atom(start), atom(stop), _capacity(operand))
+            case n.ToInt(operand):
+                if operand.type == t.HASH:
+                    return atom(operand)
+                number = texts.as_number(symbols, atom(operand), _capacity(operand))
+                return self._checked(*arithmetic.fitted(number, t.U256))
+            case n.HashOf(algorithm, items):
+                return self._hash(algorithm, items)
+            case n.Env(key):
+                return self.environment[key]
+            case n.MakeClosure(function, captures):
+                return Closures(((True, function, self.atoms(captures)),))
+            case _:
+                assert_never(expression)
+
+    def store(self, place: n.Place, value: Symbolic | None) -> None:
+        """None deletes a map's entry."""
+        holder = self.state if isinstance(place.root, n.State) else self.locals
+        holder[place.root.name] = self._with_part(self._root(place), place.root.type, place.path, value)
+
+    def _checked(self, value: Term, checks: arithmetic.Checks) -> Term:
+        for condition, failure in checks:
+            self.require(condition, failure)
+        return value
+
+    def _root(self, place: n.Place) -> Symbolic:
+        return self.state[place.root.name] if isinstance(place.root, n.State) else self.atom(place.root)
+
+    def _position(self, container: Symbolic, type_: t.Type, step: n.Step) -> Term:
+        match step:
+            case n.Field(name):
+                assert isinstance(type_, t.StructType)
+                return type_.position(name)
+            case n.Key(key):
+                return values.as_key(self.atom(key), key.type)
+        length = type_.length if isinstance(type_, t.ArrayType) else container[0]
+        self.require(self.atom(step.index) < length, f.OUT_OF_BOUNDS)
+        return self.atom(step.index)
+
+    def _load(self, place: n.Place, presence: bool = False) -> Symbolic:
+        value, type_ = self._root(place), place.root.type
+        for step in place.path:
+            at = self._position(value, type_, step)
+            if presence and values.is_innermost(type_):
+                return value.get(at)[0]
+            value, type_ = values.item(type_, value, at), n.step_type(type_, step)
+        return value
+
+    def _with_part(self, old: Symbolic, type_: t.Type, path: tuple[n.Step, ...], new: Symbolic) -> Symbolic:
+        if not path:
+            return new
+        at, inner = self._position(old, type_, path[0]), n.step_type(type_, path[0])
+        part = self._with_part(values.item(type_, old, at), inner, path[1:], new) if path[1:] else new
+        if isinstance(type_, t.StructType):
+            return (*old[:at], part, *old[at + 1 :])
+        if isinstance(type_, t.ListType):
+            return old[0], Stored(old[1], at, part)
+        if values.is_innermost(type_):
+            part = (False, values.zero(inner)) if part is None else (True, part)
+        return Stored(old, at, part)
+
+    def _hash(self, algorithm: n.Algorithm, items: tuple[n.Atom, ...]) -> Term:
+        """Equal inputs give equal hashes. Nothing else is assumed, not even that others differ."""
+        widths = tuple(_width(item.type) for item in items)
+        args = tuple(values.as_key(self.atom(item), item.type) for item in items)
+        digest = self.symbols.opaque(f"{algorithm}{widths}", args, partial(_digest, algorithm, widths))
+        self.symbols.assume(logic.within(digest, t.U256.max))
+        return digest
+
+
+def _merged(test: Term, a: Mapping[str, Symbolic], b: Mapping[str, Symbolic]) -> dict[str, Symbolic]:
+    return {name: values.merged(test, value, b[name]) for name, value in a.items() if name in b}
+
+
+def _capacity(atom: n.Atom) -> int:
+    assert isinstance(atom.type, t.BytesType)
+    return atom.type.capacity
+
+
+def _width(type_: t.Type) -> int:
+    """In bytes, or 0 for a text."""
+    if isinstance(type_, t.IntType):
+        return type_.bits // 8
+    return 32 if type_ == t.HASH else int(type_ == t.BOOL)
+
+
+def _digest(algorithm: n.Algorithm, widths: tuple[int, ...], *numbers: int) -> int:
+    from eth_hash.auto import keccak  # Slow to import, and most contracts never need it.
+
+    parts = zip(numbers, widths, strict=True)
+    data = b"".join((x % 256**width).to_bytes(width) if width else texts.decoded(x) for x, width in parts)
+    return int.from_bytes(hashlib.sha256(data).digest() if algorithm is n.Algorithm.SHA256 else keccak(data))

@@ -1,0 +1,161 @@
+"""The unknowns of one set of formulas, and the facts that hold of them in every real run."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+
+import z3
+
+from proofforge.compiler import types as t
+from proofforge.compiler.claims.symbolic import logic, texts, values
+from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
+from proofforge.compiler.claims.symbolic.values import Symbolic, Table
+from proofforge.compiler.limits import MAX_LIST_LENGTH, MAX_NAT_BITS
+from proofforge.compiler.values import Value
+
+
+@dataclass(frozen=True, eq=False)
+class Leaf:
+    """A part of an input that some formula mentions. Its path holds keys, indexes and field positions."""
+
+    path: tuple[Term, ...]
+    type: t.Type | None
+    """None for whether a map's entry is present."""
+    term: Term
+
+
+@dataclass(eq=False)
+class Input:
+    """Any value of a type. The leaves of its tables come into being as they are read."""
+
+    type: t.Type
+    value: Symbolic = None
+    leaves: list[Leaf] = field(default_factory=list)
+    is_clock: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque:
+    """A use of a function that the solver knows only some facts about, such as a hash."""
+
+    term: Term
+    args: tuple[Term, ...]
+    compute: Callable[..., int | None]
+    """The true value, or None for arguments that no run can give it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Position:
+    root: Input
+    name: str
+    path: tuple[Term, ...] = ()
+    keys: tuple[Term, ...] = ()
+    present: Term = True
+
+    def inside(self, step: int, name: str) -> "Position":
+        return replace(self, name=f"{self.name}.{name}", path=(*self.path, step))
+
+
+class Unknown(Table):
+    """An array or a map of an input: one uninterpreted function for each leaf."""
+
+    def __init__(self, symbols: "Symbols", type_: t.Type, position: Position) -> None:
+        super().__init__()
+        self.symbols, self.type, self.position = symbols, type_, position
+
+    def _look_up(self, key: Term) -> Symbolic:
+        outer, symbols = self.position, self.symbols
+        symbols.keys.setdefault(outer.name, {})[logic.identity(key)] = key
+        inner = replace(outer, name=f"{outer.name}[]", path=(*outer.path, key), keys=(*outer.keys, key))
+        item = t.children(self.type)[-1]
+        if not values.is_innermost(self.type):
+            return symbols.part(item, inner)
+        present = applied(f"{inner.name}?", inner.keys, z3.BoolSort())
+        outer.root.leaves.append(Leaf(inner.path, None, present))
+        return present, symbols.part(item, replace(inner, present=present))
+
+
+class Symbols:
+    def __init__(self) -> None:
+        self.facts: list[Term] = []
+        self.details: list[Callable[[], Term]] = []
+        """Further facts, so costly that they are given only to a solver that has failed without them."""
+        self.inputs: list[Input] = []
+        self.opaque_uses: dict[Hashable, Opaque] = {}
+        self.keys: dict[str, dict[Hashable, Term]] = {}
+        """The keys at which each unknown table was read, by its name."""
+        self._names: Counter[str] = Counter()
+
+    def assume(self, fact: Term) -> None:
+        if fact is not True:
+            self.facts.append(fact)
+
+    def unique(self, label: str) -> str:
+        self._names[label] += 1
+        return f"{label}!{self._names[label]}"
+
+    def choice(self, label: str) -> Term:
+        return z3.Bool(self.unique(label))
+
+    def fresh(self, type_: t.Type, label: str) -> Input:
+        self.inputs.append(root := Input(type_))
+        root.value = self.part(type_, Position(root, self.unique(label)))
+        return root
+
+    def part(self, type_: t.Type, at: Position) -> Symbolic:
+        match type_:
+            case t.StructType():
+                fields = enumerate(type_.fields)
+                return tuple(self.part(each.type, at.inside(step, each.name)) for step, each in fields)
+            case t.ArrayType() | t.MapType():
+                return Unknown(self, type_, at)
+            case t.ListType():
+                length = self.part(t.U64, at.inside(0, "length"))
+                self.assume(length <= MAX_LIST_LENGTH)
+                return length, Unknown(self, type_, at.inside(1, "items"))
+            case t.ClosureType():
+                raise Unsupported("a closure comes out of a loop or a recursion that is too long to unfold")
+        term = applied(at.name, at.keys, z3.BoolSort() if type_ == t.BOOL else z3.IntSort())
+        self.assume(well_formed(type_, term))
+        self.assume(logic.either(at.present, at.present is True or logic.equal(term, values.zero(type_))))
+        at.root.leaves.append(Leaf(at.path, type_, term))
+        return term
+
+    def opaque(self, name: str, args: tuple[Term, ...], compute: Callable[..., int | None]) -> Term:
+        """One name stands for one function."""
+        if all(map(logic.known, args)) and (value := compute(*args)) is not None:
+            return value
+        term = applied(name, args, z3.IntSort())
+        self.opaque_uses.setdefault(logic.identity(term), Opaque(term, args, compute))
+        return term
+
+
+def applied(name: str, args: tuple[Term, ...], sort: Term) -> Term:
+    return z3.Function(name, *[z3.IntSort()] * len(args), sort)(*map(logic.lifted, args))
+
+
+def well_formed(type_: t.Type, term: Term) -> Term:
+    match type_:
+        case t.IntType():
+            return logic.within(term, type_.max)
+        case t.NatType():
+            return logic.within(term, (1 << MAX_NAT_BITS) - 1)
+        case t.HashType():
+            return logic.within(term, t.U256.max)
+        case t.EnumType():
+            return logic.within(term, len(type_.members) - 1)
+        case t.AddressType():
+            return term >= 0
+        case t.StringType(capacity) | t.BytesType(capacity):
+            return texts.well_formed(term, capacity)
+    return True
+
+
+def constant(type_: t.Type, value: Value) -> Term:
+    """Of a leaf. The only constant address is the unset one."""
+    if isinstance(value, int):
+        return value
+    if isinstance(value, bytes):
+        return int.from_bytes(value) if type_ == t.HASH else texts.code(value)
+    assert isinstance(value, str) and not (value and type_ == t.ADDRESS)
+    return texts.code(value.encode())

@@ -1,0 +1,148 @@
+"""One call of an entrypoint as formulas: when it succeeds, what it leaves, and when it breaks each claim."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Final
+
+from proofforge.compiler.claims.subject import Subject
+from proofforge.compiler.claims.symbolic import logic, values
+from proofforge.compiler.claims.symbolic.conditions import Reading
+from proofforge.compiler.claims.symbolic.execution import Execution
+from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
+from proofforge.compiler.claims.symbolic.paths import Path
+from proofforge.compiler.claims.symbolic.symbols import Symbols
+from proofforge.compiler.claims.symbolic.totals import Totals
+from proofforge.compiler.claims.symbolic.values import Symbolic
+from proofforge.compiler.ir.module import Function, FunctionKind
+from proofforge.compiler.ir.nodes import ENV_TYPES, EnvKey
+
+COARSE: Final = 200
+"""A budget of statements that summarises all but short loops. Most claims need no more."""
+EXACT: Final = 12_000
+
+Environment = Mapping[EnvKey, Term]
+
+
+def any_environment(symbols: Symbols, payable: bool, after: Environment | None = None) -> Environment:
+    """No caller is the unset address, and no clock goes back."""
+    fixed = {EnvKey.SELF_ADDRESS: values.SELF} | ({} if payable else {EnvKey.ATTACHED_VALUE: 0})
+    unknown = {key: symbols.fresh(ENV_TYPES[key], key) for key in EnvKey if key not in fixed}
+    found = {key: each.value for key, each in unknown.items()} | fixed
+    symbols.assume(found[EnvKey.CALLER] > 0)
+    for clock in (EnvKey.BLOCK_TIME, EnvKey.BLOCK_HEIGHT):
+        unknown[clock].is_clock = True
+        symbols.assume(after is None or after[clock] <= found[clock])
+    return found
+
+
+def empty_state(subject: Subject) -> dict[str, Symbolic]:
+    return {variable.name: values.zero(variable.type) for variable in subject.module.state}
+
+
+@dataclass(frozen=True, eq=False)
+class _Entry:
+    function: Function
+    names: Mapping[str, Symbolic]
+    old: Mapping[str, Symbolic]
+    assumed: Term
+
+
+class Transaction:
+    """Raises `Unsupported` if the code has no formula. A claim without one is listed in `unsupported`."""
+
+    def __init__(
+        self,
+        subject: Subject,
+        totals: Totals,
+        function: Function,
+        state: Mapping[str, Symbolic],
+        environment: Environment,
+        budget: int,
+        claims: Iterable[int],
+    ) -> None:
+        self.subject, self.totals, self.function, self.environment = subject, totals, function, environment
+        self.args = tuple(totals.symbols.fresh(param.type, param.name) for param in function.params)
+        self.unsupported: dict[int, str] = {}
+        self._claims = frozenset(claims)
+        self._checks: defaultdict[int, list[tuple[Term, Term]]] = defaultdict(list)
+        self.execution = Execution(subject, self, budget)
+        self.end = Path(totals.symbols, environment, [], True, {}, dict(state))
+        """Its guard says that the call succeeds. A call that fails changes nothing, so it needs no state."""
+        try:
+            self.results = self.execution.call(self.end, function, tuple(arg.value for arg in self.args))
+        except RecursionError:
+            raise Unsupported("it writes too often into one array or map") from None
+
+    def applies(self, claim: int) -> Term:
+        """That the call gets to where the claim is checked, with the claim's assumptions true."""
+        return logic.either(*(reached for reached, _ in self._checks[claim]))
+
+    def keeps(self, claim: int) -> Term:
+        return logic.both(*(logic.implies(reached, holds) for reached, holds in self._checks[claim]))
+
+    def entered(self, function: Function, args: tuple[Symbolic, ...], path: Path) -> _Entry:
+        names = {param.name: arg for param, arg in zip(function.params, args, strict=True)}
+        entry = _Entry(function, names, dict(path.state), True)
+        needed = not self._claims.isdisjoint(self.subject.ensures(function.name))
+        assumed = []
+        for claim in self.subject.requires(function.name):
+            if (needed or claim in self._claims) and (holds := self._holds(claim, entry, path)) is not None:
+                assumed.append(holds)
+                if function.role is FunctionKind.HELPER:
+                    self._checks[claim].append((path.guard, holds))
+        return replace(entry, assumed=logic.both(*assumed))
+
+    def returned(self, entry: object, results: tuple[Symbolic, ...], path: Path) -> None:
+        assert isinstance(entry, _Entry)
+        ensured = dict.fromkeys(self.subject.ensures(entry.function.name), entry.assumed)
+        for claim, assumed in (ensured | dict.fromkeys(self.subject.kept_by(entry.function), True)).items():
+            if claim in self._claims and (holds := self._holds(claim, entry, path, results)) is not None:
+                self._checks[claim].append((logic.both(path.guard, assumed), holds))
+
+    def skipped(self, functions: tuple[str, ...]) -> None:
+        for name in functions:
+            for claim in (*self.subject.requires(name), *self.subject.ensures(name)):
+                self.unsupported[claim] = "it lies in a recursion that is too long to unfold"
+
+    def _holds(
+        self, claim: int, entry: _Entry, path: Path, results: tuple[Symbolic, ...] = ()
+    ) -> Term | None:
+        scope, state = self.subject.scopes[claim], dict(path.state)
+        reading = Reading(self.totals, scope, self.environment, state, entry.old, entry.names, results)
+        try:
+            return reading.holds(self.subject.conditions[claim].term)
+        except (Unsupported, RecursionError) as error:
+            self.unsupported[claim] = str(error)
+            return None
+
+
+class InductionStep:
+    """A call from any state, or the deployment from the empty one."""
+
+    def __init__(self, subject: Subject, function: Function, budget: int) -> None:
+        self.symbols = symbols = Symbols()
+        self.totals = Totals(symbols)
+        deployed = function is not subject.init
+        written = {each.name for f in subject.entrypoints for each in subject.written_by(f.body) if deployed}
+        self.state = {
+            v.name: symbols.fresh(v.type, v.name) for v in subject.module.state if v.name in written
+        }
+        """What no code writes stays zero."""
+        state = empty_state(subject) | {name: each.value for name, each in self.state.items()}
+        self.earlier = any_environment(symbols, payable=True)
+        """Of the last call that succeeded, after which the invariants held."""
+        self.invariants: dict[int, Term] = {}
+        for claim in subject.invariants if deployed else ():
+            reading = Reading(self.totals, subject.scopes[claim], self.earlier, state)
+            try:
+                self.invariants[claim] = reading.holds(subject.conditions[claim].term)
+            except Unsupported:
+                continue  # To assume less is always sound.
+        now = any_environment(symbols, function.payable, self.earlier)
+        self.call = Transaction(subject, self.totals, function, state, now, budget, subject.conditions)
+        self.totals.bound()
+        self.facts = tuple(symbols.facts)
+
+    def given(self, invariants: Iterable[int]) -> list[Term]:
+        return [*self.facts, *(self.invariants[each] for each in invariants if each in self.invariants)]

@@ -1,0 +1,153 @@
+"""Symbolic values. Each leaf is one term, and arrays and maps are tables that know their history.
+
+    bool -> Bool                      integer, enum, Hash -> Int        Address -> Int, 0 when unset
+    String, Bytes -> Int (texts.py)   struct -> tuple                   array -> Table
+    list -> (length, Table)           innermost map -> Table of (present, value)
+
+Reading a table unfolds its history into `if`s, so that formulas need no theory of arrays.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Final, TypeAlias
+
+from proofforge.compiler import types as t
+from proofforge.compiler.claims.symbolic import logic
+from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
+
+Symbolic: TypeAlias = Any
+"""A term, a tuple of values, a `Table` or `Closures`."""
+
+SELF: Final = 1
+"""The contract's own address. Addresses are only compared, so any number will do."""
+
+_MOST_COMPARED_LEAVES: Final = 1_024
+
+
+class Table(ABC):
+    def __init__(self) -> None:
+        self._read: dict[Hashable, tuple[Term, Symbolic]] = {}
+
+    def get(self, key: Term) -> Symbolic:
+        name = logic.identity(key)
+        if name not in self._read:
+            self._read[name] = key, self._look_up(key)
+        return self._read[name][1]
+
+    @abstractmethod
+    def _look_up(self, key: Term) -> Symbolic: ...
+
+
+@dataclass(eq=False)
+class Uniform(Table):
+    value: Symbolic
+
+    def __post_init__(self) -> None:
+        super().__init__()
+
+    def _look_up(self, key: Term) -> Symbolic:
+        return self.value
+
+
+@dataclass(eq=False)
+class Stored(Table):
+    before: Table
+    key: Term
+    value: Symbolic
+
+    def __post_init__(self) -> None:
+        super().__init__()
+
+    def _look_up(self, key: Term) -> Symbolic:
+        hit = logic.equal(key, self.key)
+        return self.value if hit is True else merged(hit, self.value, self.before.get(key))
+
+
+@dataclass(eq=False)
+class Merged(Table):
+    condition: Term
+    then: Table
+    otherwise: Table
+
+    def __post_init__(self) -> None:
+        super().__init__()
+
+    def _look_up(self, key: Term) -> Symbolic:
+        return merged(self.condition, self.then.get(key), self.otherwise.get(key))
+
+
+@dataclass(frozen=True, eq=False)
+class Closures:
+    """The helpers that a closure may be, each with its captures, under conditions that exclude each other."""
+
+    options: tuple[tuple[Term, str, tuple[Symbolic, ...]], ...]
+
+
+def merged(condition: Term, then: Symbolic, otherwise: Symbolic) -> Symbolic:
+    if then is otherwise or logic.known(condition):
+        return otherwise if condition is False else then
+    if isinstance(then, tuple):
+        return tuple(merged(condition, a, b) for a, b in zip(then, otherwise, strict=True))
+    if isinstance(then, Table):
+        return Merged(condition, then, otherwise)
+    if isinstance(then, Closures):
+        sides = ((condition, then), (logic.negated(condition), otherwise))
+        return Closures(
+            tuple((logic.both(side, when), *rest) for side, each in sides for when, *rest in each.options)
+        )
+    return logic.choose(condition, then, otherwise)
+
+
+def is_innermost(type_: t.Type) -> bool:
+    return isinstance(type_, t.MapType) and not isinstance(type_.value, t.MapType)
+
+
+def zero(type_: t.Type) -> Symbolic:
+    match type_:
+        case t.StructType():
+            return tuple(zero(field.type) for field in type_.fields)
+        case t.ArrayType(element):
+            return Uniform(zero(element))
+        case t.ListType(element):
+            return 0, Uniform(zero(element))
+        case t.MapType(_, value):
+            return Uniform((False, zero(value)) if is_innermost(type_) else zero(value))
+    return False if type_ == t.BOOL else 0
+
+
+def built(type_: t.Type, items: Iterable[Symbolic]) -> Symbolic:
+    """An aggregate from all its fields or elements."""
+    parts = tuple(items)
+    if not isinstance(type_, t.ArrayType | t.ListType):
+        return parts
+    table: Table = Uniform(zero(type_.element))
+    for position, item in enumerate(parts):
+        table = Stored(table, position, item)
+    return (len(parts), table) if isinstance(type_, t.ListType) else table
+
+
+def as_key(term: Term, type_: t.Type) -> Term:
+    return logic.choose(term, 1, 0) if type_ == t.BOOL else term
+
+
+def same(type_: t.Type, a: Symbolic, b: Symbolic) -> Term:
+    if a is b:
+        return True
+    if isinstance(type_, t.ListType) or t.leaf_count(type_) > _MOST_COMPARED_LEAVES:
+        raise Unsupported(f"it compares whole values of {type_}")
+    match type_:
+        case t.StructType():
+            return logic.both(*map(same, t.children(type_), a, b))
+        case t.ArrayType(element, length):
+            return logic.both(*(same(element, a.get(at), b.get(at)) for at in range(length)))
+    return logic.equal(a, b)
+
+
+def item(type_: t.Type, container: Symbolic, at: Term) -> Symbolic:
+    """A field by its position, an element, or what a map holds at a key."""
+    if isinstance(type_, t.StructType):
+        return container[at]
+    if isinstance(type_, t.ListType):
+        return container[1].get(at)
+    return container.get(at)[1] if is_innermost(type_) else container.get(at)
