@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST_FLAGS ?=
 
-.PHONY: scenarios test lint bench tools all-tools
+.PHONY: scenarios test lint lint-other bench tools all-tools
 
 scenarios: tools
 	$(BIN)/pytest -k scenario $(PYTEST_FLAGS)
@@ -16,8 +16,12 @@ lint: .venv/installed
 	$(BIN)/mypy --strict src/proofforge
 	$(BIN)/lint-imports
 
+lint-other:
+	.ci/lint-other
+
 bench: tools
 	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/proofforge tools install solc
 	$(BIN)/python -m benchmarks
 
 tools: .venv/installed

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import NoReturn
 
 COMMANDS = {
+    "init": "Write a starter project",
     "check": "Report what each target refuses in a contract",
     "build": "Compile a contract for each target",
     "run": "Run scenario files on each chain's VM",

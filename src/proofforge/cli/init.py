@@ -1,0 +1,32 @@
+"""`proofforge init`: write a starter project."""
+
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofforge.cli.output import say
+from proofforge.compiler.artifact import json_file
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.testkit.scenario.schema import json_schema
+
+_COURTESIES = ("README.md", ".gitignore", "pytest.ini")
+"""A project that has its own keeps them."""
+
+
+def command(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or existing folder.")]) -> None:
+    """Write a starter project whose tests pass. No file is overwritten."""
+    templates = resources.files(__package__) / "starter"
+    files = {each.name.removesuffix(".template"): each.read_bytes() for each in templates.iterdir()}
+    files["scenario.schema.json"] = json_file(json_schema())
+    if (folder / "pyproject.toml").exists():
+        del files["pytest.ini"]  # It would hide the settings there.
+    present = sorted(name for name in files if (folder / name).exists())
+    if clashes := [name for name in present if name not in _COURTESIES]:
+        raise UsageError(f"{folder} already has {', '.join(clashes)}; nothing was written")
+    folder.mkdir(parents=True, exist_ok=True)
+    written = sorted(files.keys() - present)
+    for name in written:
+        (folder / name).write_bytes(files[name])
+    say(f"wrote {', '.join(written)} in {folder}\nnext, in that folder: proofforge tools install && pytest")
