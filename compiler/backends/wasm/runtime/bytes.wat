@@ -1,6 +1,7 @@
 ;; The operations on `Bytes` that are too long to repeat in place.
 (module
-  (func $bytes.slice (param $to i32) (param $capacity i32) (param $text i32) (param $start i64) (param $stop i64)
+  (func $bytes.slice (param $to i32) (param $capacity i32) (param $text i32) (param $start i64)
+    (param $stop i64)
     (local.set $stop (call $narrow.min (local.get $stop) (i64.load32_u (local.get $text))))
     (local.set $start (call $narrow.min (local.get $start) (local.get $stop)))
     (call $text.set (local.get $to) (local.get $capacity)

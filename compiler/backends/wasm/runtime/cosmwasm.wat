@@ -36,17 +36,22 @@
   ;; The host also hands back the region of the answer, which is static.
   (func $deallocate (param $region i32)
     (if (i32.ge_u (local.get $region) (@constant $HEAP_BASE))
-      (then (call $heap.release (local.get $region) (i32.add (i32.load offset=4 (local.get $region)) (i32.const 24))))))
+      (then
+        (call $heap.release (local.get $region)
+          (i32.add (i32.load offset=4 (local.get $region)) (i32.const 24))))))
 
   ;; A failure must be returned, so it is left here while every running function gives up.
   (global $failure (mut i32) (i32.const 0))
   (func $fail (param $length i64) (param $answer i64)
-    (global.set $failure (call $region.of (i32.wrap_i64 (local.get $answer)) (i32.wrap_i64 (local.get $length)))))
+    (global.set $failure
+      (call $region.of (i32.wrap_i64 (local.get $answer)) (i32.wrap_i64 (local.get $length)))))
 
   ;; Points the JSON reader at a region, and returns the end of its data.
   (func $cosmwasm.open (param $region i32) (result i32)
     (global.set $json.cursor (i32.load (local.get $region)))
-    (i32.store8 (local.tee $region (i32.add (global.get $json.cursor) (i32.load offset=8 (local.get $region)))) (i32.const 0))
+    (i32.store8
+      (local.tee $region (i32.add (global.get $json.cursor) (i32.load offset=8 (local.get $region))))
+      (i32.const 0))
     (local.get $region))
 
   (func $cosmwasm.begin (param $env i32) (param $info i32) (param $message i32)
@@ -91,7 +96,8 @@
     (call $json.require (call $cosmwasm.find (global.get $cosmwasm.env) (@text "\"height\":") (i32.const 9)))
     (local.set $char (call $json.token))
     (loop $digits
-      (local.set $height (i64.add (i64.mul (local.get $height) (i64.const 10)) (call $json.digit (local.get $char))))
+      (local.set $height
+        (i64.add (i64.mul (local.get $height) (i64.const 10)) (call $json.digit (local.get $char))))
       (br_if $digits (i32.lt_u (i32.sub (local.tee $char (call $json.next)) (i32.const 48)) (i32.const 10))))
     (local.get $height))
 
@@ -107,7 +113,8 @@
       (then
         (if (i32.eqz (call $json.match_unicode (@constant $DENOM_NAME))) (then (@fail "NotPayable")))
         (if (call $cosmwasm.seek (@text "\"denom\":") (i32.const 8)) (then (@fail "NotPayable")))
-        (call $json.require (call $cosmwasm.find (global.get $cosmwasm.info) (@text "\"amount\":") (i32.const 9)))
+        (call $json.require
+          (call $cosmwasm.find (global.get $cosmwasm.info) (@text "\"amount\":") (i32.const 9)))
         (call $json.wide (@address $env.attached_value) (i32.const 16)))))
 
   (func $json.address (param $text i32)

@@ -22,10 +22,12 @@
           (else
             (i32.add
               (i32.add (i32.load (local.tee $word (i32.sub (local.get $word) (i32.const 64))))
-                (i32.xor (call $sha256.mix (local.tee $x (i32.load offset=4 (local.get $word))) (i32.const 7) (i32.const 18))
+                (i32.xor (call $sha256.mix (local.tee $x (i32.load offset=4 (local.get $word))) (i32.const 7)
+                    (i32.const 18))
                   (i32.shr_u (local.get $x) (i32.const 3))))
               (i32.add (i32.load offset=36 (local.get $word))
-                (i32.xor (call $sha256.mix (local.tee $x (i32.load offset=56 (local.get $word))) (i32.const 17) (i32.const 19))
+                (i32.xor (call $sha256.mix (local.tee $x (i32.load offset=56 (local.get $word)))
+                    (i32.const 17) (i32.const 19))
                   (i32.shr_u (local.get $x) (i32.const 10))))))))
       (br_if $words (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 4))) (i32.const 256)))))
 
@@ -40,17 +42,20 @@
         (i32.add
           (i32.add
             (i32.add (i32.load offset=28 (local.get $window))
-              (i32.xor (call $sha256.mix (local.get $e) (i32.const 6) (i32.const 11)) (i32.rotr (local.get $e) (i32.const 25))))
+              (i32.xor (call $sha256.mix (local.get $e) (i32.const 6) (i32.const 11))
+                (i32.rotr (local.get $e) (i32.const 25))))
             (i32.xor (i32.load offset=24 (local.get $window))
               (i32.and (local.get $e)
                 (i32.xor (i32.load offset=20 (local.get $window)) (i32.load offset=24 (local.get $window))))))
           (i32.add (i32.load (i32.add (@constant $SHA256_ROUNDS) (local.get $at)))
             (i32.load (i32.add (@address $sha256.schedule) (local.get $at))))))
-      (i32.store offset=12 (local.get $window) (i32.add (i32.load offset=12 (local.get $window)) (local.get $sum)))
+      (i32.store offset=12 (local.get $window)
+        (i32.add (i32.load offset=12 (local.get $window)) (local.get $sum)))
       (i32.store (local.tee $window (i32.sub (local.get $window) (i32.const 4)))
         (i32.add
           (i32.add (local.get $sum)
-            (i32.xor (call $sha256.mix (local.get $a) (i32.const 2) (i32.const 13)) (i32.rotr (local.get $a) (i32.const 22))))
+            (i32.xor (call $sha256.mix (local.get $a) (i32.const 2) (i32.const 13))
+              (i32.rotr (local.get $a) (i32.const 22))))
           (i32.or (i32.and (local.get $a) (i32.load offset=8 (local.get $window)))
             (i32.and (i32.load offset=12 (local.get $window))
               (i32.or (local.get $a) (i32.load offset=8 (local.get $window)))))))
@@ -58,7 +63,8 @@
     (local.set $at (i32.const 32))
     (loop $words
       (local.set $a (i32.add (@address $sha256.state) (local.tee $at (i32.sub (local.get $at) (i32.const 4)))))
-      (i32.store (local.get $a) (i32.add (i32.load (local.get $a)) (i32.load (i32.add (local.get $window) (local.get $at)))))
+      (i32.store (local.get $a)
+        (i32.add (i32.load (local.get $a)) (i32.load (i32.add (local.get $window) (local.get $at)))))
       (br_if $words (local.get $at))))
 
   (func $sha256 (param $to i32) (param $message i32) (param $size i32)
@@ -66,13 +72,16 @@
     (local.set $end (i32.add (local.get $message) (local.get $size)))
     (call $clear (local.get $end) (i32.const 72))
     (i32.store8 (local.get $end) (i32.const 0x80))
-    (local.set $end (i32.add (local.get $message) (i32.and (i32.add (local.get $size) (i32.const 72)) (i32.const -64))))
-    (i32.store (i32.sub (local.get $end) (i32.const 4)) (call $swap_bytes (i32.shl (local.get $size) (i32.const 3))))
+    (local.set $end
+      (i32.add (local.get $message) (i32.and (i32.add (local.get $size) (i32.const 72)) (i32.const -64))))
+    (i32.store (i32.sub (local.get $end) (i32.const 4))
+      (call $swap_bytes (i32.shl (local.get $size) (i32.const 3))))
     (call $copy (@address $sha256.state) (@constant $SHA256_START) (i32.const 32))
     (loop $blocks
       (call $sha256.expand (local.get $message))
       (call $sha256.compress)
-      (br_if $blocks (i32.lt_u (local.tee $message (i32.add (local.get $message) (i32.const 64))) (local.get $end))))
+      (br_if $blocks
+        (i32.lt_u (local.tee $message (i32.add (local.get $message) (i32.const 64))) (local.get $end))))
     (loop $words
       (i32.store (i32.add (local.get $to) (local.get $at))
         (call $swap_bytes (i32.load (i32.add (@address $sha256.state) (local.get $at)))))
@@ -97,7 +106,8 @@
     (loop $lanes
       (local.set $lane (i32.add (@address $keccak.row) (i32.rem_u (local.get $at) (i32.const 40))))
       (local.set $parity
-        (i64.xor (i64.load offset=32 (local.get $lane)) (i64.rotl (i64.load offset=8 (local.get $lane)) (i64.const 1))))
+        (i64.xor (i64.load offset=32 (local.get $lane))
+          (i64.rotl (i64.load offset=8 (local.get $lane)) (i64.const 1))))
       (i64.store (local.tee $lane (i32.add (@address $keccak.state) (local.get $at)))
         (i64.xor (i64.load (local.get $lane)) (local.get $parity)))
       (br_if $lanes (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 200)))))
@@ -109,11 +119,13 @@
     (local.set $moving (i64.load (@address $keccak.state 8)))
     (loop $lanes
       (local.set $lane
-        (i32.rem_u (i32.add (i32.shl (local.get $x) (i32.const 1)) (i32.mul (local.get $y) (i32.const 3))) (i32.const 5)))
+        (i32.rem_u (i32.add (i32.shl (local.get $x) (i32.const 1)) (i32.mul (local.get $y) (i32.const 3)))
+          (i32.const 5)))
       (local.set $x (local.get $y))
       (local.set $lane
         (i32.add (@address $keccak.state)
-          (i32.add (i32.shl (local.get $x) (i32.const 3)) (i32.mul (local.tee $y (local.get $lane)) (i32.const 40)))))
+          (i32.add (i32.shl (local.get $x) (i32.const 3))
+            (i32.mul (local.tee $y (local.get $lane)) (i32.const 40)))))
       (local.set $turn (i64.add (local.get $turn) (local.tee $step (i64.add (local.get $step) (i64.const 1)))))
       (i64.load (local.get $lane))
       (i64.store (local.get $lane) (i64.rotl (local.get $moving) (local.get $turn)))
@@ -130,7 +142,8 @@
           (call $copy (@address $keccak.row 40) (local.get $lane) (i32.const 16))))
       (i64.store (local.get $lane)
         (i64.xor (i64.load (local.tee $x (i32.add (@address $keccak.row) (local.get $x))))
-          (i64.and (i64.xor (i64.load offset=8 (local.get $x)) (i64.const -1)) (i64.load offset=16 (local.get $x)))))
+          (i64.and (i64.xor (i64.load offset=8 (local.get $x)) (i64.const -1))
+            (i64.load offset=16 (local.get $x)))))
       (br_if $lanes (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 200)))))
 
   (func $keccak.permute
@@ -140,7 +153,8 @@
       (call $keccak.rho_pi)
       (call $keccak.chi)
       (i64.store (@address $keccak.state)
-        (i64.xor (i64.load (@address $keccak.state)) (i64.load (i32.add (@constant $KECCAK_ROUNDS) (local.get $at)))))
+        (i64.xor (i64.load (@address $keccak.state))
+          (i64.load (i32.add (@constant $KECCAK_ROUNDS) (local.get $at)))))
       (br_if $rounds (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 192)))))
 
   (func $keccak256 (param $to i32) (param $message i32) (param $size i32)
@@ -148,7 +162,8 @@
     (local.set $last (i32.add (local.get $message) (local.get $size)))
     (call $clear (local.get $last) (i32.const 136))
     (i32.store8 (local.get $last) (i32.const 1))
-    (local.set $last (i32.sub (i32.add (local.get $last) (i32.const 135)) (i32.rem_u (local.get $size) (i32.const 136))))
+    (local.set $last
+      (i32.sub (i32.add (local.get $last) (i32.const 135)) (i32.rem_u (local.get $size) (i32.const 136))))
     (i32.store8 (local.get $last) (i32.or (i32.load8_u (local.get $last)) (i32.const 0x80)))
     (call $clear (@address $keccak.state) (i32.const 200))
     (loop $blocks
@@ -158,5 +173,6 @@
           (i64.xor (i64.load (local.get $lane)) (i64.load (i32.add (local.get $message) (local.get $at)))))
         (br_if $lanes (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 136))))
       (call $keccak.permute)
-      (br_if $blocks (i32.lt_u (local.tee $message (i32.add (local.get $message) (i32.const 136))) (local.get $last))))
+      (br_if $blocks
+        (i32.lt_u (local.tee $message (i32.add (local.get $message) (i32.const 136))) (local.get $last))))
     (call $copy (local.get $to) (@address $keccak.state) (i32.const 32))))

@@ -5,6 +5,8 @@
 
   (global $bump.top (mut i32) (@constant $HEAP_BASE))
 
+  ;; The chains have different amounts of memory, so running out is a trap, as running out of gas is. A
+  ;; failure with a name would be an outcome that other targets do not share.
   (func $bump.allocate (param $size i32) (result i32)
     (local $missing i32)
     (global.get $bump.top)
@@ -13,7 +15,7 @@
       (i32.sub (i32.shr_u (i32.add (global.get $bump.top) (i32.const 0xffff)) (i32.const 16)) (memory.size)))
     (if (i32.gt_s (local.get $missing) (i32.const 0))
       (then
-        (if (i32.lt_s (memory.grow (local.get $missing)) (i32.const 0)) (then (@fail "OutOfMemory"))))))
+        (if (i32.lt_s (memory.grow (local.get $missing)) (i32.const 0)) (then (unreachable))))))
 
   (func $bump.release (param $block i32) (param $size i32))
 
@@ -51,9 +53,11 @@
   (func $counted.allocate (param $size i32) (result i32)
     (local $block i32) (local $end i64)
     (local.set $block (call $heap.allocate (local.get $size)))
-    (local.set $end (i64.extend_i32_u (i32.sub (i32.add (local.get $block) (local.get $size)) (@constant $HEAP_BASE))))
+    (local.set $end
+      (i64.extend_i32_u (i32.sub (i32.add (local.get $block) (local.get $size)) (@constant $HEAP_BASE))))
     (global.set $alloc.allocations (i64.add (global.get $alloc.allocations) (i64.const 1)))
-    (if (i64.lt_u (i64.sub (local.get $end) (i64.extend_i32_u (local.get $size))) (global.get $alloc.peak_bytes))
+    (if (i64.lt_u (i64.sub (local.get $end) (i64.extend_i32_u (local.get $size)))
+        (global.get $alloc.peak_bytes))
       (then (global.set $alloc.reuses (i64.add (global.get $alloc.reuses) (i64.const 1)))))
     (global.set $alloc.peak_bytes (call $narrow.max (global.get $alloc.peak_bytes) (local.get $end)))
     (local.get $block))

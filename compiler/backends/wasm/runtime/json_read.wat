@@ -31,7 +31,8 @@
     (if (i32.lt_u (i32.sub (local.get $char) (i32.const 48)) (i32.const 10))
       (then (return (i32.sub (local.get $char) (i32.const 48)))))
     (call $json.require
-      (i32.lt_u (local.tee $char (i32.sub (i32.or (local.get $char) (i32.const 32)) (i32.const 97))) (i32.const 6)))
+      (i32.lt_u (local.tee $char (i32.sub (i32.or (local.get $char) (i32.const 32)) (i32.const 97)))
+        (i32.const 6)))
     (i32.add (local.get $char) (i32.const 10)))
 
   ;; The four hex digits of a \u escape. The leading 1 counts them as it moves up.
@@ -115,7 +116,8 @@
       (if (i32.and (i64.ne (local.get $value) (i64.const 0))
             (i32.lt_u (i32.sub (i32.load8_u (global.get $json.cursor)) (i32.const 48)) (i32.const 10)))
         (then
-          (local.set $value (i64.add (i64.mul (local.get $value) (i64.const 10)) (call $json.digit (call $json.next))))
+          (local.set $value
+            (i64.add (i64.mul (local.get $value) (i64.const 10)) (call $json.digit (call $json.next))))
           (call $json.require (i64.eqz (i64.shr_u (local.get $value) (local.get $bits))))
           (br $digits))))
     (local.get $value))
@@ -139,7 +141,8 @@
   (func $json.wide (param $to i32) (param $size i32)
     (local $char i32) (local $first i64)
     (call $json.expect (i32.const 34))
-    (call $wide.set (local.get $to) (local.tee $first (call $json.digit (call $json.plain_char))) (local.get $size))
+    (call $wide.set (local.get $to) (local.tee $first (call $json.digit (call $json.plain_char)))
+      (local.get $size))
     (loop $digits (@times (i32.shr_u (i32.mul (local.get $size) (i32.const 39)) (i32.const 4)))
       (if (i32.ge_s (local.tee $char (call $json.plain_char)) (i32.const 0))
         (then
@@ -172,4 +175,5 @@
 
   ;; This and the other readers of texts rely on `text` being all zeros, as unread arguments are.
   (func $json.bytes (param $text i32) (param $capacity i32)
-    (i32.store (local.get $text) (call $json.hex (i32.add (local.get $text) (i32.const 4)) (local.get $capacity)))))
+    (i32.store (local.get $text)
+      (call $json.hex (i32.add (local.get $text) (i32.const 4)) (local.get $capacity)))))

@@ -16,22 +16,26 @@
     (@unusual)
     (call $json.require (i32.eq (call $json.next) (i32.const 92)))
     (call $json.require (i32.eq (call $json.next) (i32.const 117)))
-    (call $json.require (i32.lt_u (local.tee $low (i32.sub (call $json.code_unit) (i32.const 0xdc00))) (i32.const 0x400)))
+    (call $json.require
+      (i32.lt_u (local.tee $low (i32.sub (call $json.code_unit) (i32.const 0xdc00))) (i32.const 0x400)))
     (i32.add (i32.shl (i32.sub (local.get $high) (i32.const 0xd7c0)) (i32.const 10)) (local.get $low)))
 
   (func $utf8.size (param $point i32) (result i32)
     (i32.add
       (i32.add (i32.const 1) (i32.ge_u (local.get $point) (i32.const 0x80)))
-      (i32.add (i32.ge_u (local.get $point) (i32.const 0x800)) (i32.ge_u (local.get $point) (i32.const 0x10000)))))
+      (i32.add (i32.ge_u (local.get $point) (i32.const 0x800))
+        (i32.ge_u (local.get $point) (i32.const 0x10000)))))
 
   ;; The rest of a UTF-8 sequence, whose first byte has as many leading ones as the sequence has bytes.
   (func $json.sequence (param $point i32) (result i32)
     (local $size i32) (local $left i32) (local $byte i32)
     (local.set $size (i32.clz (i32.shl (i32.xor (local.get $point) (i32.const 255)) (i32.const 24))))
     (call $json.require (i32.lt_u (i32.sub (local.get $size) (i32.const 2)) (i32.const 3)))
-    (local.set $point (i32.and (local.get $point) (i32.shr_u (i32.const 127) (local.tee $left (local.get $size)))))
+    (local.set $point
+      (i32.and (local.get $point) (i32.shr_u (i32.const 127) (local.tee $left (local.get $size)))))
     (loop $bytes (@times (i32.const 3))
-      (call $json.require (i32.lt_u (local.tee $byte (i32.sub (call $json.next) (i32.const 128))) (i32.const 64)))
+      (call $json.require
+        (i32.lt_u (local.tee $byte (i32.sub (call $json.next) (i32.const 128))) (i32.const 64)))
       (local.set $point (i32.or (i32.shl (local.get $point) (i32.const 6)) (local.get $byte)))
       (br_if $bytes (i32.gt_u (local.tee $left (i32.sub (local.get $left) (i32.const 1))) (i32.const 1))))
     (call $json.require

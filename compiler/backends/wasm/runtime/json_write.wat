@@ -42,7 +42,8 @@
     (local.set $start (global.get $out))
     (call $copy (@address $out.rest) (local.get $value) (local.get $size))
     (loop $groups (@times (i32.add (i32.shr_u (local.get $size) (i32.const 2)) (i32.const 1)))
-      (local.set $digits (i32.wrap_i64 (call $limbs.split (@address $out.rest) (local.get $size) (i64.const 1000000000))))
+      (local.set $digits
+        (i32.wrap_i64 (call $limbs.split (@address $out.rest) (local.get $size) (i64.const 1000000000))))
       (local.set $more (call $limbs.used (@address $out.rest) (local.get $size)))
       (local.set $left (i32.const 9))
       (loop $group (@times (i32.const 9))
@@ -57,8 +58,10 @@
     (call $out.byte (i32.const 34)))
 
   (func $out.hex_byte (param $byte i32)
-    (call $out.byte (i32.load8_u (i32.add (@text "0123456789abcdef") (i32.shr_u (local.get $byte) (i32.const 4)))))
-    (call $out.byte (i32.load8_u (i32.add (@text "0123456789abcdef") (i32.and (local.get $byte) (i32.const 15))))))
+    (call $out.byte
+      (i32.load8_u (i32.add (@text "0123456789abcdef") (i32.shr_u (local.get $byte) (i32.const 4)))))
+    (call $out.byte
+      (i32.load8_u (i32.add (@text "0123456789abcdef") (i32.and (local.get $byte) (i32.const 15))))))
 
   (func $out.hex (param $from i32) (param $size i32)
     (call $out.bytes (@text "\"0x") (i32.const 3))
@@ -94,7 +97,8 @@
   ;; Ends a list in which every item was followed by a comma.
   (func $out.close_list
     (global.set $out
-      (i32.sub (global.get $out) (i32.eq (i32.load8_u (i32.sub (global.get $out) (i32.const 1))) (i32.const 44))))
+      (i32.sub (global.get $out)
+        (i32.eq (i32.load8_u (i32.sub (global.get $out) (i32.const 1))) (i32.const 44))))
     (call $out.byte (i32.const 93)))
 
   ;; Overwrites the two bytes after the input with zeros, which pad its last group.

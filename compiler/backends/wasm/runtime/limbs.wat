@@ -43,7 +43,8 @@
         (then
           (br_if $limbs
             (i32.eqz
-              (i32.load (i32.add (local.get $number) (local.tee $size (i32.sub (local.get $size) (i32.const 4)))))))
+              (i32.load
+                (i32.add (local.get $number) (local.tee $size (i32.sub (local.get $size) (i32.const 4)))))))
           (return (i32.add (local.get $size) (i32.const 4))))))
     (i32.const 0))
 
@@ -68,7 +69,8 @@
   (func $limbs.split (param $number i32) (param $size i32) (param $divisor i64) (result i64)
     (local $limb i32) (local $rest i64)
     (loop $limbs (@times (i32.shr_u (local.get $size) (i32.const 2)))
-      (local.set $limb (i32.add (local.get $number) (local.tee $size (i32.sub (local.get $size) (i32.const 4)))))
+      (local.set $limb
+        (i32.add (local.get $number) (local.tee $size (i32.sub (local.get $size) (i32.const 4)))))
       (local.set $rest (i64.or (i64.shl (local.get $rest) (i64.const 32)) (i64.load32_u (local.get $limb))))
       (i64.store32 (local.get $limb) (i64.div_u (local.get $rest) (local.get $divisor)))
       (local.set $rest (i64.rem_u (local.get $rest) (local.get $divisor)))
@@ -102,11 +104,13 @@
   (func $limbs.take (param $window i32) (param $divisor i32) (param $size i32) (param $digit i64)
     (local $owed i64) (local $limb i64)
     (loop $limbs (@times (i32.shr_u (local.get $size) (i32.const 2)))
-      (local.set $owed (i64.add (i64.mul (i64.load32_u (local.get $divisor)) (local.get $digit)) (local.get $owed)))
+      (local.set $owed
+        (i64.add (i64.mul (i64.load32_u (local.get $divisor)) (local.get $digit)) (local.get $owed)))
       (i64.store32 (local.get $window)
         (local.tee $limb
           (i64.sub (i64.load32_u (local.get $window)) (i64.and (local.get $owed) (i64.const 0xffffffff)))))
-      (local.set $owed (i64.sub (i64.shr_u (local.get $owed) (i64.const 32)) (i64.shr_s (local.get $limb) (i64.const 32))))
+      (local.set $owed
+        (i64.sub (i64.shr_u (local.get $owed) (i64.const 32)) (i64.shr_s (local.get $limb) (i64.const 32))))
       (local.set $window (i32.add (local.get $window) (i32.const 4)))
       (local.set $divisor (i32.add (local.get $divisor) (i32.const 4)))
       (br_if $limbs (local.tee $size (i32.sub (local.get $size) (i32.const 4)))))

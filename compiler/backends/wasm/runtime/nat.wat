@@ -15,10 +15,12 @@
 
   (func $nat.set (param $to i32) (param $limbs i32) (param $size i32)
     (local $used i32)
-    (if (i32.gt_u (local.tee $used (call $limbs.used (local.get $limbs) (local.get $size))) (@constant $NAT_BYTES))
+    (if (i32.gt_u (local.tee $used (call $limbs.used (local.get $limbs) (local.get $size)))
+        (@constant $NAT_BYTES))
       (then (@fail "OutOfMemory")))
     (i32.store (local.get $to) (local.get $used))
-    (call $copy (i32.add (local.get $to) (i32.const 4)) (local.get $limbs) (@at_most (local.get $size) (local.get $used))))
+    (call $copy (i32.add (local.get $to) (i32.const 4)) (local.get $limbs)
+      (@at_most (local.get $size) (local.get $used))))
 
   (func $nat.from_narrow (param $to i32) (param $value i64)
     (i64.store (@address $nat.result) (local.get $value))
@@ -73,7 +75,8 @@
   (func $nat.divide (param $a i32) (param $b i32) (result i32)
     (local $size i32)
     (local.set $size (call $nat.align (local.get $a) (local.get $b)))
-    (call $limbs.divide (@address $nat.result) (@address $nat.a) (local.get $size) (@address $nat.b) (local.get $size))
+    (call $limbs.divide (@address $nat.result) (@address $nat.a) (local.get $size) (@address $nat.b)
+      (local.get $size))
     (local.get $size))
 
   (func $nat.div (param $to i32) (param $a i32) (param $b i32)
@@ -106,25 +109,29 @@
 
   (func $nat.min (param $to i32) (param $a i32) (param $b i32)
     (call $nat.copy (local.get $to)
-      (select (local.get $a) (local.get $b) (i32.lt_s (call $nat.compare (local.get $a) (local.get $b)) (i32.const 0)))))
+      (select (local.get $a) (local.get $b)
+        (i32.lt_s (call $nat.compare (local.get $a) (local.get $b)) (i32.const 0)))))
 
   (func $nat.max (param $to i32) (param $a i32) (param $b i32)
     (call $nat.copy (local.get $to)
-      (select (local.get $a) (local.get $b) (i32.gt_s (call $nat.compare (local.get $a) (local.get $b)) (i32.const 0)))))
+      (select (local.get $a) (local.get $b)
+        (i32.gt_s (call $nat.compare (local.get $a) (local.get $b)) (i32.const 0)))))
 
   ;; A count that is cut down to the widest Nat still empties one, or makes it too wide.
   (func $nat.shr (param $to i32) (param $a i32) (param $count i64)
     (local $size i32)
     (local.set $size (i32.add (call $nat.size (local.get $a)) (i32.const 4)))
     (call $limbs.window (@address $nat.result)
-      (call $nat.to_wide (@address $nat.a) (local.get $a) (i32.add (i32.shl (local.get $size) (i32.const 1)) (i32.const 4)))
+      (call $nat.to_wide (@address $nat.a) (local.get $a)
+        (i32.add (i32.shl (local.get $size) (i32.const 1)) (i32.const 4)))
       (call $wide.count (local.get $count) (local.get $size)) (local.get $size))
     (call $nat.set (local.get $to) (@address $nat.result) (local.get $size)))
 
   (func $nat.shl (param $to i32) (param $a i32) (param $count i64)
     (local $bits i32) (local $zeros i32) (local $size i32)
     (local.set $bits (call $wide.count (local.get $count) (@constant $NAT_BYTES)))
-    (local.set $zeros (i32.shl (i32.add (i32.shr_u (local.get $bits) (i32.const 5)) (i32.const 1)) (i32.const 2)))
+    (local.set $zeros
+      (i32.shl (i32.add (i32.shr_u (local.get $bits) (i32.const 5)) (i32.const 1)) (i32.const 2)))
     (local.set $size (i32.add (call $nat.size (local.get $a)) (local.get $zeros)))
     (call $clear (@address $nat.a) (i32.add (local.get $size) (i32.const 8)))
     (call $copy (i32.add (@address $nat.a) (local.get $zeros)) (i32.add (local.get $a) (i32.const 4))

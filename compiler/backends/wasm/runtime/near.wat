@@ -50,7 +50,8 @@
 
   (func $near.refuse_deposit
     (call $env.read_attached_value)
-    (if (i64.ne (i64.or (i64.load (@address $env.attached_value)) (i64.load (@address $env.attached_value 8))) (i64.const 0))
+    (if (i64.ne (i64.or (i64.load (@address $env.attached_value))
+          (i64.load (@address $env.attached_value 8))) (i64.const 0))
       (then (@fail "NotPayable"))))
 
   ;; The caller's name must be the contract's, or what follows the first dot of it.
@@ -64,7 +65,8 @@
           (local.set $label (i32.add (local.get $label) (i32.const 1)))
           (br_if $chars
             (i32.and (i32.le_u (local.get $label) (i32.load (@address $env.self_address)))
-              (i32.ne (i32.load8_u (i32.add (@address $env.self_address 3) (local.get $label))) (i32.const 46)))))))
+              (i32.ne (i32.load8_u (i32.add (@address $env.self_address 3) (local.get $label)))
+                (i32.const 46)))))))
     (if (i32.eq (local.get $label) (local.get $extra))
       (then
         (if (call $equal (i32.add (@address $env.self_address 4) (local.get $extra)) (@address $env.caller 4)
@@ -112,13 +114,15 @@
           (local.set $after_word (i32.const 0))
           (br $chars))))
     (if (local.get $length)
-      (then (call $json.require (i32.and (local.get $after_word) (i32.gt_u (local.get $length) (i32.const 1))))))
+      (then
+        (call $json.require (i32.and (local.get $after_word) (i32.gt_u (local.get $length) (i32.const 1))))))
     (i32.store (local.get $text) (local.get $length)))
 
   ;; An account name needs no escapes.
   (func $out.address (param $text i32)
     (call $out.byte (i32.const 34))
-    (call $out.bytes (i32.add (local.get $text) (i32.const 4)) (@at_most (i32.const 64) (i32.load (local.get $text))))
+    (call $out.bytes (i32.add (local.get $text) (i32.const 4))
+      (@at_most (i32.const 64) (i32.load (local.get $text))))
     (call $out.byte (i32.const 34)))
 
   ;; `size` is the most that the value can take. A shorter one leaves the rest of `value` as it was.
@@ -141,11 +145,13 @@
         (i64.extend_i32_u (local.get $length)) (i64.extend_i32_u (local.get $key)) (i64.const 0))))
 
   (func $keccak256 (param $to i32) (param $message i32) (param $size i32)
-    (call $host.keccak256 (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $message)) (i64.const 0))
+    (call $host.keccak256 (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $message))
+      (i64.const 0))
     (call $near.take (local.get $to)))
 
   (func $sha256 (param $to i32) (param $message i32) (param $size i32)
-    (call $host.sha256 (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $message)) (i64.const 0))
+    (call $host.sha256 (i64.extend_i32_u (local.get $size)) (i64.extend_i32_u (local.get $message))
+      (i64.const 0))
     (call $near.take (local.get $to)))
 
   (func $promise.create (param $to i32) (result i64)
@@ -153,4 +159,5 @@
       (i64.extend_i32_u (i32.add (local.get $to) (i32.const 4)))))
 
   (func $send (param $to i32) (param $amount i32)
-    (call $promise_batch_action_transfer (call $promise.create (local.get $to)) (i64.extend_i32_u (local.get $amount)))))
+    (call $promise_batch_action_transfer (call $promise.create (local.get $to))
+      (i64.extend_i32_u (local.get $amount)))))

@@ -9,7 +9,8 @@
   (@buffer $promise.deposit 16)
 
   ;; Sends what has been written to `$text`. Every call gets `gas`, and an equal share of what is left over.
-  (func $promise.add_call (param $promise i64) (param $method i32) (param $length i32) (param $longest i32) (param $gas i64)
+  (func $promise.add_call (param $promise i64) (param $method i32) (param $length i32) (param $longest i32)
+    (param $gas i64)
     (call $promise_batch_action_function_call_weight (local.get $promise)
       (i64.extend_i32_u (local.get $length)) (i64.extend_i32_u (local.get $method))
       (@at_most (local.get $longest) (i64.extend_i32_u (i32.sub (global.get $out) (@address $text))))

@@ -23,12 +23,14 @@
     (i64.store (local.get $to) (local.get $value)))
 
   (func $wide.wrapping_mul (param $to i32) (param $a i32) (param $b i32) (param $size i32)
-    (call $limbs.multiply (@address $wide.product) (local.get $a) (local.get $size) (local.get $b) (local.get $size))
+    (call $limbs.multiply (@address $wide.product) (local.get $a) (local.get $size) (local.get $b)
+      (local.get $size))
     (call $copy (local.get $to) (@address $wide.product) (local.get $size)))
 
   (func $wide.mul (param $to i32) (param $a i32) (param $b i32) (param $size i32)
     (call $wide.wrapping_mul (local.get $to) (local.get $a) (local.get $b) (local.get $size))
-    (drop (call $wide.fit (@address $wide.product) (i32.add (local.get $size) (local.get $size)) (local.get $size))))
+    (drop (call $wide.fit (@address $wide.product) (i32.add (local.get $size) (local.get $size))
+        (local.get $size))))
 
   (func $wide.divide (param $a i32) (param $b i32) (param $size i32)
     (call $copy (@address $wide.product) (local.get $a) (local.get $size))
@@ -45,8 +47,10 @@
 
   (func $wide.mul_div (param $to i32) (param $a i32) (param $b i32) (param $c i32) (param $round_up i32)
     (param $size i32)
-    (call $limbs.multiply (@address $wide.product) (local.get $a) (local.get $size) (local.get $b) (local.get $size))
-    (call $limbs.divide (@address $wide.quotient) (@address $wide.product) (i32.add (local.get $size) (local.get $size))
+    (call $limbs.multiply (@address $wide.product) (local.get $a) (local.get $size) (local.get $b)
+      (local.get $size))
+    (call $limbs.divide (@address $wide.quotient) (@address $wide.product)
+      (i32.add (local.get $size) (local.get $size))
       (local.get $c) (local.get $size))
     (if (local.get $round_up)
       (then
@@ -74,7 +78,8 @@
   ;; A shift count, cut down to the width in bits.
   (func $wide.count (param $count i64) (param $size i32) (result i32)
     (@at_most (i32.shl (local.get $size) (i32.const 3))
-      (i32.wrap_i64 (call $narrow.min (local.get $count) (i64.extend_i32_u (i32.shl (local.get $size) (i32.const 3)))))))
+      (i32.wrap_i64
+        (call $narrow.min (local.get $count) (i64.extend_i32_u (i32.shl (local.get $size) (i32.const 3)))))))
 
   (func $wide.shr (param $to i32) (param $a i32) (param $count i64) (param $size i32)
     (call $clear (@address $wide.product) (i32.const 72))
@@ -85,7 +90,8 @@
   (func $wide.shl (param $to i32) (param $a i32) (param $count i64) (param $size i32)
     (local $room i32)
     (local.set $room
-      (i32.sub (i32.shl (local.get $size) (i32.const 3)) (call $wide.count (local.get $count) (local.get $size))))
+      (i32.sub (i32.shl (local.get $size) (i32.const 3))
+        (call $wide.count (local.get $count) (local.get $size))))
     (if (i32.gt_u (call $limbs.bit_length (local.get $a) (local.get $size)) (local.get $room))
       (then (@fail "Overflow")))
     (call $clear (@address $wide.product) (local.get $size))
