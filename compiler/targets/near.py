@@ -52,7 +52,11 @@ TARGET = Target(
         Lowering(c.ALLOCATOR, LoweringKind.GENERATED, ("linear memory",)),
         Lowering(c.HEIGHT, LoweringKind.HOST_IMPORT, ("block_index",)),
         Lowering(c.VALUE, LoweringKind.HOST_IMPORT, ("attached_deposit", "promise_batch_action_transfer")),
-        Lowering(c.PROMISE, LoweringKind.HOST_IMPORT, ("promise_batch_then", "promise_batch_action_function_call_weight")),
+        Lowering(
+            c.PROMISE,
+            LoweringKind.HOST_IMPORT,
+            ("promise_batch_then", "promise_batch_action_function_call_weight"),
+        ),
     ),
     profile=RuntimeProfile("full", "near", frozenset(c.FEATURES), None, 4 << 20),
     bind_allocator=_bind,
