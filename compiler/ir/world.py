@@ -69,6 +69,7 @@ class World:
     def __init__(self, observer: Callable[[str, n.Stmt], None] | None = None) -> None:
         """`observer` sees each statement before it runs, with the name of its contract."""
         self.observer = observer
+        self.max_statements = MAX_STATEMENTS
         self.contracts: dict[str, Deployed] = {}
         self.storage: dict[Hashable, Any] = {}
         """By `(contract, variable, *keys)`. Models keep their own immutable values under other keys."""
@@ -173,8 +174,8 @@ class Invocation:
     def reach(self, statement: n.Stmt) -> None:
         self.transaction.span = statement.span
         self.transaction.statements += 1
-        if self.transaction.statements > MAX_STATEMENTS:
-            raise _Exhausted(f"the call ran more than {MAX_STATEMENTS:,} statements")
+        if self.transaction.statements > self.world.max_statements:
+            raise _Exhausted(f"the call ran more than {self.world.max_statements:,} statements")
         if self.world.observer:
             self.world.observer(self.name, statement)
 
