@@ -14,8 +14,13 @@ from proofforge.compiler.lean.toolchain import OutOfTime, Toolchain, find_toolch
 
 STANDARD_AXIOMS: Final = frozenset({"propext", "Classical.choice", "Quot.sound"})
 
-_OPTIONS: Final = ["-DautoImplicit=false", "-Dlinter.unusedVariables=false", "-DmaxRecDepth=10000"]
-_TACTIC: Final = "intros; first | omega | grind (splits := 200) (gen := 50)"
+_OPTIONS: Final = [
+    "-DautoImplicit=false",
+    "-Dlinter.unusedVariables=false",
+    "-DmaxRecDepth=10000",
+    "-Dpp.fullNames=true",
+]
+_TACTIC: Final = "intros; first | omega | grind +splitImp (splits := 200) (gen := 50)"
 _AXIOMS = re.compile(r"'obligation(\d+)' (?:does not depend on any axioms|depends on axioms: \[(.*)\])", re.S)
 
 
@@ -55,7 +60,7 @@ def _axioms_of(toolchain: Toolchain, statements: list[str]) -> Iterator[tuple[in
     """A proof that failed rests on `sorryAx`, and one that the kernel refused on itself."""
     if not statements:
         return
-    source = "".join(
+    source = "open Classical\n" + "".join(
         f"theorem obligation{number} : {statement} := by {_TACTIC}\n#print axioms obligation{number}\n"
         for number, statement in enumerate(statements)
     )

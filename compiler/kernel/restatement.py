@@ -39,7 +39,7 @@ class NotRestated(Exception):
 
 
 def restate(premises: Sequence[Formula], conclusion: Formula) -> str:
-    """A closed proposition that holds exactly if the premises imply the conclusion."""
+    """A closed proposition that holds exactly if the premises imply the conclusion. It needs `open Classical`."""
     writer = _Writer()
     *given, claim = writer.write([*premises, conclusion])
     body = " → ".join([*writer.definitions, *given, claim])
@@ -94,7 +94,7 @@ class _Writer:
                 pairs = [f"(¬{_equal(term.arg(0), *pair)})" for pair in itertools.combinations(args, 2)]
                 return _joined("∧", pairs or ["True"])
             case z3.Z3_OP_ITE:
-                return _cases(*args) if z3.is_bool(term) else self._choice(*args)
+                return _choice(*args)
         raise NotRestated(f"`{term.decl().name()}` has no counterpart")
 
     def _division(self, term: Formula, dividend: str, divisor: str) -> str:
@@ -103,12 +103,7 @@ class _Writer:
         if z3.is_int_value(term.arg(1)) and term.arg(1).as_string() != "0":
             return exact
         unknown = self._symbol(at_zero, at_zero, "Int → Int")
-        return self._choice(f"({divisor} = 0)", f"({unknown} {dividend})", exact)
-
-    def _choice(self, condition: str, then: str, otherwise: str) -> str:
-        name = self._bind("choice", "Int")
-        self.definitions.append(_cases(condition, f"{name} = {then}", f"{name} = {otherwise}"))
-        return name
+        return _choice(f"({divisor} = 0)", f"({unknown} {dividend})", exact)
 
     def _symbol(self, key: int | str, stem: str, sort: str) -> str:
         if key not in self._symbols:
@@ -155,5 +150,5 @@ def _equal(sample: Formula, left: str, right: str) -> str:
     return _joined("↔" if z3.is_bool(sample) else "=", [left, right])
 
 
-def _cases(condition: str, then: str, otherwise: str) -> str:
-    return f"(({condition} → {then}) ∧ (¬{condition} → {otherwise}))"
+def _choice(condition: str, then: str, otherwise: str) -> str:
+    return f"(if {condition} then {then} else {otherwise})"
