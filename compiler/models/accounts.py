@@ -39,6 +39,7 @@ def perform(invocation: Invocation, call: n.CapabilityCall, args: tuple[Any, ...
             address, bump = Pubkey.find_program_address(seeds, book.program(invocation.name))
             return book.name(address), bump
         case operations.INVOKE:
+            require(book.key(args[0]) != book.program(invocation.name), f.REENTERED)
             _invoke(ledger, call, dict(zip(call.args, args, strict=True)))
             return ()
         case operations.IS_SIGNER:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from solders.keypair import Keypair
+from solders.pubkey import Pubkey
 
 from proofforge.compiler.capabilities import ACCOUNTS, CPI
 from proofforge.compiler.interface import Method
@@ -39,7 +40,13 @@ class SolanaChain(Chain):
         """Deploys without initialising. Gives the loader's objection, if it has one."""
         self.cluster.set_clock(step.clock)
         self._sees_balances |= bool({ACCOUNTS, CPI} & set(step.artifact.metadata.get("capabilities", ())))
-        program = Program.of(step.artifact, self.book.program(step.name))
+        declared = step.artifact.details.get("programId")
+        if self.cluster.needs_keys and (declared or step.artifact.details.get("accounts")):
+            raise Inapplicable("a node needs the private keys of a prebuilt program's id and accounts")
+        if declared in self.contracts:
+            raise Inapplicable(f"two programs declare the id {declared}")
+        program_id = self.book.program(step.name, Pubkey.from_string(declared) if declared else None)
+        program = Program.of(step.artifact, program_id)
         self.contracts[str(program.id)] = Deployed(step.name, program)
         return self.cluster.deploy_program(
             step.name, program.id, step.artifact.code, self.signer(step.caller)

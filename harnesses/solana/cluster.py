@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from solders.instruction import Instruction
 from solders.keypair import Keypair
@@ -52,6 +53,9 @@ class Receipt:
 
 
 class Cluster(ABC):
+    needs_keys: ClassVar[bool] = True
+    """Whether a program's id and every signer must have a private key."""
+
     @abstractmethod
     def fund(self, account: Pubkey) -> None:
         """Makes sure that the account can pay fees and rent."""

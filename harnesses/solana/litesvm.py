@@ -46,6 +46,8 @@ class LiteSvmExecutor(Executor):
 class LiteSvmCluster(Cluster):
     """Signatures are neither made nor checked. Who counts as a signer is in the message, as on a node."""
 
+    needs_keys = False
+
     def __init__(self) -> None:
         self.svm = LiteSVM().with_mainnet_features().with_sigverify(False).with_transaction_history(0)
         self._blockhash = self.svm.latest_blockhash()

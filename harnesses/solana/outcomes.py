@@ -1,6 +1,7 @@
 """Reads a receipt as an outcome: the return data, Anchor's events, and the failure's name."""
 
 import base64
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final
@@ -22,6 +23,8 @@ _SHORT_OF_FUNDS: Final = {
     ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", 1),
 }
 """The System program's and SPL Token's error for a transfer of more than there is."""
+_ANCHOR_ERROR: Final = re.compile(r"Program log: AnchorError .*Error Code: (\w+)\.")
+_FAILED: Final = re.compile(r"Program (\w+) failed: (.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Decoder:
 
     def _failure(self, receipt: Receipt, called: Program) -> str | None:
         """A code means what the innermost failed program says that it means."""
+        if called.foreign:
+            return _foreign_failure(receipt, self.contracts)
         if receipt.reentered:
             return failures.REENTERED
         if receipt.short_of_rent:
@@ -90,7 +95,23 @@ class Decoder:
         program = emitter.program
         tag = next((tag for tag in program.events if data.startswith(tag)), None)
         event = program.interface.event(program.events[tag]) if tag else None
+        if tag and not event and program.foreign:  # its fields have types that we cannot read
+            return Emitted(program.events[tag], (), emitter.name)
         if not tag or not event:
             raise borsh.Malformed(f"no event has the discriminator {data[:8].hex()}")
         values = borsh.decode((field.type for field in event.fields), data[len(tag) :], self.book)
         return Emitted(event.name, values, emitter.name)
+
+
+def _foreign_failure(receipt: Receipt, contracts: Mapping[str, Deployed]) -> str | None:
+    """The IDL's name for it, or Anchor's, or else the runtime's words. Rust fails by panicking too."""
+    failed = next(filter(None, map(_FAILED.match, receipt.logs)), None)
+    if failed is None:
+        return None
+    if receipt.trapped:
+        panics = (line for line in receipt.logs if "panicked" in line.lower())
+        return next((line.removeprefix("Program log: ") for line in panics), None)
+    culprit = contracts.get(failed[1])
+    if culprit and receipt.custom_code is not None and receipt.custom_code in culprit.program.errors:
+        return culprit.program.errors[receipt.custom_code]
+    return next((found[1] for found in map(_ANCHOR_ERROR.match, receipt.logs) if found), failed[2])

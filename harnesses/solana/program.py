@@ -16,6 +16,7 @@ from proofforge.harnesses.solana import borsh
 from proofforge.harnesses.solana.addresses import AddressBook, derive
 
 DEFAULT_HEAP_BYTES: Final = 32 << 10
+CALLER: Final = "$caller"
 
 
 class Program:
@@ -31,11 +32,17 @@ class Program:
         spelling = "msg" if "allocator" in metadata else "name"
         self.errors: dict[int, str] = {error["code"]: error[spelling] for error in idl.get("errors", ())}
         self._published_id = bytes(Pubkey.from_string(idl["address"]))
+        self.foreign = False
+        self.named_accounts: Mapping[str, str] = {}
+        """The actor behind each account that a foreign IDL does not derive. It signs where it must."""
 
     @classmethod
     def of(cls, artifact: Artifact, program_id: Pubkey) -> "Program":
         idl = json.loads(artifact.files[artifact.details["idl"]])
-        return cls(program_id, idl, artifact.interface, artifact.details.get("initializer"))
+        program = cls(program_id, idl, artifact.interface, artifact.details.get("initializer"))
+        program.foreign = artifact.details.get("foreign", False)
+        program.named_accounts = artifact.details.get("accounts", {})
+        return program
 
     def instruction(
         self,
@@ -47,15 +54,19 @@ class Program:
     ) -> Instruction:
         """With the accounts that the IDL declares. `given` names any that it does not derive.
 
-        Only `signer` signs, so a program that wants another signature gets to refuse.
+        Only `signer` and named accounts sign, so a program that wants another signature gets to refuse.
         """
         described = self.instructions[method.name]
         arguments = {param.name: (param.type, arg) for param, arg in zip(method.params, args, strict=True)}
-        accounts = _Accounts(self, described["accounts"], arguments, signer, book, dict(given or {}))
+        named = {
+            name: signer if who == CALLER else book.key(who) for name, who in self.named_accounts.items()
+        }
+        accounts = _Accounts(self, described["accounts"], arguments, signer, book, {**named, **(given or {})})
         metas = [
-            AccountMeta(key, key == signer and account.get("signer", False), account.get("writable", False))
+            AccountMeta(key, signs and account.get("signer", False), account.get("writable", False))
             for name, account in accounts.declared.items()
             for key in [accounts.key(name)]
+            for signs in [key == signer or name in named]
         ]
         data = b"".join(borsh.encode(type_, value, book) for type_, value in arguments.values())
         return Instruction(self.id, bytes(described["discriminator"]) + data, metas)

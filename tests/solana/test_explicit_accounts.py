@@ -1,10 +1,11 @@
-"""What `proofforge.solana` refuses at build time. The corpus runs what it accepts."""
+"""What `proofforge.solana` refuses. The corpus runs what it accepts."""
 
 import hashlib
 
 import pytest
 
-from tests.solana.contracts import refusals
+from proofforge.harnesses.protocol import MAIN, Call
+from tests.solana.contracts import refusals, started
 
 TEMPLATE = """
 class C(Contract):
@@ -43,3 +44,12 @@ def test_a_misuse_is_refused_on_its_line(line, cause):
 def test_a_view_cannot_sign_write_or_invoke(kind, line):
     source = TEMPLATE.format(role="view", kind=kind, line=f"{line}; return 0").replace("None", "u64")
     assert all(refusal.code.startswith("PF04") for refusal in refusals(source))
+
+
+def test_invoke_refuses_the_contracts_own_program_and_an_account_that_is_no_program():
+    chain = started(TEMPLATE.format(role="entry", kind="Address", line="solana.invoke(a, [])"))
+    own = str(chain.program(MAIN).id)
+    assert [chain.call(Call("run", (program, b""))).failure for program in (own, "bob")] == [
+        "Reentered",
+        "PeerFailed",
+    ]

@@ -19,6 +19,10 @@ class Wide(Contract):
         return a % b
 
     @view
+    def by_digit(self, a: T, b: T, c: T) -> T:
+        return a // 2_147_483_647 ^ b % 1_000
+
+    @view
     def product(self, a: T, b: T, c: T) -> T:
         return a * b
 
@@ -41,6 +45,7 @@ class Wide(Contract):
 MEANINGS = {
     "quotient": lambda a, b, c: a // b,
     "remainder": lambda a, b, c: a % b,
+    "by_digit": lambda a, b, c: a // 2_147_483_647 ^ b % 1_000,
     "product": lambda a, b, c: a * b,
     "scaled_up": lambda a, b, c: -(-a * b // c),
     "left": lambda a, b, c: a << b % 300,

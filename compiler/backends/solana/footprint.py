@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.solana.aliases import CALLER, SELF, Aliases
-from proofforge.compiler.backends.solana.layout import TAG_BYTES, map_shape, size_of
+from proofforge.compiler.backends.solana.layout import TAG_BYTES, size_of
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
@@ -80,7 +80,7 @@ def footprints(module: Module) -> dict[str, Footprint]:
     return found
 
 
-def key_count(map_type: t.Type) -> int:
+def key_count(keys: tuple[t.Type, ...]) -> int:
     """How many entries a map can have, if its keys are few."""
     counts = (
         len(key.members)
@@ -88,7 +88,7 @@ def key_count(map_type: t.Type) -> int:
         else 2
         if key == t.BOOL
         else 256 ** min(size_of(key), 8)
-        for key in map_shape(map_type)[0]
+        for key in keys
     )
     return math.prod(counts)
 

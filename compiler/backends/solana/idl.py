@@ -10,7 +10,7 @@ from proofforge.compiler import types as t
 from proofforge.compiler.backends.protocol import BuildContext
 from proofforge.compiler.backends.solana import errors, layout
 from proofforge.compiler.backends.solana.aliases import CALLER, SELF
-from proofforge.compiler.backends.solana.names import pascal_case, unused_name
+from proofforge.compiler.backends.solana.names import Namespace, pascal_case
 from proofforge.compiler.backends.solana.plan import DeclaredEntry, InstructionPlan, ProgramPlan, seeds
 from proofforge.compiler.diagnostics import UsageError
 from proofforge.compiler.ir import nodes as n
@@ -32,7 +32,7 @@ def make_idl(plan: ProgramPlan, context: BuildContext) -> Json:
         types.define(event.name, [(field.name, types.sent(field.type)) for field in event.fields])
     state = [(field.name, types.stored(field.type)) for field in plan.state.values()]
     accounts = {
-        types.invent("ContractState", [(unused_name("bump", plan.state), "u8"), *state]): layout.STATE_TAG
+        types.invent("ContractState", [(Namespace(plan.state).claim("bump"), "u8"), *state]): layout.STATE_TAG
     }
     for entries in plan.maps.values():
         names = ["key"] if len(entries.keys) == 1 else [f"key{at}" for at in range(1, len(entries.keys) + 1)]
@@ -105,14 +105,13 @@ def _instruction(instruction: InstructionPlan, plan: ProgramPlan, address: bytes
         accounts.append(
             _account("program_data", False, pda={"seeds": [_constant(address)], "program": loader})
         )
-    for entry in instruction.entries:
-        taken = ["system_program", *(account["name"] for account in accounts)]
-        accounts.append(_entry(entry, plan.maps[entry.map].discriminator, taken))
+    names = Namespace(["system_program", *(account["name"] for account in accounts)])
+    accounts += [_entry(entry, plan.maps[entry.map].discriminator, names) for entry in instruction.entries]
     if instruction.takes_system_program:
         accounts.append(_account("system_program", False, address=SYSTEM_PROGRAM))
     for declared in instruction.accounts:
         signs = {"signer": True} if declared.signer else {}
-        name = unused_name(declared.name, (account["name"] for account in accounts))
+        name = names.claim(declared.name)
         accounts.append(_account(name, declared.writable, docs=[f"The argument `{declared.name}`"], **signs))
     return {
         "name": instruction.name,
@@ -123,7 +122,7 @@ def _instruction(instruction: InstructionPlan, plan: ProgramPlan, address: bytes
     }
 
 
-def _entry(entry: DeclaredEntry, discriminator: bytes, taken: list[str]) -> Json:
+def _entry(entry: DeclaredEntry, discriminator: bytes, names: Namespace) -> Json:
     written = [_constant(discriminator)]
     for seed in seeds(entry.keys):
         if isinstance(seed, bytes):
@@ -131,7 +130,7 @@ def _entry(entry: DeclaredEntry, discriminator: bytes, taken: list[str]) -> Json
         else:
             written.append({"kind": "account" if seed in _ACCOUNT_OF else "arg", "path": _seed_name(seed)})
     name = "_".join([entry.map, *(_seed_name(key) for key in entry.keys if isinstance(key, n.Var))])
-    return _account(unused_name(name, taken), entry.writable, pda={"seeds": written})
+    return _account(names.claim(name), entry.writable, pda={"seeds": written})
 
 
 def _seed_name(key: n.Var) -> str:
@@ -150,7 +149,7 @@ class _Types:
     """Spells types, and collects the definitions that the spellings refer to."""
 
     def __init__(self, taken: list[str]) -> None:
-        self.taken = taken
+        self.names = Namespace(taken)
         self.definitions: dict[str, Json] = {}
         self.padded: dict[t.Type, str] = {}
 
@@ -160,8 +159,7 @@ class _Types:
         return name
 
     def invent(self, wanted: str, fields: Iterable[tuple[str, Json]]) -> str:
-        self.taken.append(name := unused_name(wanted, self.taken))
-        return self.define(name, fields)
+        return self.define(self.names.claim(wanted), fields)
 
     def sent(self, type_: t.Type) -> Json:
         match type_:

@@ -19,7 +19,7 @@ from proofforge.compiler.backends.solana.footprint import (
     is_known,
     key_count,
 )
-from proofforge.compiler.backends.solana.names import unused_name
+from proofforge.compiler.backends.solana.names import Namespace
 from proofforge.compiler.interface import Interface
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
@@ -146,10 +146,10 @@ def make_plan(module: Module, interface: Interface) -> ProgramPlan:
             state[variable.name] = StateField(variable.name, value, offset)
             offset += layout.size_of(value)
     measured = footprints(module)
-    init_name = unused_name("initialize", [method.name for method in interface.entrypoints])
+    init_name = Namespace(method.name for method in interface.entrypoints).claim("initialize")
     instructions = tuple(
         _instruction(
-            function, function.public_name or init_name, measured.get(function.name, Footprint()), module
+            function, function.public_name or init_name, measured.get(function.name, Footprint()), maps
         )
         for function in (initializer(module), *module.entrypoints)
     )
@@ -168,7 +168,9 @@ def seeds(keys: tuple[n.Atom, ...]) -> list[n.Var | bytes]:
     return found
 
 
-def _instruction(function: Function, name: str, footprint: Footprint, module: Module) -> InstructionPlan:
+def _instruction(
+    function: Function, name: str, footprint: Footprint, maps: dict[str, MapAccounts]
+) -> InstructionPlan:
     creates_state = function.role is FunctionKind.INIT
     uses = footprint.uses
     pays = creates_state or bool(uses & _PAYS)
@@ -200,7 +202,7 @@ def _instruction(function: Function, name: str, footprint: Footprint, module: Mo
         accounts=accounts,
         closes_entries=Use.DELETES in uses,
         worst_case=_worst_case(
-            footprint, module, creates_state, len(entries), takes_caller + takes_system_program
+            footprint, maps, creates_state, len(entries), takes_caller + takes_system_program
         ),
     )
 
@@ -217,14 +219,14 @@ def _derivable(key: EntryKey) -> bool:
 
 
 def _worst_case(
-    footprint: Footprint, module: Module, creates_state: bool, declared: int, fixed: int
+    footprint: Footprint, maps: dict[str, MapAccounts], creates_state: bool, declared: int, fixed: int
 ) -> WorstCase:
     read: Counter[str] = Counter()
     written: Counter[str] = Counter()
     for key, touches in footprint.entries.items():
         read[key.map] += touches.read
         written[key.map] += touches.written
-    room = {variable.name: key_count(variable.type) for variable in module.state if variable.name in read}
+    room = {name: key_count(maps[name].keys) for name in read if name in maps}
     entries = max(declared, sum(min(read[name], most) for name, most in room.items()))
     created = sum(min(written[name], most) for name, most in room.items())
     others = creates_state + entries + 2 * read[PEERS] + read[ACCOUNTS]

@@ -9,7 +9,7 @@ from proofforge.compiler.backends.solana.codegen.code import Memory, Word
 from proofforge.compiler.backends.solana.layout import size_of
 from proofforge.compiler.backends.solana.lowering import blocks, borsh, text
 from proofforge.compiler.backends.solana.lowering.scope import Scope
-from proofforge.compiler.failures import OUT_OF_BOUNDS, PEER_FAILED
+from proofforge.compiler.failures import OUT_OF_BOUNDS, PEER_FAILED, REENTERED
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.models import account_calls as operations
 
@@ -73,6 +73,11 @@ def _seeds(scope: Scope, seeds: Sequence[n.Atom]) -> Memory:
 def _invoke(scope: Scope, call: n.CapabilityCall) -> None:
     code = scope.code
     program, accounts, data = operations.invoke_operands(call)
+    # The runtime lets a program call itself, which could change state that this call has already read.
+    own_id, other = scope.state_account().at(layout.OWNER), code.label("other")
+    blocks.jump_if_different(code, scope.block(program), own_id, size_of(program.type), other)
+    code.jump(scope.fail(REENTERED))
+    code.place(other)
     callee = _account(scope, program)
     code.branch("jeq", code.load(callee.at(layout.IS_EXECUTABLE), 1), 0, scope.fail(PEER_FAILED))
     infos, metas = code.slot(_INFO_BYTES * len(accounts)), code.slot(_META_BYTES * len(accounts))

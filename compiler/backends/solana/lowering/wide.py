@@ -149,9 +149,13 @@ def _by_routine(scope: Scope, expression: n.Binary, size: int, overflow: str | N
         return work
     work = code.slot(2 * size + 8)
     if op in (Op.DIV, Op.MOD):
-        if expression.checked:
-            _require_divisor(scope, right)
-        code.call("wide_divide", work, scope.memory(left), scope.memory(right), size, size, size=size)
+        divisor = scope.value(right)
+        if isinstance(divisor, n.Const) and isinstance(divisor.value, int) and 0 < divisor.value < 1 << 31:
+            _divide_by_digit(code, work, scope.block(left), divisor.value, size)
+        else:
+            if expression.checked:
+                _require_divisor(scope, right)
+            code.call("wide_divide", work, scope.memory(left), scope.memory(right), size, size, size=size)
         return work if op is Op.DIV else work.at(size)
     if op is Op.POW:
         blocks.copy(code, work, b"\1", size)
@@ -168,6 +172,17 @@ def _by_routine(scope: Scope, expression: n.Binary, size: int, overflow: str | N
         return work.at(size)
     jump_unless_zero(code, work, size, 2 * size, overflow)
     return work
+
+
+def _divide_by_digit(code: Code, work: Memory, dividend: Block, divisor: int, size: int) -> None:
+    """Leaves what `wide_divide` does: the quotient, and then the remainder."""
+    rest = code.copy(0)
+    for at in range(size - 4, -4, -4):
+        code.update("or64", code.update("lsh64", rest, 32), piece(code, dividend, at, 4))
+        code.store(work.at(at), code.compute("div64", rest, divisor), 4)
+        code.update("mod64", rest, divisor)
+    code.store(work.at(size), rest)
+    blocks.clear(code, work.at(size + 8), size - 8)
 
 
 def _add_or_subtract(
