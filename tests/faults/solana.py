@@ -38,7 +38,7 @@ FAULTS = [
     ),
     _fault(
         "long division never corrects its guess",
-        "runtime/wide.s",
+        "runtime/division.s",
         "jeq r6, 0, .settled",
         "ja .settled",
         "operators_u256",
