@@ -138,12 +138,16 @@ class Executor(ABC):
         """`contracts` names the deployments to come, as far as they are known."""
         return _ReplayedChain(self)
 
+    def start_for(self, steps: Sequence[Step]) -> Chain:
+        """Like `start`, for an executor that can use more of what is to come than the contracts' names."""
+        return self.start([step.name for step in steps if isinstance(step, Deploy)])
+
     def run(self, steps: Sequence[Step], predictions: Sequence[Outcome] = ()) -> list[Outcome]:
         """One outcome per step on a fresh chain, ending early after a fault or a failed deployment.
 
         `predictions` may only save work: a wrong one must still yield the VM's own outcome.
         """
-        chain = self.start([step.name for step in steps if isinstance(step, Deploy)])
+        chain = self.start_for(steps)
         outcomes: list[Outcome] = []
         try:
             for step in steps:

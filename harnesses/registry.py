@@ -96,6 +96,34 @@ BUILT_IN: Final[tuple[ExecutorEntry, ...]] = (
         "proofforge.harnesses.move.sui.executor:SuiExecutor",
         "Sui's own Move compiler and unit-test VM, with a stand-in for the Sui framework",
     ),
+    ExecutorEntry(
+        "anvil",
+        "evm",
+        Role.NODE,
+        "proofforge.harnesses.nodes.evm.anvil:AnvilExecutor",
+        "Foundry's node under Prague's rules, through web3",
+    ),
+    ExecutorEntry(
+        "solana-test-validator",
+        "solana-sbpf-asm",
+        Role.NODE,
+        "proofforge.harnesses.nodes.solana.validator:ValidatorExecutor",
+        "Agave's validator with every feature on, through solana-py",
+    ),
+    ExecutorEntry(
+        "near-sandbox",
+        "wasm-near",
+        Role.NODE,
+        "proofforge.harnesses.nodes.near.sandbox:SandboxExecutor",
+        "nearcore's sandbox node, through near-kit; this executor has been tested only against a stand-in",
+    ),
+    ExecutorEntry(
+        "aptos-localnet",
+        "move-aptos",
+        Role.NODE,
+        "proofforge.harnesses.nodes.aptos.localnet:LocalnetExecutor",
+        "the Aptos CLI's localnet, through aptos-sdk; this executor has been tested only against a stand-in",
+    ),
 )
 
 

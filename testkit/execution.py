@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from proofforge.harnesses.protocol import Chain, Deploy, Executor, ExecutorCrash, Outcome, Step, ends_run
+from proofforge.harnesses.protocol import Chain, Executor, ExecutorCrash, Outcome, Step, ends_run
 from proofforge.harnesses.registry import ExecutorEntry, open_executor
 from proofforge.testkit.worker import WorkerLost, shared_worker
 
@@ -86,7 +86,7 @@ def _run(entry: ExecutorEntry, steps: Sequence[Step], predictions: Sequence[Outc
         yield from executor.run(steps, predictions)
         return
     # Each outcome goes out at once, so that the parent knows which step a crash belongs to.
-    chain = executor.start([step.name for step in steps if isinstance(step, Deploy)])
+    chain = executor.start_for(steps)
     try:
         for step in steps:
             yield (outcome := chain.step(step))

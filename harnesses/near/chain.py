@@ -2,30 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import assert_never
 
-from proofforge.compiler import failures
 from proofforge.compiler.interface import Method
 from proofforge.harnesses.near import parameters as near
 from proofforge.harnesses.near import vm
 from proofforge.harnesses.near.accounts import AccountNames
 from proofforge.harnesses.near.codec import NearCodec
-from proofforge.harnesses.near.runtime import Account, Runtime, TransactionOutcome
+from proofforge.harnesses.near.outcomes import OutcomeReader
+from proofforge.harnesses.near.runtime import Account, Runtime
 from proofforge.harnesses.protocol import (
-    AllocatorCounters,
     Call,
     Chain,
     Clock,
     Deploy,
-    Emitted,
     Inapplicable,
     Outcome,
-    Payment,
 )
-from proofforge.harnesses.wasm.json_values import Undecodable
 
 _PLENTY = 2**160
-_COUNTERS = ("alloc.allocations", "alloc.reuses", "alloc.deallocations", "alloc.peak_bytes")
 
 
 @dataclass(frozen=True)
@@ -64,7 +58,7 @@ class NearChain(Chain):
                 init = vm.FunctionCall(codec.init_method, codec.init_input(step.args), 0, near.MAX_GAS)
                 self._set_clock(step.clock)
                 transaction = self.runtime.transact(self.address_of(step.caller), account, init)
-                outcome = self._outcome(codec, Method(codec.init_method, ()), transaction)
+                outcome = self._reader().outcome(codec, Method(codec.init_method, ()), transaction)
         if outcome.failure is not None or outcome.fault is not None:
             self.restore(before)
         return outcome
@@ -87,7 +81,7 @@ class NearChain(Chain):
         else:
             call = vm.FunctionCall(step.method, arguments, step.value, near.MAX_GAS)
             transaction = self.runtime.transact(self.address_of(step.caller), account, call)
-        return self._outcome(codec, method, transaction)
+        return self._reader().outcome(codec, method, transaction)
 
     def snapshot(self) -> object:
         return _Snapshot(_copied(self.runtime.accounts), dict(self._codecs), self._names.copy())
@@ -98,55 +92,13 @@ class NearChain(Chain):
         self._codecs = dict(snapshot.codecs)
         self._names = snapshot.names.copy()
 
+    def _reader(self) -> OutcomeReader:
+        return OutcomeReader(self._codecs, self.name_of)
+
     def _set_clock(self, clock: Clock) -> None:
         if (clock.time * 10**9).bit_length() > 64:
             raise Inapplicable(f"NEAR's clock counts nanoseconds in 64 bits, and cannot show {clock.time} s")
         self.runtime.height, self.runtime.timestamp_ns = clock.height, clock.time * 10**9
-
-    def _outcome(self, codec: NearCodec, method: Method, transaction: TransactionOutcome) -> Outcome:
-        cost = transaction.gas_burnt
-        executions = [execution for receipt in transaction.receipts for execution in receipt.executions]
-        # A trap in a later receipt would otherwise hide behind a transaction that succeeded.
-        for execution in executions:
-            if isinstance(execution.failure, vm.Aborted):
-                return Outcome(fault=execution.failure.reason, cost=cost)
-        returns, failure = None, None
-        try:
-            events, payments = self._effects(transaction)
-            match transaction.result:
-                case bytes(returned):
-                    forwarded = isinstance(executions[0].result, int)
-                    returns = codec.result(method, b"" if forwarded and method.result is None else returned)
-                case vm.Panic(message):
-                    failure = message
-                case vm.MethodNotFound():
-                    failure = failures.BAD_INPUT
-                case vm.Undeliverable():
-                    failure = failures.PEER_FAILED
-                case vm.Aborted(reason):
-                    return Outcome(fault=reason, cost=cost)
-                case other:
-                    assert_never(other)
-        except Undecodable as error:
-            return Outcome(fault=f"undecodable reply: {error}", cost=cost)
-        counted = executions[0].counters
-        counters = AllocatorCounters(*(counted.get(name, 0) for name in _COUNTERS)) if counted else None
-        return Outcome(returns, events, payments, failure, cost=cost, allocator=counters)
-
-    def _effects(self, transaction: TransactionOutcome) -> tuple[tuple[Emitted, ...], tuple[Payment, ...]]:
-        events: list[Emitted] = []
-        payments: list[Payment] = []
-        for receipt in transaction.receipts:
-            if receipt.failure is None:
-                receiver = self.name_of(receipt.receiver)
-                # A contract that another contract deployed has no interface to read its logs by.
-                if codec := self._codecs.get(receipt.receiver):
-                    for execution in receipt.executions:
-                        events += codec.events(execution.logs, receiver)
-                payments += (
-                    Payment(receiver, a.deposit) for a in receipt.actions if isinstance(a, vm.Transfer)
-                )
-        return tuple(events), tuple(payments)
 
 
 def _copied(accounts: Mapping[str, Account]) -> dict[str, Account]:

@@ -76,15 +76,14 @@ class Runtime:
         receipt = ReceiptOutcome(receiver, receiver, (call,), (execution,), execution.failure)
         return TransactionOutcome(execution.failure or execution.result, (receipt,))
 
-    def transact(self, signer: str, receiver: str, action: Action) -> TransactionOutcome:
-        """Run a transaction of one action, and every receipt that follows from it."""
-        if self.accounts[signer].balance < action.deposit:
-            return TransactionOutcome(
-                Aborted(f"NotEnoughBalance: {signer} cannot attach {action.deposit}"), ()
-            )
-        self.accounts[signer].balance -= action.deposit
+    def transact(self, signer: str, receiver: str, *actions: Action) -> TransactionOutcome:
+        """Run a transaction, and every receipt that follows from it."""
+        deposit = sum(action.deposit for action in actions)
+        if self.accounts[signer].balance < deposit:
+            return TransactionOutcome(Aborted(f"NotEnoughBalance: {signer} cannot attach {deposit}"), ())
+        self.accounts[signer].balance -= deposit
         answer = _Receipt(receiver, "", [], [None])
-        ready = deque([_Receipt(signer, receiver, [action], listeners=[(answer, 0)])])
+        ready = deque([_Receipt(signer, receiver, list(actions), listeners=[(answer, 0)])])
         outcomes = []
         while ready:
             receipt = ready.popleft()

@@ -1,14 +1,32 @@
 """Every tool that `proofforge tools install` knows, with its pinned version."""
 
+import platform
+import sys
 from difflib import get_close_matches
 from pathlib import Path
 
-from proofforge.compiler.lean import toolchain
+from proofforge.compiler.lean import library, toolchain
 from proofforge.harnesses.tools.errors import UnknownTool
 from proofforge.harnesses.tools.recipes import CargoBuild, CondaPackage, GoBuild, NpmArchive, NpmPackages
 from proofforge.harnesses.tools.tool import Tool
 
 _HARNESSES = Path(__file__).parent.parent
+
+_ANVIL_BUILDS = {
+    "mac-amd64": "OgwzwY+FsGrsPyDv4mmbhOwARO8s37YHrm2qaNzgSH4VlKnXgJCrnoT7bpgOhLyBPtxXjBT8L2E3b79deesXRg==",
+    "mac-arm64": "JNeu3+A3f/npXLn8SR8EahVcqE7BpO9VQZMcPvSIy27/RNc1GsoEBvSLR99aSvt8sGKWAgNg/EzrtjAPq6mxcA==",
+    "linux-amd64": "+XmShybEaxfCrr0OUUZwYEy2OnYZt5pHH9TzBtLv3+VrK0O/ANuNSVEahqNhKHlgX7GRJ59383ofNhxkRWIYTg==",
+    "linux-arm64": "ykHJmFOGdBR8+9smOKBm9ZZDCCCkLQctiHOAddLvmYx9mPeBDMfq6jP51hKYsO5MG8ClPLSlWe+JpiXPjoXgBQ==",
+}
+
+
+def _anvil() -> NpmArchive:
+    """Foundry publishes one package for each system."""
+    system = "mac" if sys.platform == "darwin" else "linux"
+    build = f"{system}-{'arm64' if platform.machine() in ('arm64', 'aarch64') else 'amd64'}"
+    package = f"@foundry-rs/anvil-{build.replace('mac', 'darwin')}"
+    return NpmArchive(package, "1.7.1", f"sha512-{_ANVIL_BUILDS[build]}")
+
 
 TOOLS: tuple[Tool, ...] = (
     Tool(
@@ -48,6 +66,7 @@ TOOLS: tuple[Tool, ...] = (
         ),
         optional=True,
     ),
+    Tool("anvil", "Foundry's local EVM node", _anvil(), optional=True),
     Tool(
         "near-linkdrop",
         "A contract that NEAR built with near-sdk, for the NEAR host's own tests",
@@ -59,10 +78,27 @@ TOOLS: tuple[Tool, ...] = (
         optional=True,
     ),
     Tool(
+        "openzeppelin",
+        "OpenZeppelin's Solidity library, for the tests of ports",
+        NpmArchive(
+            "@openzeppelin/contracts",
+            "5.7.0",
+            "sha512-IL2AZpI+7THMzt1u6Cxmc1zLwVnudtUGvrqXQ/HnbLKfQ/8dIWMMQPDwPIjRQzNrlAo4cxZaCGRB/XvwPo9ILA==",
+        ),
+        optional=True,
+    ),
+    Tool(
+        "js-clients",
+        "TypeScript, viem and Anchor's client, for the tests of clients",
+        NpmPackages(("typescript@7.1.2", "viem@2.58.13", "@coral-xyz/anchor@0.32.1")),
+        optional=True,
+    ),
+    Tool(
         "lean",
         "Lean 4 and Lake, for `.lean` contracts and `verify --kernel lean` (about 4 GB)",
         CondaPackage("lean4", toolchain.VERSION),
         optional=True,
+        prepare=lambda home: library.built_library(toolchain.Toolchain(home)),
     ),
 )
 

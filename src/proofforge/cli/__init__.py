@@ -15,6 +15,7 @@ COMMANDS = {
     "snapshot": "Write or check the cost snapshot",
     "report": "Write the conformance report",
     "gate": "Say whether a backend may ship",
+    "deploy": "Deploy and initialise a contract on a node",
     "targets": "Show what each target supports",
     "tools": "List or install the optional tools",
     "schema": "Print the JSON Schema of scenario files",

@@ -1,0 +1,67 @@
+"""Reads a transaction's receipts as an outcome, whether our runtime made them or a node did."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import assert_never
+
+from proofforge.compiler import failures
+from proofforge.compiler.interface import Method
+from proofforge.harnesses.near import vm
+from proofforge.harnesses.near.codec import NearCodec
+from proofforge.harnesses.near.runtime import TransactionOutcome
+from proofforge.harnesses.protocol import AllocatorCounters, Emitted, Outcome, Payment
+from proofforge.harnesses.wasm.json_values import Undecodable
+
+_COUNTERS = ("alloc.allocations", "alloc.reuses", "alloc.deallocations", "alloc.peak_bytes")
+
+
+@dataclass(frozen=True)
+class OutcomeReader:
+    codecs: Mapping[str, NearCodec]
+    """By account."""
+    name_of: Callable[[str], str]
+
+    def outcome(self, codec: NearCodec, method: Method, transaction: TransactionOutcome) -> Outcome:
+        cost = transaction.gas_burnt
+        executions = [execution for receipt in transaction.receipts for execution in receipt.executions]
+        # A trap in a later receipt would otherwise hide behind a transaction that succeeded.
+        for execution in executions:
+            if isinstance(execution.failure, vm.Aborted):
+                return Outcome(fault=execution.failure.reason, cost=cost)
+        returns, failure = None, None
+        try:
+            events, payments = self._effects(transaction)
+            match transaction.result:
+                case bytes(returned):
+                    forwarded = isinstance(executions[0].result, int)
+                    returns = codec.result(method, b"" if forwarded and method.result is None else returned)
+                case vm.Panic(message):
+                    failure = message
+                case vm.MethodNotFound():
+                    failure = failures.BAD_INPUT
+                case vm.Undeliverable():
+                    failure = failures.PEER_FAILED
+                case vm.Aborted(reason):
+                    return Outcome(fault=reason, cost=cost)
+                case other:
+                    assert_never(other)
+        except Undecodable as error:
+            return Outcome(fault=f"undecodable reply: {error}", cost=cost)
+        counted = executions[0].counters
+        counters = AllocatorCounters(*(counted.get(name, 0) for name in _COUNTERS)) if counted else None
+        return Outcome(returns, events, payments, failure, cost=cost, allocator=counters)
+
+    def _effects(self, transaction: TransactionOutcome) -> tuple[tuple[Emitted, ...], tuple[Payment, ...]]:
+        events: list[Emitted] = []
+        payments: list[Payment] = []
+        for receipt in transaction.receipts:
+            if receipt.failure is None:
+                receiver = self.name_of(receipt.receiver)
+                # A contract that another contract deployed has no interface to read its logs by.
+                if codec := self.codecs.get(receipt.receiver):
+                    for execution in receipt.executions:
+                        events += codec.events(execution.logs, receiver)
+                payments += (
+                    Payment(receiver, a.deposit) for a in receipt.actions if isinstance(a, vm.Transfer)
+                )
+        return tuple(events), tuple(payments)

@@ -1,0 +1,84 @@
+"""Deploys to any Aptos node, as a new object that the signer owns. The official CLI compiles the package."""
+
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from aptos_sdk import ed25519
+from aptos_sdk.account import Account
+from aptos_sdk.account_address import AccountAddress
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.values import Value
+from proofforge.harnesses.move.accounts import Accounts
+from proofforge.harnesses.nodes.aptos.chain import AptosNodeChain
+from proofforge.harnesses.nodes.aptos.client import CLIENT_ERRORS, Rest
+from proofforge.harnesses.nodes.aptos.localnet import LOCALNET, account_of
+from proofforge.harnesses.nodes.deployment import Deployer
+from proofforge.harnesses.nodes.janitor import Janitor
+from proofforge.harnesses.nodes.keys import parse_secret, read_yaml, variable
+from proofforge.harnesses.nodes.process import ProcessHost, find_program
+from proofforge.harnesses.protocol import MAIN, Deploy, Outcome, Unavailable
+
+
+class AptosDeployer(Deployer):
+    client_errors = CLIENT_ERRORS
+    address_form = "0x and 64 hex digits, or one digit for a special address"
+
+    def load_key(self) -> None:
+        self._key = _find_key()
+        self.progress.deployer = str(self._key.address())
+
+    @staticmethod
+    def is_address(text: str) -> bool:
+        return re.fullmatch(r"0x(?:[0-9a-fA-F]{64}|[0-9a-fA-F])", text) is not None
+
+    def deploy(self, artifact: Artifact, args: Sequence[Value]) -> Outcome:
+        if (program := find_program(LOCALNET)) is None:
+            raise Unavailable(f"`aptos` must be on PATH to compile the package; {LOCALNET.how_to_get}")
+        accounts = Accounts(lambda spelled: AccountAddress.from_str_relaxed(spelled).address)
+        with ExitStack() as held:
+            janitor, rest = Janitor(), held.enter_context(closing(Rest(self.url)))
+            held.callback(janitor.sweep)
+            self.progress.transactions = rest.sent
+
+            def signer(_: str) -> Account:
+                rest.spend_within_means(self._key)
+                return self._key
+
+            chain = AptosNodeChain(rest, ProcessHost(LOCALNET, program, janitor), accounts, signer)
+            self.progress.network = str(rest.info()["chain_id"])
+            try:
+                return chain.deploy(Deploy(artifact, tuple(args)))
+            finally:
+                if MAIN in chain.contracts:
+                    self.progress.address = f"0x{accounts.address(MAIN).hex()}"
+                    self.progress.details["module"] = chain.contracts[MAIN].module
+
+
+def _find_key() -> Account:
+    if secret := variable("APTOS_PRIVATE_KEY"):
+        return parse_secret("APTOS_PRIVATE_KEY", "an Ed25519 key", lambda: account_of(_parse(secret)))
+    # The CLI keeps its profiles in the project's folder or one above it, or else in the user's.
+    for folder in (Path.cwd(), *Path.cwd().parents, Path.home()):
+        if (config := folder / ".aptos" / "config.yaml").exists():
+            break
+    else:
+        raise UsageError("there is no key; run `aptos init`, or set APTOS_PRIVATE_KEY")
+    name = variable("APTOS_PROFILE")
+    wanted = "the profile that APTOS_PROFILE names" if name else "a profile `default`"
+    return parse_secret(
+        str(config), f"{wanted}, with an Ed25519 key", lambda: _profile(config, name or "default")
+    )
+
+
+def _profile(config: Path, name: str) -> Account:
+    """The address is read too, because it does not follow from a key that has been rotated."""
+    profile = read_yaml(config)["profiles"][name]
+    return Account(AccountAddress.from_str_relaxed(profile["account"]), _parse(profile["private_key"]))
+
+
+def _parse(text: str) -> ed25519.PrivateKey:
+    return ed25519.PrivateKey.from_str(text, strict=False)

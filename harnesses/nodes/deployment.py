@@ -1,0 +1,74 @@
+"""Deploying to a node that someone else runs: what each chain must do, and the record that is kept."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Final
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.values import Json, Value
+from proofforge.harnesses.protocol import Outcome
+
+_DEPLOYERS: Final = {
+    "evm": "proofforge.harnesses.nodes.evm.deployer:EvmDeployer",
+    "solana-sbpf-asm": "proofforge.harnesses.nodes.solana.deployer:SolanaDeployer",
+    "wasm-near": "proofforge.harnesses.nodes.near.deployer:NearDeployer",
+    "move-aptos": "proofforge.harnesses.nodes.aptos.deployer:AptosDeployer",
+}
+_OWN_TOOLS: Final = {
+    "wasm-cosmwasm": "store and instantiate `contract.wasm` with the chain's own CLI (`wasmd tx wasm store`)",
+    "move-sui": "publish the package with `sui client publish`",
+}
+
+
+@dataclass
+class Progress:
+    """What has happened on the chain so far. It outlasts an error, so that nothing paid for is lost."""
+
+    network: str = ""
+    """The chain's id, or on Solana its genesis hash."""
+    deployer: str = ""
+    address: str | None = None
+    """Set once the code is on the chain."""
+    transactions: list[str] = field(default_factory=list)
+    details: dict[str, Json] = field(default_factory=dict)
+
+
+class Deployer(ABC):
+    """Making one connects to nothing. It raises `UsageError` for a key that is missing or malformed."""
+
+    client_errors: ClassVar[tuple[type[Exception], ...]]
+    address_form: ClassVar[str]
+    """Ends the sentence "an address is ..."."""
+    takes_account: ClassVar[bool] = False
+
+    def __init__(self, url: str, account: str | None = None) -> None:
+        self.url = url
+        self.account = account
+        self.progress = Progress()
+        self.load_key()
+
+    @abstractmethod
+    def load_key(self) -> None:
+        """Also sets `progress.deployer`."""
+
+    @staticmethod
+    @abstractmethod
+    def is_address(text: str) -> bool: ...
+
+    @abstractmethod
+    def deploy(self, artifact: Artifact, args: Sequence[Value]) -> Outcome:
+        """Deploys and initialises. Raises `NodeError` or one of `client_errors`."""
+
+
+def find_deployer(target_id: str) -> type[Deployer]:
+    if target_id not in _DEPLOYERS:
+        instead = _OWN_TOOLS.get(target_id, "deploy what it writes with the chain's own tools")
+        raise UsageError(
+            f"cannot deploy to `{target_id}`: ProofForge has no client for its nodes. "
+            f"Run `proofforge build -t {target_id}`, and {instead}"
+        )
+    deployer: type[Deployer] = pkgutil.resolve_name(_DEPLOYERS[target_id])
+    return deployer

@@ -1,0 +1,98 @@
+"""The JSON-RPC that anvil and every other EVM node share."""
+
+import re
+from abc import ABC
+from typing import Any, Final
+
+from web3 import Web3
+from web3.exceptions import Web3Exception
+from web3.types import RPCEndpoint
+
+from proofforge.compiler.values import Json
+from proofforge.harnesses.evm.chain import Machine, Receipt, Transaction
+from proofforge.harnesses.evm.codec import Log
+from proofforge.harnesses.nodes.errors import NodeError
+from proofforge.harnesses.nodes.network import REQUEST_SECONDS, wait_for
+from proofforge.harnesses.protocol import Inapplicable
+
+CLIENT_ERRORS: Final = (Web3Exception, OSError)
+
+_HEX: Final = re.compile(r"0x(?:[0-9a-fA-F]{2})*")
+
+
+class Refused(NodeError):
+    """The node's answer was an error."""
+
+    def __init__(self, method: str, error: Json) -> None:
+        detailed = error if isinstance(error, dict) else {"message": error}
+        super().__init__(f"the node refused {method}: {detailed.get('message')}")
+        self.data: Json = detailed.get("data")
+
+
+class Rpc:
+    def __init__(self, url: str) -> None:
+        # A request that is sent again could be a transaction that is paid for twice.
+        self._provider = Web3.HTTPProvider(
+            url, {"timeout": REQUEST_SECONDS}, exception_retry_configuration=None
+        )
+
+    def __call__(self, method: str, *params: object) -> Any:
+        try:
+            reply = self._provider.make_request(RPCEndpoint(method), params)
+        except ValueError as error:
+            raise NodeError(f"the answer to {method} is not JSON: {type(error).__name__}") from None
+        if "error" in reply or "result" not in reply:
+            raise Refused(method, reply.get("error", "its answer is not JSON-RPC"))
+        return reply["result"]
+
+    def mined(self, transaction_hash: str, seconds: float = REQUEST_SECONDS) -> Json:
+        return wait_for(
+            f"the transaction {transaction_hash}",
+            lambda: self("eth_getTransactionReceipt", transaction_hash),
+            seconds,
+        )
+
+
+class NodeMachine(Machine, ABC):
+    def __init__(self, rpc: Rpc) -> None:
+        self.rpc = rpc
+
+    def objection(self, request: dict[str, str]) -> Receipt | None:
+        """Tries a transaction without sending it, and gives its receipt if it reverts."""
+        try:
+            self.rpc("eth_call", request, "latest")
+        except Refused as refusal:
+            if isinstance(refusal.data, str) and _HEX.fullmatch(refusal.data):
+                return Receipt(unhex(refusal.data), reverted=True)
+            raise
+        return None
+
+    def snapshot(self) -> object:
+        raise Inapplicable("a node's ledger is shared, so it takes no snapshots")
+
+    def restore(self, snapshot: object) -> None:
+        self.snapshot()
+
+
+def unhex(text: str) -> bytes:
+    return bytes.fromhex(text.removeprefix("0x"))
+
+
+def request_for(transaction: Transaction) -> dict[str, str]:
+    request = {"from": transaction.sender, "data": transaction.data}
+    if not transaction.creates:
+        request["to"] = transaction.to
+    return {key: f"0x{value.hex()}" for key, value in request.items()} | {"value": hex(transaction.value)}
+
+
+def succeeded(mined: Json) -> bool:
+    return int(mined["status"], 16) == 1
+
+
+def success(mined: Json, output: bytes = b"", transfers: tuple[tuple[bytes, int], ...] = ()) -> Receipt:
+    logs = tuple(
+        Log(unhex(log["address"]), tuple(map(unhex, log["topics"])), unhex(log["data"]))
+        for log in mined["logs"]
+    )
+    created = unhex(mined["contractAddress"]) if mined.get("contractAddress") else None
+    return Receipt(output, False, None, logs, transfers, int(mined["gasUsed"], 16), created)

@@ -1,0 +1,98 @@
+"""Deploys to any NEAR node: to a new sub-account of the signer's, or to the signer's own account."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+from near.errors import ContractNotFoundError
+from near.keys import KeyPair, KeyPairSigner, parse_key
+from near.wire import AnyAction
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.interface import Method
+from proofforge.compiler.values import Value
+from proofforge.harnesses.near.codec import NearCodec
+from proofforge.harnesses.near.outcomes import OutcomeReader
+from proofforge.harnesses.near.vm import Undeliverable, is_account_id
+from proofforge.harnesses.nodes.deployment import Deployer
+from proofforge.harnesses.nodes.errors import NodeError
+from proofforge.harnesses.nodes.keys import parse_secret, read_text, variable
+from proofforge.harnesses.nodes.near.client import CLIENT_ERRORS, NEAR, Rpc
+from proofforge.harnesses.protocol import Outcome
+
+_INIT_GAS: Final = 100 * 10**12
+"""Gas is bought ahead, and the limit would ask for a much larger balance."""
+_FUNDS_FOR_STATE: Final = NEAR
+
+
+class NearDeployer(Deployer):
+    client_errors = CLIENT_ERRORS
+    address_form = "an account id"
+    takes_account = True
+
+    def load_key(self) -> None:
+        signer = self.progress.deployer = variable("NEAR_ACCOUNT_ID")
+        if not is_account_id(signer):
+            raise UsageError("set NEAR_ACCOUNT_ID to the account that signs")
+        self._signer = KeyPairSigner(signer, _find_key(signer))
+
+    is_address = staticmethod(is_account_id)
+
+    def deploy(self, artifact: Artifact, args: Sequence[Value]) -> Outcome:
+        signer = self.progress.deployer
+        account = self.account or f"{re.sub('[^a-z0-9]', '', artifact.interface.name.lower())}.{signer}"
+        if not is_account_id(account) or signer not in (account, account.partition(".")[2]):
+            raise UsageError(f"{signer} can deploy only to itself or to NAME.{signer}; give one as --account")
+        codec = NearCodec(artifact, str, str)
+        rpc = Rpc(self.url, self._signer)
+        self.progress.transactions = rpc.sent
+        with rpc.client:
+            self.progress.network = rpc.status()["chain_id"]
+            batch = [
+                *self._room_for(rpc, account, artifact),
+                *rpc.installation(artifact, codec, args, _INIT_GAS),
+            ]
+            transaction = rpc.transact(signer, account, batch, final=True)
+        if isinstance(transaction.result, Undeliverable):
+            raise NodeError(f"NEAR refused the deployment: {transaction.result.reason}")
+        if transaction.receipts[0].failure is None:
+            self.progress.address = account
+        initializer = Method(codec.init_method or "", ())
+        return OutcomeReader({account: codec}, str).outcome(codec, initializer, transaction)
+
+    def _room_for(self, rpc: Rpc, account: str, artifact: Artifact) -> list[AnyAction]:
+        """Replacing a contract would be an upgrade, with the old one's state."""
+        if account != self.progress.deployer:
+            if rpc.client.account_exists(account):
+                raise NodeError(f"the account {account} exists already; choose another with --account")
+            stake = len(artifact.code) * int(rpc.runtime_config["storage_amount_per_byte"])
+            return rpc.new_account(stake + _FUNDS_FOR_STATE)
+        try:
+            rpc.client.contract_code(account)
+        except ContractNotFoundError:
+            return []
+        raise NodeError(f"{account} holds a contract already; choose a sub-account with --account")
+
+
+def _find_key(account: str) -> KeyPair:
+    """The variables and the files are those of NEAR's own command-line tools."""
+    if secret := variable("NEAR_PRIVATE_KEY"):
+        return parse_secret("NEAR_PRIVATE_KEY", "a key of the form ed25519:...", lambda: parse_key(secret))
+    network = variable("NEAR_NETWORK") or "*"
+    found = sorted((Path.home() / ".near-credentials").glob(f"{network}/{account}.json"))
+    if not found:
+        raise UsageError(
+            f"there is no key for {account} in ~/.near-credentials; add one, or set NEAR_PRIVATE_KEY"
+        )
+    if len(found) > 1:
+        networks = ", ".join(path.parent.name for path in found)
+        raise UsageError(f"{account} has keys for {networks}; choose one with NEAR_NETWORK")
+    return parse_secret(str(found[0]), "a `private_key`", lambda: _read_key(found[0]))
+
+
+def _read_key(path: Path) -> KeyPair:
+    credentials = json.loads(read_text(path))
+    return parse_key(credentials.get("private_key") or credentials["secret_key"])

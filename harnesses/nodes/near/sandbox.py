@@ -1,0 +1,129 @@
+"""The `near-sandbox` executor. Each run has a sub-account of the root, with its actors beneath it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Final
+
+from near.testing import sandbox_signer
+
+from proofforge.compiler.capabilities import PROMISE, VALUE
+from proofforge.compiler.interface import Method
+from proofforge.harnesses.near.accounts import AccountNames
+from proofforge.harnesses.near.codec import NearCodec
+from proofforge.harnesses.near.outcomes import OutcomeReader
+from proofforge.harnesses.nodes.errors import NodeError
+from proofforge.harnesses.nodes.executor import NodeExecutor, Plan
+from proofforge.harnesses.nodes.lifecycle import Node
+from proofforge.harnesses.nodes.near.client import CLIENT_ERRORS, NEAR, Rpc
+from proofforge.harnesses.nodes.spec import Image, Launch, NodeSpec
+from proofforge.harnesses.protocol import Call, Chain, Deploy, Inapplicable, Outcome
+
+ROOT: Final = "sandbox"
+"""Its key follows from its name as a seed, here as in the image."""
+
+_RUN_FUNDS: Final = 100_000 * NEAR
+_ACTOR_FUNDS: Final = 1_000 * NEAR
+_CONTRACT_FUNDS: Final = 100 * NEAR
+"""The stake for 10 MB of code and state."""
+_MOST_ATTACHED: Final = _ACTOR_FUNDS // 2
+
+
+def _launch(address: str, ports: Sequence[int]) -> Launch:
+    rpc, peers = (f"{address}:{port}" for port in ports)
+    return Launch(
+        ["--home", "home", "run", "--rpc-addr", rpc, "--network-addr", peers],
+        setup=["--home", "home", "init", "--fast", "--account-id", ROOT, "--test-seed", ROOT],
+    )
+
+
+class SandboxExecutor(NodeExecutor):
+    spec = NodeSpec(
+        "near-sandbox",
+        "near-sandbox",
+        2,
+        _launch,
+        "install nearcore's sandbox build",
+        image=Image("nearprotocol/sandbox:2.13.4", own_port=3030),
+    )
+    client_errors = CLIENT_ERRORS
+
+    def probe(self, node: Node) -> str | None:
+        rpc = Rpc(node.url(), sandbox_signer(ROOT), retries=0)
+        with rpc.client:
+            status = rpc.status()
+        ready = status["sync_info"]["latest_block_height"] > 2
+        return (
+            f"near-sandbox {status['version']['version']} (protocol {status['protocol_version']})"
+            if ready
+            else None
+        )
+
+    def open_chain(self, plan: Plan) -> Chain:
+        return _SandboxChain(Rpc(self.node.url(), sandbox_signer(ROOT)), plan)
+
+
+class _SandboxChain(Chain):
+    def __init__(self, rpc: Rpc, plan: Plan) -> None:
+        self._rpc = rpc
+        self._root = f"r{plan.serial}.{ROOT}"
+        self._names = AccountNames({step.name: step.caller for step in plan.deployments}, self._root)
+        self._codecs: dict[str, NearCodec] = {}
+        self._reader = OutcomeReader(self._codecs, self._names.name_of)
+        self._existing = {ROOT}
+        self._attached: dict[str, int] = {}
+        self._reaches_accounts = False
+        """Until a contract can send something, only those who sign need to exist."""
+
+    def deploy(self, step: Deploy) -> Outcome:
+        self._reaches_accounts |= not {PROMISE, VALUE}.isdisjoint(
+            step.artifact.metadata.get("capabilities", (VALUE,))
+        )
+        account = self._names.place(step.name, step.caller)
+        codec = NearCodec(step.artifact, self._names.address_of, self._names.name_of)
+        batch = [
+            *self._rpc.new_account(_CONTRACT_FUNDS),
+            *self._rpc.installation(step.artifact, codec, step.args),
+        ]
+        transaction = self._rpc.transact(self._signer(step.caller), account, batch)
+        self._codecs[account] = codec
+        outcome = self._reader.outcome(codec, Method(codec.init_method or "", ()), transaction)
+        if outcome.failure is not None or outcome.fault is not None:
+            del self._codecs[account]
+        return outcome
+
+    def call(self, step: Call) -> Outcome:
+        account = self._names.address_of(step.to)
+        if (codec := self._codecs.get(account)) is None:
+            return Outcome(fault=f"no contract is deployed as `{step.to}`")
+        method = codec.interface.method(step.method) or Method(step.method, ())
+        arguments = codec.input(method, step.args if method.params else ())
+        if method.view and not step.value:
+            viewed = self._rpc.view(account, step.method, arguments)
+            return replace(self._reader.outcome(codec, method, viewed), cost=None)
+        self._attached[step.caller] = self._attached.get(step.caller, 0) + step.value
+        if self._attached[step.caller] > _MOST_ATTACHED:
+            raise Inapplicable(f"on near-sandbox an actor can attach {_MOST_ATTACHED // NEAR} NEAR in all")
+        call = self._rpc.call(step.method, arguments, step.value)
+        return self._reader.outcome(
+            codec, method, self._rpc.transact(self._signer(step.caller), account, [call])
+        )
+
+    def close(self) -> None:
+        self._rpc.client.close()
+
+    def _signer(self, actor: str) -> str:
+        """Also creates the accounts that its transaction may reach."""
+        signer = self._names.address_of(actor)
+        self._create(self._root, _RUN_FUNDS)
+        for name, account in self._names.accounts.items():
+            if account == signer or (self._reaches_accounts and not self._names.is_contract(name)):
+                self._create(account, _ACTOR_FUNDS)
+        return signer
+
+    def _create(self, account: str, balance: int) -> None:
+        if account not in self._existing:
+            parent = account.partition(".")[2]
+            result = self._rpc.transact(parent, account, self._rpc.new_account(balance), final=True).result
+            if not isinstance(result, bytes):
+                raise NodeError(f"cannot create the account {account}: {result}")
+            self._existing.add(account)

@@ -1,0 +1,127 @@
+"""Solana's JSON-RPC as blocking calls, at the commitment `confirmed`."""
+
+import asyncio
+import itertools
+from collections.abc import Sequence
+from typing import Any, Final
+
+import httpx2
+from solana.exceptions import SolanaRpcException
+from solana.rpc.async_api import AsyncClient
+from solana.rpc.commitment import Confirmed, Finalized
+from solana.rpc.core import RPCException
+from solders.address_lookup_table_account import AddressLookupTableAccount
+from solders.errors import SerdeJSONError
+from solders.hash import Hash
+from solders.instruction import Instruction
+from solders.keypair import Keypair
+from solders.message import Message, MessageV0
+from solders.pubkey import Pubkey
+from solders.signature import Signature
+from solders.transaction import VersionedTransaction
+from solders.transaction_status import TransactionConfirmationStatus
+
+from proofforge.harnesses.nodes.errors import NodeError
+from proofforge.harnesses.nodes.network import REQUEST_SECONDS, wait_for
+from proofforge.harnesses.solana.cluster import Receipt
+
+CLIENT_ERRORS: Final = (SolanaRpcException, RPCException, SerdeJSONError, httpx2.HTTPError)
+
+_SETTLED: Final = (TransactionConfirmationStatus.Confirmed, TransactionConfirmationStatus.Finalized)
+_BATCH: Final = 32
+"""Few enough transactions to send before their blockhash expires."""
+
+
+class Rpc:
+    def __init__(self, url: str) -> None:
+        self._loop = asyncio.Runner()
+        self._run = self._loop.run
+        self._client = AsyncClient(url, Confirmed, REQUEST_SECONDS, http2=False)
+
+    def close(self) -> None:
+        self._run(self._client.close())
+        self._loop.close()
+
+    def version(self) -> str:
+        return self._run(self._client.get_version()).value.solana_core
+
+    def genesis_hash(self) -> Hash:
+        return self._run(self._client.get_genesis_hash()).value
+
+    def slot(self, *, final: bool = False) -> int:
+        return self._run(self._client.get_slot(Finalized if final else Confirmed)).value
+
+    def next_slot(self) -> None:
+        """What a transaction deploys or lists in a table can be used from the slot after its own."""
+        now = self.slot()
+        wait_for("the next slot", lambda: self.slot() > now)
+
+    def balance(self, account: Pubkey) -> int:
+        return self._run(self._client.get_balance(account)).value
+
+    def rent(self, size: int) -> int:
+        return self._run(self._client.get_minimum_balance_for_rent_exemption(size)).value
+
+    def blockhash(self) -> Hash:
+        return self._run(self._client.get_latest_blockhash()).value.blockhash
+
+    def simulate(self, transaction: VersionedTransaction) -> Receipt:
+        result = self._run(self._client.simulate_transaction(transaction, sig_verify=True)).value
+        return _receipt(result.logs, result.units_consumed, result.err, result.return_data)
+
+    def commit(self, transaction: VersionedTransaction) -> Receipt:
+        """The receipt is the ledger's own."""
+        signature = self._send(transaction)
+        found = wait_for(
+            f"the transaction {signature}",
+            lambda: self._run(self._client.get_transaction(signature, "base64", Confirmed, 0)).value,
+        )
+        if (meta := found.transaction.meta) is None:
+            raise NodeError(f"the node kept no record of the transaction {signature}")
+        return _receipt(meta.log_messages, meta.compute_units_consumed, meta.err, meta.return_data)
+
+    def carry_out(self, transactions: Sequence[Sequence[Instruction]], signers: Sequence[Keypair]) -> None:
+        """For housekeeping that must succeed. The transactions may land in any order."""
+        pending = iter(transactions)
+        while batch := list(itertools.islice(pending, _BATCH)):
+            blockhash = self.blockhash()
+            self._confirm([self._send(sign(each, signers, blockhash)) for each in batch])
+
+    def _send(self, transaction: VersionedTransaction) -> Signature:
+        try:
+            return self._run(self._client.send_raw_transaction(bytes(transaction))).value
+        except RPCException as refusal:
+            said = getattr(refusal.args[0], "message", refusal)
+            raise NodeError(f"the node refused a transaction: {said}") from None
+
+    def _confirm(self, signatures: list[Signature]) -> None:
+        def settled() -> bool:
+            statuses = self._run(self._client.get_signature_statuses(signatures)).value
+            for signature, status in zip(signatures, statuses, strict=True):
+                if status and status.err:
+                    raise NodeError(f"the transaction {signature} failed: {status.err}")
+            return all(status and status.confirmation_status in _SETTLED for status in statuses)
+
+        wait_for(f"the transaction {signatures[-1]}", settled)
+
+
+def sign(
+    instructions: Sequence[Instruction],
+    signers: Sequence[Keypair],
+    blockhash: Hash,
+    table: AddressLookupTableAccount | None = None,
+) -> VersionedTransaction:
+    """The first signer pays. Those of the others that no instruction asks for are passed over."""
+    payer = signers[0].pubkey()
+    message = (
+        MessageV0.try_compile(payer, instructions, [table], blockhash)
+        if table
+        else Message.new_with_blockhash(instructions, payer, blockhash)
+    )
+    by_key = {signer.pubkey(): signer for signer in signers}
+    needed = message.account_keys[: message.header.num_required_signatures]
+    return VersionedTransaction(message, [by_key[key] for key in needed])
+
+
+def _receipt(logs: Sequence[str] | None, cost: int | None, error: object, returned: Any) -> Receipt:
+    return Receipt(logs or (), cost or 0, error, (returned.program_id, returned.data) if returned else None)

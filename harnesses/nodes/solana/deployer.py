@@ -1,0 +1,78 @@
+"""Deploys to any Solana cluster under a new program id. The key pays, and stays the upgrade authority."""
+
+import json
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from base58 import b58decode
+from solders.keypair import Keypair
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.base58 import decode_key
+from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.values import Value
+from proofforge.harnesses.nodes.deployment import Deployer
+from proofforge.harnesses.nodes.keys import parse_secret, read_text, read_yaml, variable
+from proofforge.harnesses.nodes.solana.client import CLIENT_ERRORS, Rpc
+from proofforge.harnesses.nodes.solana.cluster import RpcChain, RpcCluster
+from proofforge.harnesses.protocol import Deploy, Outcome
+from proofforge.harnesses.solana.addresses import contract_address
+
+_FORM = "a keypair, as a JSON list of 64 bytes or in base58"
+
+
+class SolanaDeployer(Deployer):
+    client_errors = CLIENT_ERRORS
+    address_form = "32 bytes in base58"
+
+    def load_key(self) -> None:
+        self._key = _find_key()
+        self.progress.deployer = str(self._key.pubkey())
+
+    @staticmethod
+    def is_address(text: str) -> bool:
+        return decode_key(text) is not None
+
+    def deploy(self, artifact: Artifact, args: Sequence[Value]) -> Outcome:
+        program = Keypair()
+        cluster = RpcCluster(Rpc(self.url), self._key, lambda _: program)
+        cluster.progress = self.progress
+        with closing(_OwnKeyChain(cluster, self._key)) as chain:
+            self.progress.network = str(cluster.rpc.genesis_hash())
+            try:
+                return chain.deploy(Deploy(artifact, tuple(args), self.progress.deployer))
+            finally:
+                if self.progress.address:
+                    self.progress.details["stateAccount"] = str(contract_address(program.pubkey()))
+
+
+class _OwnKeyChain(RpcChain):
+    def __init__(self, cluster: RpcCluster, key: Keypair) -> None:
+        super().__init__(cluster)
+        self._key = key
+
+    def signer(self, actor: str) -> Keypair:
+        return self._key
+
+
+def _find_key() -> Keypair:
+    if secret := variable("SOLANA_PRIVATE_KEY"):
+        return parse_secret("SOLANA_PRIVATE_KEY", _FORM, lambda: _parse(secret))
+    if named := variable("SOLANA_KEYPAIR"):
+        source, path = "the file that SOLANA_KEYPAIR names", Path(named)
+    elif (config := Path.home() / ".config/solana/cli/config.yml").exists():
+        source = f"the keypair file that {config} names"
+        path = parse_secret(str(config), "a `keypair_path`", lambda: Path(read_yaml(config)["keypair_path"]))
+    elif (path := Path.home() / ".config/solana/id.json").exists():
+        source = str(path)
+    else:
+        raise UsageError(
+            "there is no key; run `solana-keygen new`, or set SOLANA_KEYPAIR or SOLANA_PRIVATE_KEY"
+        )
+    return parse_secret(source, _FORM, lambda: _parse(read_text(path).strip()))
+
+
+def _parse(text: str) -> Keypair:
+    # solders's own readers of text panic on some mistakes, and a panic prints what it was given.
+    return Keypair.from_bytes(bytes(json.loads(text)) if text.startswith("[") else b58decode(text))
