@@ -108,7 +108,7 @@ def confirmed(
     for wishes in _wishes(symbols):
         corrections: list[Term] = []
         for _ in range(_MOST_CORRECTIONS):
-            model = solve([*symbols.facts, *formulas, *wishes, *corrections], effort).model
+            model = solve([*symbols.facts, *formulas, *wishes, *corrections], effort / 2).model
             if model is None:
                 break
             try:

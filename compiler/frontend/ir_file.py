@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from proofforge.compiler.claims.hearsay import distrusted
 from proofforge.compiler.diagnostics import UsageError
 from proofforge.compiler.ir import json_form
 from proofforge.compiler.ir.module import Module
@@ -16,4 +17,4 @@ def load(path: Path) -> Module:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UsageError(f"cannot read {path}: it is not UTF-8") from None
-    return json_form.parse_module(source, path.name)
+    return distrusted(json_form.parse_module(source, path.name))

@@ -2,8 +2,10 @@
 
 import operator
 import re
-from functools import reduce
+from functools import partial, reduce
 from typing import Final, TypeAlias, assert_never
+
+import z3
 
 from proofforge.compiler import failures as f
 from proofforge.compiler import types as t
@@ -18,6 +20,7 @@ Checks: TypeAlias = list[tuple[Term, str]]
 
 _MOST_CASES: Final = 257
 _MOST_FACTORS: Final = 16
+_BITWISE: Final = {BinaryOp.AND: operator.and_, BinaryOp.OR: operator.or_, BinaryOp.XOR: operator.xor}
 _ORDERS: Final = {
     CompareOp.LT: operator.lt,
     CompareOp.LE: operator.le,
@@ -83,8 +86,17 @@ def mul_div(a: Term, b: Term, divisor: Term, round_up: bool, type_: t.Type) -> t
 
 def bitwise(symbols: Symbols, op: BinaryOp, a: Term, b: Term, bits: int) -> Term:
     """Python's, for integers of any sign. The solver knows it exactly for operands of `bits` bits."""
-    common = _common_bits(symbols, a, b, bits)
-    return common if op is BinaryOp.AND else a + b - (common if op is BinaryOp.OR else 2 * common)
+    common = _masked(a, b)
+    if approximate := common is None:
+        common = symbols.opaque("and", (a, b), operator.and_)
+        bounded = logic.both(common >= 0, common <= a, common <= b)
+        symbols.assume(logic.implies(logic.both(a >= 0, b >= 0), bounded))
+        in_range = logic.both(logic.within(a, (1 << bits) - 1), logic.within(b, (1 << bits) - 1))
+        symbols.assume(logic.implies(in_range, a + b - common < 1 << bits))
+    result = common if op is BinaryOp.AND else a + b - (common if op is BinaryOp.OR else 2 * common)
+    if approximate:
+        symbols.details.append(partial(_in_bit_vectors, symbols, op, (a, b, result), min(bits, t.U256.bits)))
+    return result
 
 
 def power(symbols: Symbols, base: Term, exponent: Term) -> Term:
@@ -130,7 +142,8 @@ def _logical(op: BinaryOp, a: Term, b: Term) -> Term:
     return logic.both(a, b) if op is BinaryOp.AND else logic.either(a, b)
 
 
-def _common_bits(symbols: Symbols, a: Term, b: Term, bits: int) -> Term:
+def _masked(a: Term, b: Term) -> Term:
+    """`a & b`, a run of ones at a time, or None unless one of them is a constant."""
     for number, mask in ((a, b), (b, a)):
         if logic.known(mask) and mask >= 0:
             runs = (run.span() for run in re.finditer("1+", f"{mask:b}"[::-1]))
@@ -138,24 +151,20 @@ def _common_bits(symbols: Symbols, a: Term, b: Term, bits: int) -> Term:
                 logic.remainder(logic.quotient(number, 1 << low), 1 << (high - low)) * (1 << low)
                 for low, high in runs
             )
-    common = symbols.opaque("and", (a, b), operator.and_)
-    bounded = logic.both(common >= 0, common <= a, common <= b)
-    symbols.assume(logic.implies(logic.both(a >= 0, b >= 0), bounded))
-    width = min(bits, t.U256.bits)
-    in_range = logic.both(logic.within(a, (1 << width) - 1), logic.within(b, (1 << width) - 1))
-    symbols.assume(logic.implies(in_range, a + b - common < 1 << width))
-
-    def bit_by_bit() -> Term:
-        left, right = ([symbols.choice("bit") for _ in range(width)] for _ in range(2))
-        spelled = ((a, left), (b, right), (common, list(map(logic.both, left, right))))
-        return logic.implies(in_range, logic.both(*(logic.equal(x, _number(each)) for x, each in spelled)))
-
-    symbols.details.append(bit_by_bit)
-    return common
+    return None
 
 
-def _number(bits: list[Term]) -> Term:
-    return logic.added(logic.choose(bit, 1 << position, 0) for position, bit in enumerate(bits))
+def _in_bit_vectors(symbols: Symbols, op: BinaryOp, terms: tuple[Term, Term, Term], width: int) -> Term:
+    """A result's vector is made from its operands', so a chain of operators stays among bit vectors."""
+    names = [(logic.identity(term), width) for term in terms]
+    for name, term in zip(names[:2], terms, strict=False):
+        fresh = z3.BitVec(symbols.unique("bits"), width), logic.within(term, (1 << width) - 1)
+        symbols.vectors.setdefault(name, fresh)
+    (left, left_is), (right, right_is) = (symbols.vectors[name] for name in names[:2])
+    result = _BITWISE[op](left, right), logic.both(left_is, right_is)
+    symbols.vectors.setdefault(names[2], result)
+    twins = zip(terms, ((left, left_is), (right, right_is), result), strict=True)
+    return logic.both(*(logic.implies(valid, term == z3.BV2Int(vector)) for term, (vector, valid) in twins))
 
 
 def _bits(type_: t.Type) -> int:

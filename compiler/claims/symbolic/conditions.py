@@ -7,7 +7,7 @@ from typing import assert_never
 from proofforge.compiler import types as t
 from proofforge.compiler.claims.symbolic import arithmetic, logic, texts, values
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
-from proofforge.compiler.claims.symbolic.symbols import constant, well_formed
+from proofforge.compiler.claims.symbolic.symbols import constant, in_range
 from proofforge.compiler.claims.symbolic.totals import Totals
 from proofforge.compiler.claims.symbolic.values import Symbolic
 from proofforge.compiler.claims.term_types import Scope
@@ -63,7 +63,7 @@ class Reading:
             case c.HasKey(base, key):
                 return self._entry(self.scope.type_of(base), base, key)[0]
             case c.LengthOf(base):
-                return _length(self.scope.type_of(base), self._value(base))
+                return self._length(self.scope.type_of(base), self._value(base))
             case c.Arithmetic():
                 number = self._arithmetic(term)
                 if logic.known(number) and number.bit_length() > logic.MOST_BITS:
@@ -90,11 +90,14 @@ class Reading:
         """A key that the map's key type cannot hold is absent."""
         assert isinstance(type_, t.MapType)
         table, at = self._value(base), self._value(key)
-        fits = self.scope.type_of(key) == type_.key or well_formed(type_.key, at)
+        given = self.scope.type_of(key)
+        fits = given == type_.key or in_range(type_.key, at)
+        if isinstance(type_.key, t.StringType | t.BytesType) and given != type_.key:
+            fits = self._length(given, at) <= type_.key.capacity
         return values.merged(fits, table.get(values.as_key(at, type_.key)), values.zero(type_).get(0))
 
     def _element(self, type_: t.Type, container: Symbolic, index: Term) -> Symbolic:
-        length = _length(type_, container)
+        length = self._length(type_, container)
         at = logic.choose(index < 0, index + length, index)
         self.needs.append(logic.within(at, length - 1))
         if isinstance(type_, t.BytesType):
@@ -144,8 +147,7 @@ class Reading:
         unsigned = never_negative(total.summand)
         return self.totals.total(self._value(total.base), type_, summand, unsigned, self.depth)
 
-
-def _length(type_: t.Type, container: Symbolic) -> Term:
-    if isinstance(type_, t.ArrayType):
-        return type_.length
-    return container[0] if isinstance(type_, t.ListType) else texts.length(container)
+    def _length(self, type_: t.Type, container: Symbolic) -> Term:
+        if isinstance(type_, t.StringType | t.BytesType):
+            return texts.length(self.totals.symbols, container, type_.capacity)
+        return type_.length if isinstance(type_, t.ArrayType) else container[0]

@@ -31,18 +31,32 @@ def identity(term: Term) -> Hashable:
     return term if known(term) else ("term", term.get_id())
 
 
+def applied(name: str, args: tuple[Term, ...], is_bool: bool = False) -> Term:
+    """A function of integers that the solver knows nothing about. One name stands for one function."""
+    result = z3.BoolSort() if is_bool else z3.IntSort()
+    return z3.Function(name, *[z3.IntSort()] * len(args), result)(*map(lifted, args))
+
+
 def both(*conditions: Term) -> Term:
     if any(condition is False for condition in conditions):
         return False
     rest = [condition for condition in conditions if condition is not True]
-    return z3.And(rest) if len(rest) > 1 else rest[0] if rest else True
+    return _joined(z3.Z3_mk_and, rest) if rest else True
 
 
 def either(*conditions: Term) -> Term:
     if any(condition is True for condition in conditions):
         return True
     rest = [condition for condition in conditions if condition is not False]
-    return z3.Or(rest) if len(rest) > 1 else rest[0] if rest else False
+    return _joined(z3.Z3_mk_or, rest) if rest else False
+
+
+def _joined(connective: Callable[..., object], conditions: list[Term]) -> Term:
+    """`z3.And` and `z3.Or` take ten times as long, to check their arguments."""
+    if len(conditions) == 1:
+        return conditions[0]
+    context, operands = z3.main_ctx(), (z3.Ast * len(conditions))(*(each.as_ast() for each in conditions))
+    return z3.BoolRef(connective(context.ref(), len(conditions), operands), context)
 
 
 def negated(condition: Term) -> Term:

@@ -96,9 +96,9 @@ class Path:
             case n.Build(type_, items):
                 return values.built(type_, self.atoms(items))
             case n.Length(operand):
-                return atom(operand)[0] if t.is_aggregate(operand.type) else texts.length(atom(operand))
+                return self._length(operand)
             case n.ByteAt(operand, index):
-                self.require(atom(index) < texts.length(atom(operand)), f.OUT_OF_BOUNDS)
+                self.require(atom(index) < self._length(operand), f.OUT_OF_BOUNDS)
                 return texts.byte_at(symbols, atom(operand), atom(index), _capacity(operand))
             case n.Slice(operand, start, stop):
                 return texts.sliced(symbols, atom(operand), atom(start), atom(stop), _capacity(operand))
@@ -125,6 +125,14 @@ class Path:
         for condition, failure in checks:
             self.require(condition, failure)
         return value
+
+    def _length(self, operand: n.Atom) -> Term:
+        value = self.atom(operand)
+        return (
+            value[0]
+            if t.is_aggregate(operand.type)
+            else texts.length(self.symbols, value, _capacity(operand))
+        )
 
     def _root(self, place: n.Place) -> Symbolic:
         return self.state[place.root.name] if isinstance(place.root, n.State) else self.atom(place.root)

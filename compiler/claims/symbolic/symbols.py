@@ -70,7 +70,7 @@ class Unknown(Table):
         item = t.children(self.type)[-1]
         if not values.is_innermost(self.type):
             return symbols.part(item, inner)
-        present = applied(f"{inner.name}?", inner.keys, z3.BoolSort())
+        present = logic.applied(f"{inner.name}?", inner.keys, is_bool=True)
         outer.root.leaves.append(Leaf(inner.path, None, present))
         return present, symbols.part(item, replace(inner, present=present))
 
@@ -84,6 +84,10 @@ class Symbols:
         self.opaque_uses: dict[Hashable, Opaque] = {}
         self.keys: dict[str, dict[Hashable, Term]] = {}
         """The keys at which each unknown table was read, by its name."""
+        self.spellings: dict[Hashable, tuple[Term, Term, list[Term]]] = {}
+        """Texts with their lengths and bytes."""
+        self.vectors: dict[Hashable, tuple[Term, Term]] = {}
+        """Integers as bit vectors, each with the condition under which it is one."""
         self._names: Counter[str] = Counter()
 
     def assume(self, fact: Term) -> None:
@@ -115,26 +119,23 @@ class Symbols:
                 return length, Unknown(self, type_, at.inside(1, "items"))
             case t.ClosureType():
                 raise Unsupported("a closure comes out of a loop or a recursion that is too long to unfold")
-        term = applied(at.name, at.keys, z3.BoolSort() if type_ == t.BOOL else z3.IntSort())
-        self.assume(well_formed(type_, term))
+        term = logic.applied(at.name, at.keys, is_bool=type_ == t.BOOL)
+        if isinstance(type_, t.StringType | t.BytesType):
+            texts.well_formed(self, term, type_)
+        self.assume(in_range(type_, term))
         self.assume(logic.either(at.present, at.present is True or logic.equal(term, values.zero(type_))))
         at.root.leaves.append(Leaf(at.path, type_, term))
         return term
 
     def opaque(self, name: str, args: tuple[Term, ...], compute: Callable[..., int | None]) -> Term:
-        """One name stands for one function."""
         if all(map(logic.known, args)) and (value := compute(*args)) is not None:
             return value
-        term = applied(name, args, z3.IntSort())
+        term = logic.applied(name, args)
         self.opaque_uses.setdefault(logic.identity(term), Opaque(term, args, compute))
         return term
 
 
-def applied(name: str, args: tuple[Term, ...], sort: Term) -> Term:
-    return z3.Function(name, *[z3.IntSort()] * len(args), sort)(*map(logic.lifted, args))
-
-
-def well_formed(type_: t.Type, term: Term) -> Term:
+def in_range(type_: t.Type, term: Term) -> Term:
     match type_:
         case t.IntType():
             return logic.within(term, type_.max)
@@ -146,8 +147,6 @@ def well_formed(type_: t.Type, term: Term) -> Term:
             return logic.within(term, len(type_.members) - 1)
         case t.AddressType():
             return term >= 0
-        case t.StringType(capacity) | t.BytesType(capacity):
-            return texts.well_formed(term, capacity)
     return True
 
 

@@ -5,6 +5,7 @@ Equal texts are equal integers, whatever their capacity, and the empty text is 0
 
 from __future__ import annotations
 
+from itertools import accumulate
 from typing import TYPE_CHECKING, Final
 
 from proofforge.compiler import types as t
@@ -30,34 +31,44 @@ def decoded(number: int) -> bytes:
     return (content % 256**size).to_bytes(size, "little")
 
 
-def length(text: Term) -> Term:
-    return logic.remainder(text, _LENGTHS)
+def well_formed(symbols: Symbols, text: Term, type_: t.StringType | t.BytesType) -> None:
+    """Assumes that an unknown is a text of the type."""
+    if isinstance(type_, t.BytesType) and type_.capacity <= _SPELLED_OUT:
+        _spelling(symbols, text, type_.capacity)
+        return
+    content, size = logic.quotient(text, _LENGTHS), logic.remainder(text, _LENGTHS)
+    fits = logic.by_cases(size, min(type_.capacity, _SPELLED_OUT) + 1, lambda n: content < 256**n, True)
+    symbols.assume(logic.both(text >= 0, size <= type_.capacity, fits))
 
 
-def well_formed(text: Term, capacity: int) -> Term:
-    content, size = logic.quotient(text, _LENGTHS), length(text)
-    fits = logic.by_cases(size, min(capacity, _SPELLED_OUT) + 1, lambda each: content < 256**each, True)
-    return logic.both(text >= 0, size <= capacity, fits)
+def length(symbols: Symbols, text: Term, capacity: int) -> Term:
+    if capacity > _SPELLED_OUT:
+        return logic.remainder(text, _LENGTHS)
+    return _spelling(symbols, text, capacity)[0]
 
 
 def byte_at(symbols: Symbols, text: Term, index: Term, capacity: int) -> Term:
     """For an index below the length."""
     if capacity <= _SPELLED_OUT:
-        return logic.remainder(_from(text, index, capacity), 256)
+        return logic.by_cases(index, capacity, _spelling(symbols, text, capacity)[1].__getitem__, 0)
     byte = symbols.opaque("byte", (text, index), lambda a, at: int.from_bytes(decoded(a)[at : at + 1]))
     symbols.assume(logic.within(byte, 255))
     return byte
 
 
 def sliced(symbols: Symbols, text: Term, start: Term, stop: Term, capacity: int) -> Term:
-    size = logic.greatest(logic.least(stop, length(text)) - start, 0)
+    start, stop = logic.greatest(start, 0), logic.greatest(stop, 0)  # Even where no run gets.
+    size = logic.greatest(logic.least(stop, length(symbols, text, capacity)) - start, 0)
     if capacity > _SPELLED_OUT:
         part = symbols.opaque("slice", (text, start, stop), lambda a, i, j: code(decoded(a)[i:j]))
-        in_range = logic.both(start >= 0, stop >= 0)
-        symbols.assume(logic.implies(in_range, logic.both(part >= 0, logic.equal(length(part), size))))
+        symbols.assume(logic.both(part >= 0, logic.equal(logic.remainder(part, _LENGTHS), size)))
         return part
-    rest = _from(text, start, capacity)
-    return logic.by_cases(size, capacity + 1, lambda n: logic.remainder(rest, 256**n) * _LENGTHS + n, 0)
+    content = [
+        logic.choose(at < size, byte_at(symbols, text, start + at, capacity), 0) for at in range(capacity)
+    ]
+    part = _joined(size, content)
+    symbols.spellings[logic.identity(part)] = part, size, content
+    return part
 
 
 def as_number(symbols: Symbols, text: Term, capacity: int) -> Term:
@@ -66,11 +77,25 @@ def as_number(symbols: Symbols, text: Term, capacity: int) -> Term:
         number = symbols.opaque("number", (text,), lambda a: min(int.from_bytes(decoded(a)), t.U256.max + 1))
         symbols.assume(number >= 0)
         return number
-    number, size = 0, length(text)
-    for index in range(capacity):
-        number = logic.choose(index < size, number * 256 + byte_at(symbols, text, index, capacity), number)
-    return number
+    size, content = _spelling(symbols, text, capacity)
+    prefixes = list(accumulate(content, lambda number, byte: number * 256 + byte, initial=0))
+    return logic.by_cases(size, capacity + 1, prefixes.__getitem__, 0)
 
 
-def _from(text: Term, index: Term, capacity: int) -> Term:
-    return logic.by_cases(index, capacity, lambda at: logic.quotient(text, _LENGTHS * 256**at), 0)
+def _spelling(symbols: Symbols, text: Term, capacity: int) -> tuple[Term, list[Term]]:
+    """The length, and `capacity` bytes that are zero past it. Every term of a text's type is a text."""
+    if logic.known(text):
+        return len(data := decoded(text)), list(data.ljust(capacity, b"\0"))
+    if logic.identity(text) not in symbols.spellings:
+        size = logic.applied("length", (text,))
+        content = [logic.applied(f"byte {at}", (text,)) for at in range(capacity)]
+        symbols.assume(logic.both(logic.within(size, capacity), text == _joined(size, content)))
+        for at, byte in enumerate(content):
+            symbols.assume(logic.within(byte, logic.choose(at < size, 255, 0)))
+        symbols.spellings[logic.identity(text)] = text, size, content
+    _, size, content = symbols.spellings[logic.identity(text)]
+    return size, (content + [0] * capacity)[:capacity]
+
+
+def _joined(size: Term, content: list[Term]) -> Term:
+    return logic.added([size, *(byte * (_LENGTHS * 256**at) for at, byte in enumerate(content))])

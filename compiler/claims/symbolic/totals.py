@@ -8,12 +8,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Final
 
-import z3
-
 from proofforge.compiler import types as t
 from proofforge.compiler.claims.symbolic import logic, values
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
-from proofforge.compiler.claims.symbolic.symbols import Symbols, Unknown, applied
+from proofforge.compiler.claims.symbolic.symbols import Symbols, Unknown
 from proofforge.compiler.claims.symbolic.values import Merged, Stored, Symbolic, Table
 
 _MOST_KEYS: Final = 24
@@ -71,7 +69,7 @@ class Totals:
                 case Unknown(position=at):
                     label = self.symbols.unique(f"total {at.name}")
                     label = self._names.setdefault((at.name, depth, logic.identity(shape)), label)
-                    self._sums.append(_Sum(applied(label, at.keys, z3.IntSort()), table, share, unsigned))
+                    self._sums.append(_Sum(logic.applied(label, at.keys), table, share, unsigned))
                     return self._sums[-1].term
             return 0
 

@@ -1,0 +1,84 @@
+"""Ties the verifier's unknowns to real values, so that its formulas can be held against a real run."""
+
+from proofforge.compiler import types as t
+from proofforge.compiler.claims.results import SELF
+from proofforge.compiler.claims.solver import solve
+from proofforge.compiler.claims.symbolic import logic, values
+from proofforge.compiler.claims.symbolic.symbols import constant
+from proofforge.compiler.claims.witnesses import Decoder
+from proofforge.compiler.ir.nodes import EnvKey
+
+ADDRESSES = ("", SELF, "deployer", "alice", "bob", "peer")
+EFFORT = 20
+
+
+def lifted(type_, value):
+    if isinstance(type_, t.StructType):
+        return tuple(map(lifted, t.children(type_), value))
+    if isinstance(type_, t.ArrayType):
+        return values.built(type_, (lifted(type_.element, item) for item in value))
+    return ADDRESSES.index(value) if type_ == t.ADDRESS else constant(type_, value)
+
+
+def stored(type_, storage, slot):
+    if not isinstance(type_, t.MapType):
+        return lifted(type_, storage[slot]) if slot in storage else values.zero(type_)
+    table = values.zero(type_)
+    for key in dict.fromkeys(each[len(slot)] for each in storage if each[: len(slot)] == slot):
+        inner = stored(type_.value, storage, (*slot, key))
+        entry = (True, inner) if values.is_innermost(type_) else inner
+        table = values.Stored(table, int(lifted(type_.key, key)), entry)
+    return table
+
+
+def pinned(root, value):
+    """That each part of the input that the formulas read is that of `value`."""
+    for leaf in root.leaves:
+        part, type_ = value, root.type
+        for step in leaf.path:
+            if leaf.type is None and values.is_innermost(type_):
+                part = part.get(step)[0]
+            else:
+                inner = t.children(type_)[step if isinstance(type_, t.StructType) else -1]
+                part, type_ = values.item(type_, part, step), inner
+        yield logic.equal(leaf.term, part)
+
+
+def pinned_message(environment, message):
+    given = (ADDRESSES.index(message.caller), values.SELF, message.time, message.height, message.value)
+    return [logic.equal(environment[key], value) for key, value in zip(EnvKey, given, strict=True)]
+
+
+def alike(symbols, type_, a, b):
+    """Maps are compared at a key that may be any."""
+    if not isinstance(type_, t.MapType):
+        return values.same(type_, a, b)
+    key = values.as_key(symbols.fresh(type_.key, "probe").value, type_.key)
+    if not values.is_innermost(type_):
+        return alike(symbols, type_.value, a.get(key), b.get(key))
+    return values.same(
+        t.StructType("", (t.Member("in", t.BOOL), t.Member("", type_.value))), a.get(key), b.get(key)
+    )
+
+
+def possible(formulas):
+    reply = solve(formulas, EFFORT)
+    assert reply.impossible or reply.model is not None, "the solver gave up"
+    return reply.model
+
+
+def with_true_functions(symbols, formulas):
+    """Adds the true value of each hash and other opaque function, at the arguments that the run gives it."""
+    formulas = list(formulas)
+    while True:
+        model = possible(formulas)
+        assert model is not None, "the formulas rule out a real run"
+        number, right, truths = Decoder(model).number, True, []
+        for use in symbols.opaque_uses.values():
+            args = [number(arg) for arg in use.args]
+            if (value := use.compute(*args)) is not None:
+                right &= value == number(use.term)
+                truths.append(use.term.decl()(*map(logic.lifted, args)) == value)
+        formulas += truths
+        if right:
+            return formulas

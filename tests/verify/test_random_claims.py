@@ -1,0 +1,130 @@
+"""Random claims mean the same as formulas and on real values, and both mean what CPython makes of them."""
+
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+
+from proofforge.compiler.claims.concrete.evaluation import Moment
+from proofforge.compiler.claims.results import SELF
+from proofforge.compiler.claims.subject import Subject
+from proofforge.compiler.claims.symbolic import logic
+from proofforge.compiler.claims.symbolic.transactions import EXACT, InductionStep
+from proofforge.compiler.ir.world import Message, World
+from proofforge.testkit.fuzz.trial import compile_source
+from tests.verify import pinning
+from tests.verify.support import source_of
+
+CONTRACT = """
+    class Books(Contract):
+        x: u8
+        row: Array[u8, Literal[3]]
+        m: Map[u8, u8]
+        grid: Map[u8, Map[u8, u8]]
+
+        @entry
+        @ensures(lambda self, old, a, b: CLAIM)
+        def act(self, a: u8, b: u8) -> None:
+            self.row[a % 3] = b
+            if a < b:
+                self.m[a] = b - a
+                self.grid[b % 2][a] += self.x
+            elif a == b:
+                del self.m[a]
+                del self.grid[a % 2][b]
+            else:
+                self.m[b] += 1
+                self.x = a
+"""
+ACTS = ((3, 1), (0, 2), (1, 3), (2, 0), (1, 1), (0, 3), (2, 2), (1, 0))
+
+
+def number(rng, depth, item=()):
+    state = rng.choice(("self", "old"))
+    if depth == 0:
+        return rng.choice(
+            ("a", "b", f"{state}.x", f"total({state}.m)", f"(a - {rng.randrange(4)})", *item * 3)
+        )
+    one, other = number(rng, depth - 1, item), number(rng, depth - 1, item)
+    name = f"v{depth}"
+    return rng.choice(
+        (
+            *(f"({one} {sign} {other})" for sign in ("+", "-", "*", "//", "%", "&", "|", "^")),
+            *(f"({one} {sign} (b - 1))" for sign in ("<<", ">>", "**")),
+            f"min({one}, {other})",
+            f"({one} if {condition(rng, depth - 1, item)} else {other})",
+            *[f"{state}.m[{one}]", f"{state}.row[{one}]", f"{state}.grid[{one}][{other}]"] * 2,
+            *[f"total({state}.m, lambda {name}: {number(rng, depth - 1, (*item, name))})"] * 3,
+            *[f"total({state}.grid, lambda {name}: total({name}) * {one})", f"total({state}.grid[{one}])"]
+            * 2,
+        )
+    )
+
+
+def condition(rng, depth, item=()):
+    relation = f"{number(rng, depth, item)} {rng.choice(('==', '!=', '<', '>='))} {number(rng, depth, item)}"
+    present = f"{number(rng, 0, item)} in self.m"
+    return rng.choice((relation, relation, f"({present} or {relation})", f"(not {present} and {relation})"))
+
+
+class PythonMap(dict):
+    def __init__(self, absent):
+        self.absent = absent
+
+    def __missing__(self, key):
+        return self.absent
+
+
+def in_python(storage):
+    state = SimpleNamespace(x=0, row=(0, 0, 0), m=PythonMap(0), grid=PythonMap(PythonMap(0)))
+    for (_, name, *keys), value in storage.items():
+        if name == "grid":
+            state.grid.setdefault(keys[0], PythonMap(0))[keys[1]] = value
+        elif keys:
+            state.m[keys[0]] = value
+        else:
+            setattr(state, name, value)
+    return state
+
+
+def python_says(text, names):
+    def total(entries, field=lambda value: value):
+        return sum(map(field, entries.values()))
+
+    try:  # Where Python's power would be a float, a claim's is undefined.
+        return eval(text.replace("** (b - 1)", "** (b - 1 + 0 // b)"), {"total": total, **names})
+    except (ArithmeticError, IndexError, ValueError):
+        return False
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_claims_agree(seed):
+    rng, message, answers = Random(seed), Message("alice", 1, 1), []
+    for _ in range(12):
+        text = condition(rng, rng.choice((1, 1, 2)))
+        subject = Subject(compile_source(source_of(CONTRACT.replace("CLAIM", text))))
+        term, world = subject.conditions[0].term, World()
+        world.deploy(SELF, subject.module, (), message)
+        for args in rng.sample(ACTS, rng.randrange(1, len(ACTS))):
+            old = dict(world.storage)
+            world.call(SELF, "act", args, message)
+        names = dict(zip("ab", args, strict=True))
+        expected = python_says(text, {**names, "self": in_python(world.storage), "old": in_python(old)})
+        assert Moment(subject.scopes[0], message, world.storage, old, names).holds(term) == expected, text
+
+        step = InductionStep(subject, subject.functions["act"], EXACT)
+        if step.call.unsupported:
+            continue
+        # The sum over each unknown map is that of the entries at these keys, which are all that it has.
+        for outer in range(4):
+            step.state["m"].value.get(outer)
+            for inner in range(4):
+                step.state["grid"].value.get(outer).get(inner)
+        pins = [*step.totals.closed_world(), *step.facts, *step.symbols.facts]
+        pins += [root.value == arg for root, arg in zip(step.call.args, args, strict=True)]
+        for name, root in step.state.items():
+            pins += pinning.pinned(root, pinning.stored(root.type, old, (SELF, name)))
+        formulas = pinning.with_true_functions(step.symbols, pins)
+        assert pinning.possible([*formulas, logic.equal(step.call.keeps(0), not expected)]) is None, text
+        answers.append(expected)
+    assert set(answers) == {True, False}
