@@ -12,6 +12,7 @@ COMMANDS = {
     "run": "Run scenario files on each chain's VM",
     "fuzz": "Look for divergence with random calls or contracts",
     "verify": "Prove or refute a contract's claims",
+    "generate": "Write a typed client",
     "snapshot": "Write or check the cost snapshot",
     "report": "Write the conformance report",
     "gate": "Say whether a backend may ship",

@@ -1,0 +1,114 @@
+"""Each chain's section of the interface document, worked out so that a client needs no Keccak and no IDL."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Final
+
+from proofforge.compiler import base58, failures
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.backends.evm import abi
+from proofforge.compiler.capabilities import CPI
+from proofforge.compiler.values import Json
+
+_ARGUMENT_NOTE: Final = "The argument `"
+
+
+def describe_chain(artifact: Artifact) -> Json:
+    """A target of another package gets its artifact's `details`."""
+    describe = _SECTIONS.get(artifact.target)
+    return describe(artifact) if describe else dict(artifact.details)
+
+
+def _evm(artifact: Artifact) -> Json:
+    interface = artifact.interface
+    signatures = {name: abi.failure_signature(name) for name in (*failures.BUILT_IN, *interface.errors)}
+    return {
+        "methods": {
+            method.name: _selector(abi.signature(method.name, (param.type for param in method.params)))
+            for method in interface.entrypoints
+        },
+        "events": {
+            event.name: f"{abi.digest(abi.signature(event.name, (f.type for f in event.fields))):064x}"
+            for event in interface.events
+        },
+        "failures": {
+            _selector(signature) + (f"{abi.PANIC_CODES[name]:064x}" if signature == abi.PANIC else ""): name
+            for name, signature in signatures.items()
+            if signature != abi.ERROR
+        },
+    }
+
+
+def _selector(signature: str) -> str:
+    return f"{abi.selector(signature):08x}"
+
+
+def _solana(artifact: Artifact) -> Json:
+    idl = json.loads(artifact.files[artifact.details["idl"]])
+    instructions = {each["name"]: _instruction(each) for each in idl["instructions"]}
+    return {
+        "initializer": instructions.pop(artifact.details["initializer"]),
+        "methods": instructions,
+        "events": {event["name"]: bytes(event["discriminator"]).hex() for event in idl["events"]},
+        "failures": {str(error["code"]): error["msg"] for error in idl["errors"]},
+        "heapBytes": idl["metadata"]["allocator"]["heapBytes"],
+        "callsAnyProgram": CPI in artifact.metadata["capabilities"],
+    }
+
+
+def _instruction(described: Json) -> Json:
+    addresses: dict[str, Json] = {}
+    for account in described["accounts"]:
+        addresses[account["name"]] = _address(account, addresses)
+    return {
+        "discriminator": bytes(described["discriminator"]).hex(),
+        "accounts": [
+            {
+                "name": account["name"],
+                "signer": account.get("signer", False),
+                "writable": account.get("writable", False),
+                "address": addresses[account["name"]],
+            }
+            for account in described["accounts"]
+        ],
+    }
+
+
+def _address(account: Json, earlier: Mapping[str, Json]) -> Json:
+    match account:
+        case {"docs": [str(note)]} if note.startswith(_ARGUMENT_NOTE):
+            return {"kind": "argument", "name": note[len(_ARGUMENT_NOTE) : -1]}
+        case {"address": str(address)}:
+            return _constant(base58.decode_key(address) or b"")
+        case {"pda": {"program": loader}}:
+            # The IDL names its own stand-in address here, and a client knows the real one.
+            return {"kind": "pda", "seeds": [{"kind": "program"}], "program": _seed(loader, earlier)}
+        case {"pda": {"seeds": list(seeds)}}:
+            return {
+                "kind": "pda",
+                "seeds": [_seed(seed, earlier) for seed in seeds],
+                "program": {"kind": "program"},
+            }
+    return {"kind": "caller"}
+
+
+def _seed(seed: Json, earlier: Mapping[str, Json]) -> Json:
+    if seed["kind"] == "const":
+        return _constant(bytes(seed["value"]))
+    return earlier[seed["path"]] if seed["kind"] == "account" else {"kind": "argument", "name": seed["path"]}
+
+
+def _constant(data: bytes) -> Json:
+    return {"kind": "bytes", "hex": data.hex()}
+
+
+def _near(artifact: Artifact) -> Json:
+    return {"initializer": artifact.details["init"], "eventStandard": artifact.details["eventStandard"]}
+
+
+_SECTIONS: Final[Mapping[str, Callable[[Artifact], Json]]] = {
+    "evm": _evm,
+    "solana-sbpf-asm": _solana,
+    "wasm-near": _near,
+    "wasm-cosmwasm": lambda artifact: {"denom": artifact.details["denom"]},
+}

@@ -1,0 +1,1 @@
+"""The Python client: its generator, its templates, and the run-time library that it is given."""

@@ -1,0 +1,45 @@
+"""The part of a generated client that is the same for every contract. It needs only the standard library."""
+
+from .calls import AnyChain, Call, Chain, Contract, Mode, Outcome
+from .cosmwasm import CosmWasm, CosmWasmEvent, CosmWasmReply, CosmWasmRequest
+from .errors import BadArgument, ChainError, Failure
+from .evm import Evm, EvmLog, EvmReply, EvmRequest
+from .move import Aptos, MoveAbort, MoveEvent, MoveReply, MoveRequest, SharedObject, Sui
+from .near import Near, NearLog, NearReply, NearRequest
+from .solana import AccountMeta, Instruction, Solana, SolanaReply, SolanaRequest
+
+__all__ = [
+    "AccountMeta",
+    "AnyChain",
+    "Aptos",
+    "BadArgument",
+    "Call",
+    "Chain",
+    "ChainError",
+    "Contract",
+    "CosmWasm",
+    "CosmWasmEvent",
+    "CosmWasmReply",
+    "CosmWasmRequest",
+    "Evm",
+    "EvmLog",
+    "EvmReply",
+    "EvmRequest",
+    "Failure",
+    "Instruction",
+    "Mode",
+    "MoveAbort",
+    "MoveEvent",
+    "MoveReply",
+    "MoveRequest",
+    "Near",
+    "NearLog",
+    "NearReply",
+    "NearRequest",
+    "Outcome",
+    "SharedObject",
+    "Solana",
+    "SolanaReply",
+    "SolanaRequest",
+    "Sui",
+]

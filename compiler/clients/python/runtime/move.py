@@ -1,0 +1,183 @@
+"""A package on Aptos or on Sui."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .binary import Binary
+from .calls import AnyCall, Chain, Contract, Mode, tagged_event
+from .errors import BadArgument, ChainError
+from .json_values import read_digits, read_hex
+from .values import Json, Plain, Type, pairs
+
+_APTOS_ABORT = re.compile(r"Move abort in (\w+)::(\w+): (?:\w+\()?(0x[0-9a-f]+)")
+_SUI_ABORT = re.compile(r'MoveAbort\(.*?address: (\w+), name: Identifier\("(\w+)"\).*?\}, (\d+)\)')
+_RUNTIME_ERRORS = (
+    re.compile(r"Execution failed in (\w+)::(\w+)::()"),
+    re.compile(r'MovePrimitiveRuntimeError\(.*?address: (\w+), name: Identifier\("(\w+)"\)()'),
+)
+_EVENT_TYPE = re.compile(r"(\w+)::(\w+)::(\w+)")
+
+
+@dataclass(frozen=True)
+class SharedObject:
+    id: str
+    mutable: bool
+
+
+@dataclass(frozen=True)
+class MoveRequest:
+    mode: Mode
+    package: str
+    module: str
+    function: str
+    arguments: Sequence[bytes | SharedObject]
+    """Each value in BCS. Only Sui has objects."""
+
+
+@dataclass(frozen=True)
+class MoveEvent:
+    type: str
+    payload: Json
+    """BCS if it is `bytes`, and otherwise the JSON of Aptos's API."""
+
+
+@dataclass(frozen=True)
+class MoveAbort:
+    package: str
+    module: str
+    code: int | None
+    """None for the VM's arithmetic error."""
+
+
+@dataclass(frozen=True)
+class MoveReply:
+    output: Json = None
+    """A view's one result, in the form of an event's payload."""
+    events: Sequence[MoveEvent] = ()
+    error: MoveAbort | str | None = None
+    """Text is Aptos's `vm_status`, or the `error` of the status in Sui's effects."""
+
+
+def _address_bytes(address: str) -> bytes:
+    if not re.fullmatch("0x[0-9a-fA-F]{1,64}", address):
+        raise BadArgument(f"{address!r:.100} is not a Move address: expected 0x and up to 64 hex digits")
+    return int(address, 16).to_bytes(32, "big")
+
+
+_BCS = Binary(True, _address_bytes, lambda key: f"0x{key.hex()}")
+
+
+class _Move(Chain[MoveRequest, MoveReply, MoveEvent]):
+    def __init__(
+        self, package: str, address: str, transport: Callable[[MoveRequest], MoveReply] | None
+    ) -> None:
+        super().__init__(address, transport)
+        self.package = package
+
+    def _request(self, call: AnyCall, section: Json, value: int) -> MoveRequest:
+        method = call.method
+        function = section["initializer"] if method.mode == "init" else section["functions"][method.name]
+        values = [
+            _BCS.counted(_BCS.encode(type_, arg)) if type_.parts else _BCS.encode(type_, arg)
+            for type_, arg in pairs(method.params, call.args)
+        ]
+        arguments = self._with_objects(function, values)
+        return MoveRequest(method.mode, self.package, section["module"], function["name"], arguments)
+
+    def _with_objects(self, function: Json, values: list[bytes]) -> Sequence[bytes | SharedObject]:
+        return values
+
+    def _is_ours(self, package: str, module: str, section: Json) -> bool:
+        modules = (section["module"], section["runtimeModule"])
+        return module in modules and int(package, 16) == int(self.package, 16)
+
+    def _failure(self, contract: Contract[Any], section: Json, reply: MoveReply) -> str | None:
+        if reply.error is None:
+            return None
+        abort = _read_abort(reply.error) if isinstance(reply.error, str) else reply.error
+        if abort and self._is_ours(abort.package, abort.module, section):
+            names = {**section["abortCodes"], "None": section["arithmeticError"]}
+            if str(abort.code) in names:
+                return str(names[str(abort.code)])
+        raise ChainError(str(reply.error))
+
+    def _result(self, type_: Type, call: AnyCall, section: Json, reply: MoveReply) -> Plain:
+        if call.method.mode == "view":
+            return _read(type_, reply.output, section)
+        results = [each for name, each in self._own(reply.events, section) if name == section["resultEvent"]]
+        if len(results) != 1:
+            raise ValueError(f"expected one `{section['resultEvent']}` event, not {len(results)}")
+        return _read_fields(Type("struct", parts=[type_]), ["value"], results[0], section)[0]
+
+    def _logs(self, reply: MoveReply) -> Iterable[MoveEvent]:
+        return reply.events
+
+    def _events(
+        self, contract: Contract[Any], section: Json, logs: Iterable[MoveEvent]
+    ) -> Iterator[tuple[Type, Plain]]:
+        structs = {name: each["name"] for name, each in section["events"].items()}
+        for struct, payload in self._own(logs, section):
+            if struct != section["resultEvent"]:
+                event = tagged_event(contract, structs, struct)
+                yield event, _read_fields(event, section["events"][event.name]["fields"], payload, section)
+
+    def _own(self, events: Iterable[MoveEvent], section: Json) -> Iterator[tuple[str, Json]]:
+        for event in events:
+            if (found := _EVENT_TYPE.match(event.type)) and self._is_ours(found[1], found[2], section):
+                yield found[3], event.payload
+
+
+class Aptos(_Move):
+    name = "aptos"
+
+    def __init__(self, address: str, transport: Callable[[MoveRequest], MoveReply] | None = None) -> None:
+        super().__init__(address, address, transport)
+
+
+class Sui(_Move):
+    name = "sui"
+
+    def __init__(
+        self, package: str, state: str, transport: Callable[[MoveRequest], MoveReply] | None = None
+    ) -> None:
+        """`state` is the id of the shared `State` object."""
+        super().__init__(package, state, transport)
+
+    def _with_objects(self, function: Json, values: list[bytes]) -> Sequence[bytes | SharedObject]:
+        clock = [SharedObject("0x6", mutable=False)] if function["takesClock"] else []
+        return [SharedObject(self.address, function["mutatesState"]), *values, *clock]
+
+
+def _read_abort(text: str) -> MoveAbort | None:
+    for pattern in (_APTOS_ABORT, _SUI_ABORT, *_RUNTIME_ERRORS):
+        if found := pattern.search(text):
+            return MoveAbort(found[1], found[2], int(found[3], 0) if found[3] else None)
+    return None
+
+
+def _read_fields(type_: Type, names: Sequence[str], payload: Json, section: Json) -> Plain:
+    if isinstance(payload, bytes):
+        # Move gives a struct without fields one bool.
+        return _BCS.decode(type_, payload) if type_.parts else []
+    return [_read(part, item, section) for part, item in pairs(type_, (payload[name] for name in names))]
+
+
+def _read(type_: Type, payload: Json, section: Json) -> Plain:
+    if isinstance(payload, bytes):
+        return _BCS.decode(type_, payload)
+    match type_.kind:
+        case "uint" if type_.size > 32:
+            return read_digits(payload)
+        case "address":
+            return _BCS.decode(type_, _address_bytes(payload))
+        case "hash" | "bytes":
+            return read_hex(payload or "")
+        case "struct":
+            return _read_fields(type_, section["structs"][type_.name]["fields"], payload, section)
+        case "array":
+            # Every vector of u8 is written in hex, be it numbers or enums.
+            items = read_hex(payload) if isinstance(payload, str) else payload
+            return [_read(part, item, section) for part, item in pairs(type_, items)]
+    return payload

@@ -1,0 +1,184 @@
+"""A program on Solana: its instructions with their accounts, and the search for the accounts that are left."""
+
+import base64
+import hashlib
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .binary import Binary
+from .calls import AnyCall, Chain, Contract, Mode, tagged_event
+from .errors import ChainError
+from .solana_keys import derive, key_bytes, key_text
+from .values import Json, Plain, Type
+
+_BORSH = Binary(False, key_bytes, key_text)
+_COMPUTE_BUDGET = "ComputeBudget111111111111111111111111111111"
+_DEFAULT_HEAP_BYTES = 32 << 10
+_MAX_ACCOUNTS = 64
+_FIRST_OWN_CODE = 6100
+_STATE_SEED = hashlib.sha256(b"account:ContractState").digest()[:8]
+
+_LOG = "Program log: "
+_EVENT = "Program data: "
+_WANTS_WRITABLE = {f"{_LOG}MissingAccount: writable": True, f"{_LOG}MissingAccount: readonly": False}
+_STACK_CHANGE = re.compile(r"Program (\w+) (invoke|success|failed: (.*))")
+_CUSTOM_ERROR = re.compile(r"custom program error: 0x([0-9a-f]+)")
+_OUT_OF_UNITS = re.compile(r"exceeded CUs meter|Computational budget exceeded")
+
+
+@dataclass(frozen=True)
+class AccountMeta:
+    address: str
+    signer: bool
+    writable: bool
+
+
+@dataclass(frozen=True)
+class Instruction:
+    program: str
+    accounts: Sequence[AccountMeta]
+    data: bytes
+
+
+_MOST_UNITS = Instruction(_COMPUTE_BUDGET, (), b"\2" + (1_400_000).to_bytes(4, "little"))
+
+
+@dataclass(frozen=True)
+class SolanaRequest:
+    mode: Mode
+    instructions: Sequence[Instruction]
+    """One transaction: any requests for heap and compute units, and then the call."""
+    simulate: bool
+
+
+@dataclass(frozen=True)
+class SolanaReply:
+    output: bytes = b""
+    """The return data."""
+    logs: Sequence[str] = ()
+    error: str | None = None
+    """Any text, if the transaction failed. The cause is read from the logs."""
+
+
+class Solana(Chain[SolanaRequest, SolanaReply, str]):
+    name = "solana"
+
+    def __init__(
+        self,
+        program: str,
+        caller: str,
+        transport: Callable[[SolanaRequest], SolanaReply] | None = None,
+        heap_bytes: int = 0,
+    ) -> None:
+        """`caller` signs. Give `heap_bytes` if a peer needs a larger heap than this contract."""
+        super().__init__(key_text(derive([_STATE_SEED], key_bytes(program))), transport)
+        self.program = program
+        self.caller = caller
+        self._heap_bytes = heap_bytes
+
+    def retry(self, request: SolanaRequest, reply: SolanaReply) -> SolanaRequest | None:
+        """The request with the account or the compute units that it lacked, or None if it lacked neither."""
+        *budget, call = request.instructions
+        if reply.error is None:
+            return None
+        if _OUT_OF_UNITS.search(_first_failure(reply.logs)[1]) and _MOST_UNITS not in budget:
+            return replace(request, instructions=[*budget, _MOST_UNITS, call])
+        for line, following in itertools.pairwise(reply.logs):
+            if line in _WANTS_WRITABLE:
+                accounts = _granted(call.accounts, following.removeprefix(_LOG), _WANTS_WRITABLE[line])
+                if accounts != list(call.accounts) and len({a.address for a in accounts}) <= _MAX_ACCOUNTS:
+                    return replace(request, instructions=[*budget, replace(call, accounts=accounts)])
+        return None
+
+    def _deliver(
+        self, transport: Callable[[SolanaRequest], SolanaReply], call: AnyCall, request: SolanaRequest
+    ) -> SolanaReply:
+        """Only a request that has just passed a simulation is sent. Each retry adds something, so they end."""
+        attempt: SolanaRequest | None = replace(request, simulate=True)
+        while attempt:
+            reply = transport(attempt)
+            if reply.error is None and not request.simulate:
+                reply = transport(replace(attempt, simulate=False))
+            attempt = self.retry(attempt, reply)
+        return reply
+
+    def _request(self, call: AnyCall, section: Json, value: int) -> SolanaRequest:
+        method = call.method
+        described = section["initializer"] if method.mode == "init" else section["methods"][method.name]
+        data = bytes.fromhex(described["discriminator"]) + _BORSH.encode(method.params, call.args)
+        accounts = [
+            AccountMeta(key_text(self._resolve(each["address"], call)), each["signer"], each["writable"])
+            for each in described["accounts"]
+        ]
+        heap = max(section["heapBytes"], self._heap_bytes)
+        frame = Instruction(_COMPUTE_BUDGET, (), b"\1" + heap.to_bytes(4, "little"))
+        instructions = [
+            *([frame] if heap > _DEFAULT_HEAP_BYTES else []),
+            Instruction(self.program, accounts, data),
+        ]
+        return SolanaRequest(method.mode, instructions, simulate=method.mode == "view")
+
+    def _resolve(self, source: Json, call: AnyCall) -> bytes:
+        match source["kind"]:
+            case "bytes":
+                return bytes.fromhex(source["hex"])
+            case "caller":
+                return key_bytes(self.caller)
+            case "program":
+                return key_bytes(self.program)
+            case "argument":
+                at = call.method.params.names.index(source["name"])
+                return _BORSH.encode(call.method.params.parts[at], call.args[at])
+        seeds = [self._resolve(seed, call) for seed in source["seeds"]]
+        return derive(seeds, self._resolve(source["program"], call))
+
+    def _failure(self, contract: Contract[Any], section: Json, reply: SolanaReply) -> str | None:
+        if reply.error is None:
+            return None
+        program, cause = _first_failure(reply.logs)
+        if "reentrancy not allowed" in cause:
+            return "Reentered"
+        if custom := _CUSTOM_ERROR.fullmatch(cause):
+            code = int(custom[1], 16)
+            # A peer shares the built-in codes, but any other program may mean anything by them.
+            shared = code < _FIRST_OWN_CODE and not section["callsAnyProgram"]
+            if str(code) in section["failures"] and (program == self.program or shared):
+                return str(section["failures"][str(code)])
+        raise ChainError(f"{reply.error} (program {program}: {cause})" if program else reply.error)
+
+    def _result(self, type_: Type, call: AnyCall, section: Json, reply: SolanaReply) -> Plain:
+        return _BORSH.decode(type_, reply.output)
+
+    def _logs(self, reply: SolanaReply) -> Iterable[str]:
+        return reply.logs
+
+    def _events(
+        self, contract: Contract[Any], section: Json, logs: Iterable[str]
+    ) -> Iterator[tuple[Type, Plain]]:
+        running: list[str] = []
+        for line in logs:
+            if line == "Log truncated" and contract.events:
+                raise ChainError("the transaction ran, but Solana cut its logs short, so events may be lost")
+            if change := _STACK_CHANGE.match(line):
+                running = [*running, change[1]] if change[2] == "invoke" else running[:-1]
+            elif line.startswith(_EVENT) and running[-1:] == [self.program]:
+                data = base64.b64decode(line.removeprefix(_EVENT))
+                event = tagged_event(contract, section["events"], data[:8].hex())
+                yield event, _BORSH.decode(event, data[8:])
+
+
+def _first_failure(logs: Iterable[str]) -> tuple[str, str]:
+    """The innermost program that failed, and why."""
+    changes = filter(None, map(_STACK_CHANGE.match, logs))
+    return next(((change[1], change[3]) for change in changes if change[3]), ("", ""))
+
+
+def _granted(accounts: Sequence[AccountMeta], address: str, writable: bool) -> list[AccountMeta]:
+    if all(each.address != address for each in accounts):
+        return [*accounts, AccountMeta(address, False, writable)]
+    return [
+        replace(each, writable=True) if writable and each.address == address else each for each in accounts
+    ]

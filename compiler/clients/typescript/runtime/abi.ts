@@ -1,0 +1,87 @@
+// The Solidity ABI, for the types that a contract can have.
+
+import { bigEndian, concat, equal, fromBigEndian, fromUtf8, slice, toHex, toUtf8 } from "./bytes.js";
+import { BadArgument } from "./errors.js";
+import { makeType, mapParts, type Plain, type Type } from "./values.js";
+
+const WORD = 32;
+
+export function encode(type: Type, value: Plain): Uint8Array {
+  switch (type.kind) {
+    case "bool":
+    case "uint":
+    case "enum":
+      return bigEndian(BigInt(value), WORD);
+    case "address":
+      if (/^(0x[0-9a-fA-F]{40})?$/.test(value)) return bigEndian(BigInt(value), WORD);
+      throw new BadArgument(`${value.slice(0, 100)} is not an EVM address: expected 0x and 40 hex digits`);
+    case "hash":
+      return value;
+    case "string":
+    case "bytes": {
+      const data: Uint8Array = type.kind === "string" ? toUtf8(value) : value;
+      return concat([bigEndian(data.length, WORD), data, new Uint8Array(-data.length & (WORD - 1))]);
+    }
+    default: {
+      const tails: Uint8Array[] = [];
+      let end = headsSize(type);
+      const heads = mapParts(type, value, (part, item) => {
+        const data = encode(part, item);
+        if (!isDynamic(part)) return data;
+        tails.push(data);
+        end += data.length;
+        return bigEndian(end - data.length, WORD);
+      });
+      return concat([...heads, ...tails]);
+    }
+  }
+}
+
+/** Accepts only what `encode` would write, as the contract does. */
+export function decode(parts: readonly Type[], data: Uint8Array): Plain[] {
+  const whole = makeType("struct", { parts });
+  const values = read(whole, data, 0);
+  if (!equal(encode(whole, values), data)) throw new Error("the data is not the ABI encoding of its values");
+  return values;
+}
+
+function read(type: Type, data: Uint8Array, at: number): Plain {
+  const word = (place: number) => fromBigEndian(slice(data, place, WORD));
+  switch (type.kind) {
+    case "bool":
+      return word(at) === 1n;
+    case "uint":
+    case "enum":
+      return word(at);
+    case "address":
+      return word(at) ? `0x${toHex(slice(data, at + 12, 20))}` : "";
+    case "hash":
+      return slice(data, at, WORD);
+    case "string":
+    case "bytes": {
+      const content = slice(data, at + WORD, Number(word(at)));
+      return type.kind === "string" ? fromUtf8(content) : content;
+    }
+    default: {
+      let head = at;
+      return type.parts.map((part) => {
+        const start = isDynamic(part) ? at + Number(word(head)) : head;
+        head += headSize(part);
+        return read(part, data, start);
+      });
+    }
+  }
+}
+
+function isDynamic(type: Type): boolean {
+  const parts = type.kind === "array" ? type.parts.slice(0, 1) : type.parts;
+  return type.kind === "string" || type.kind === "bytes" || parts.some(isDynamic);
+}
+
+function headSize(type: Type): number {
+  return type.parts.length && !isDynamic(type) ? headsSize(type) : WORD;
+}
+
+function headsSize(type: Type): number {
+  return type.parts.reduce((sum, part) => sum + headSize(part), 0);
+}

@@ -1,0 +1,9 @@
+// The part of a generated client that is the same for every contract. It needs no other package.
+
+export { type AnyChain, Call, Chain, Contract, type Mode, type Outcome, type Transport } from "./calls.js";
+export * from "./cosmwasm.js";
+export * from "./errors.js";
+export * from "./evm.js";
+export * from "./move.js";
+export * from "./near.js";
+export * from "./solana.js";

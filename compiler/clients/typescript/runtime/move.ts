@@ -1,0 +1,178 @@
+// A package on Aptos or on Sui.
+
+import { Binary } from "./binary.js";
+import { bigEndian, fromHex, toHex } from "./bytes.js";
+import { Chain, type AnyCall, type AnyContract, type Mode, type Transport } from "./calls.js";
+import { BadArgument, ChainError } from "./errors.js";
+import { readInteger } from "./json_values.js";
+import { inOrder, makeType, mapParts, type Json, type Plain, type Type } from "./values.js";
+
+/** Aborts, and then the errors that have no code. */
+const STATUS_PATTERNS = [
+  /Move abort in (\w+)::(\w+): (?:\w+\()?(0x[0-9a-f]+)/,
+  /MoveAbort\(.*?address: (\w+), name: Identifier\("(\w+)"\).*?\}, (\d+)\)/,
+  /Execution failed in (\w+)::(\w+)::/,
+  /MovePrimitiveRuntimeError\(.*?address: (\w+), name: Identifier\("(\w+)"\)/,
+];
+
+export interface SharedObject {
+  readonly id: string;
+  readonly mutable: boolean;
+}
+
+export interface MoveRequest {
+  readonly mode: Mode;
+  readonly package: string;
+  readonly module: string;
+  readonly function: string;
+  /** Each value in BCS. Only Sui has objects. */
+  readonly arguments: readonly (Uint8Array | SharedObject)[];
+}
+
+export interface MoveEvent {
+  readonly type: string;
+  /** BCS if it is a `Uint8Array`, and otherwise the JSON of Aptos's API. */
+  readonly payload: unknown;
+}
+
+export interface MoveAbort {
+  readonly package: string;
+  readonly module: string;
+  /** Null for the VM's arithmetic error. */
+  readonly code: bigint | null;
+}
+
+export interface MoveReply {
+  /** A view's one result, in the form of an event's payload. */
+  readonly output?: unknown;
+  readonly events?: readonly MoveEvent[] | undefined;
+  /** Text is Aptos's `vm_status`, or the `error` of the status in Sui's effects. */
+  readonly error?: MoveAbort | string | undefined;
+}
+
+function addressBytes(address: string): Uint8Array {
+  if (/^0x[0-9a-fA-F]{1,64}$/.test(address)) return bigEndian(BigInt(address), 32);
+  throw new BadArgument(`${address.slice(0, 100)} is not a Move address: expected 0x and up to 64 hex digits`);
+}
+
+const BCS = new Binary({ isBcs: true, addressBytes, addressText: (key) => `0x${toHex(key)}` });
+
+export abstract class Move extends Chain<MoveRequest, MoveReply, MoveEvent> {
+  protected request({ method, args }: AnyCall, section: Json): MoveRequest {
+    const described = method.mode === "init" ? section.initializer : section.functions[method.name];
+    const values = mapParts(method.params, args, (type, arg) =>
+      type.parts.length ? BCS.counted(BCS.encode(type, arg)) : BCS.encode(type, arg),
+    );
+    return {
+      mode: method.mode,
+      package: this.at,
+      module: section.module,
+      function: described.name,
+      arguments: this.withObjects(described, values),
+    };
+  }
+
+  protected withObjects(_described: Json, values: Uint8Array[]): MoveRequest["arguments"] {
+    return values;
+  }
+
+  protected failure(_contract: AnyContract, section: Json, { error }: MoveReply): string | undefined {
+    if (error === undefined) return undefined;
+    const abort = typeof error === "string" ? readAbort(error) : error;
+    if (abort && this.#isOurs(abort.package, abort.module, section)) {
+      const name = abort.code === null ? section.arithmeticError : section.abortCodes[String(abort.code)];
+      if (name !== undefined) return name;
+    }
+    throw new ChainError(typeof error === "string" ? error : `${error.package}::${error.module}: ${error.code}`);
+  }
+
+  protected result(type: Type, call: AnyCall, section: Json, reply: MoveReply): Plain {
+    if (call.method.mode === "view") return read(type, reply.output, section);
+    const results = this.#own(reply.events ?? [], section).filter((each) => each.type === section.resultEvent);
+    if (results.length !== 1) throw new Error(`expected one \`${section.resultEvent}\` event, not ${results.length}`);
+    return readFields(makeType("struct", { parts: [type] }), ["value"], results[0]!.payload, section)[0];
+  }
+
+  protected logs(reply: MoveReply): readonly MoveEvent[] | undefined {
+    return reply.events;
+  }
+
+  protected *ownEvents(contract: AnyContract, section: Json, logs: readonly MoveEvent[]): Iterable<[Type, Plain]> {
+    for (const { type, payload } of this.#own(logs, section)) {
+      if (type === section.resultEvent) continue;
+      const event = contract.event(Object.keys(section.events).find((name) => section.events[name].name === type));
+      yield [event, readFields(event, section.events[event.name].fields, payload, section)];
+    }
+  }
+
+  /** This package's events, each with its struct's name alone for a type. */
+  #own(events: readonly MoveEvent[], section: Json): MoveEvent[] {
+    return events.flatMap(({ type, payload }) => {
+      const [, address = "", module = "", struct = ""] = /^(\w+)::(\w+)::(\w+)/.exec(type) ?? [];
+      return this.#isOurs(address, module, section) ? [{ type: struct, payload }] : [];
+    });
+  }
+
+  #isOurs(address: string, module: string, section: Json): boolean {
+    const digits = (text: string) => text.toLowerCase().replace(/^(0x)?0*/, "");
+    return [section.module, section.runtimeModule].includes(module) && digits(address) === digits(this.at);
+  }
+}
+
+export class Aptos extends Move {
+  readonly name = "aptos";
+}
+
+export class Sui extends Move {
+  readonly name = "sui";
+  readonly #state: string;
+
+  /** `state` is the id of the shared `State` object. */
+  constructor(packageId: string, state: string, transport?: Transport<MoveRequest, MoveReply>) {
+    super(packageId, transport);
+    this.#state = state;
+  }
+
+  override async address(): Promise<string> {
+    return this.#state;
+  }
+
+  protected override withObjects(described: Json, values: Uint8Array[]): MoveRequest["arguments"] {
+    const clock = described.takesClock ? [{ id: "0x6", mutable: false }] : [];
+    return [{ id: this.#state, mutable: described.mutatesState }, ...values, ...clock];
+  }
+}
+
+function readAbort(text: string): MoveAbort | undefined {
+  const [, address, module, code] = STATUS_PATTERNS.map((pattern) => pattern.exec(text)).find(Boolean) ?? [];
+  return address && module ? { package: address, module, code: code ? BigInt(code) : null } : undefined;
+}
+
+function readFields(type: Type, names: readonly string[], payload: Json, section: Json): Plain[] {
+  // Move gives a struct without fields one bool.
+  if (payload instanceof Uint8Array) return type.parts.length ? BCS.decode(type, payload) : [];
+  return mapParts(type, inOrder(names, payload), (part, item) => read(part, item, section));
+}
+
+function read(type: Type, payload: Json, section: Json): Plain {
+  if (payload instanceof Uint8Array) return BCS.decode(type, payload);
+  switch (type.kind) {
+    case "uint":
+    case "enum":
+      return readInteger(type.size, payload);
+    case "address":
+      return BCS.decode(type, addressBytes(payload));
+    case "hash":
+    case "bytes":
+      return fromHex(String(payload));
+    case "struct":
+      return readFields(type, section.structs[type.name].fields, payload, section);
+    case "array": {
+      // Every vector of u8 is written in hex, be it numbers or enums.
+      const items = typeof payload === "string" ? Array.from(fromHex(payload)) : payload;
+      return mapParts(type, items, (part, item) => read(part, item, section));
+    }
+    default:
+      return payload;
+  }
+}

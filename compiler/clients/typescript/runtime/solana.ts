@@ -1,0 +1,182 @@
+// A program on Solana: its instructions with their accounts, and the search for the accounts that are left.
+
+import { Binary } from "./binary.js";
+import { concat, equal, fromHex, littleEndian, toHex, toUtf8 } from "./bytes.js";
+import { Chain, type AnyCall, type AnyContract, type Mode, type Transport } from "./calls.js";
+import { ChainError } from "./errors.js";
+import { derive, keyBytes, keyText, sha256 } from "./solana_keys.js";
+import type { Json, Plain, Type } from "./values.js";
+
+const BORSH = new Binary({ isBcs: false, addressBytes: keyBytes, addressText: keyText });
+const DEFAULT_HEAP_BYTES = 32 << 10;
+const MAX_ACCOUNTS = 64;
+const FIRST_OWN_CODE = 6100;
+const MOST_UNITS = budgetRequest(2, 1_400_000);
+
+const EVENT = "Program data: ";
+const MISSING_ACCOUNT = /^Program log: MissingAccount: (writable|readonly)\nProgram log: (\w+)$/m;
+const STACK_CHANGE = /^Program (\w+) (invoke|success|failed: (.*))/;
+const OUT_OF_UNITS = /exceeded CUs meter|Computational budget exceeded/;
+
+export interface AccountMeta {
+  readonly address: string;
+  readonly signer: boolean;
+  readonly writable: boolean;
+}
+
+export interface Instruction {
+  readonly program: string;
+  readonly accounts: readonly AccountMeta[];
+  readonly data: Uint8Array;
+}
+
+export interface SolanaRequest {
+  readonly mode: Mode;
+  /** One transaction: any requests for heap and compute units, and then the call. */
+  readonly instructions: readonly Instruction[];
+  readonly simulate: boolean;
+}
+
+export interface SolanaReply {
+  /** The return data. */
+  readonly output?: Uint8Array | undefined;
+  readonly logs?: readonly string[] | undefined;
+  /** Any text, if the transaction failed. The cause is read from the logs. */
+  readonly error?: string | undefined;
+}
+
+export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
+  readonly name = "solana";
+  readonly #caller: string;
+  readonly #heapBytes: number;
+
+  /** `caller` signs. Give `heapBytes` if a peer needs a larger heap than this contract. */
+  constructor(program: string, caller: string, transport?: Transport<SolanaRequest, SolanaReply>, heapBytes = 0) {
+    super(program, transport);
+    this.#caller = caller;
+    this.#heapBytes = heapBytes;
+  }
+
+  override async address(): Promise<string> {
+    const seed = (await sha256(toUtf8("account:ContractState"))).subarray(0, 8);
+    return keyText(await derive([seed], keyBytes(this.at)));
+  }
+
+  /** The request with the account or the compute units that it lacked, or undefined if it lacked neither. */
+  retry(request: SolanaRequest, { logs = [], error }: SolanaReply): SolanaRequest | undefined {
+    if (error === undefined) return undefined;
+    const budget = request.instructions.slice(0, -1);
+    const call = request.instructions[budget.length]!;
+    if (OUT_OF_UNITS.test(firstFailure(logs).cause) && !budget.some(({ data }) => equal(data, MOST_UNITS.data))) {
+      return { ...request, instructions: [...budget, MOST_UNITS, call] };
+    }
+    const [, access, address] = MISSING_ACCOUNT.exec(logs.join("\n")) ?? [];
+    const accounts = address && granted(call.accounts, address, access === "writable");
+    return accounts ? { ...request, instructions: [...budget, { ...call, accounts }] } : undefined;
+  }
+
+  /** Only a request that has just passed a simulation is sent. Each retry adds something, so they end. */
+  protected override async deliver(
+    transport: Transport<SolanaRequest, SolanaReply>,
+    request: SolanaRequest,
+  ): Promise<SolanaReply> {
+    let attempt: SolanaRequest = { ...request, simulate: true };
+    for (;;) {
+      let reply = await transport(attempt);
+      if (reply.error === undefined && !request.simulate) reply = await transport({ ...attempt, simulate: false });
+      const next = this.retry(attempt, reply);
+      if (!next) return reply;
+      attempt = next;
+    }
+  }
+
+  protected async request(call: AnyCall, section: Json): Promise<SolanaRequest> {
+    const { mode, name, params } = call.method;
+    const described = mode === "init" ? section.initializer : section.methods[name];
+    const data = concat([fromHex(described.discriminator), BORSH.encode(params, call.args)]);
+    const accounts: AccountMeta[] = [];
+    for (const { address, signer, writable } of described.accounts) {
+      accounts.push({ address: keyText(await this.#resolve(address, call)), signer, writable });
+    }
+    const heap = Math.max(section.heapBytes, this.#heapBytes);
+    const budget = heap > DEFAULT_HEAP_BYTES ? [budgetRequest(1, heap)] : [];
+    return { mode, instructions: [...budget, { program: this.at, accounts, data }], simulate: mode === "view" };
+  }
+
+  async #resolve(source: Json, call: AnyCall): Promise<Uint8Array> {
+    switch (source.kind) {
+      case "bytes":
+        return fromHex(source.hex);
+      case "caller":
+        return keyBytes(this.#caller);
+      case "program":
+        return keyBytes(this.at);
+      case "argument": {
+        const at = call.method.params.names.indexOf(source.name);
+        return BORSH.encode(call.method.params.parts[at]!, call.args[at]);
+      }
+      default: {
+        const seeds = await Promise.all<Uint8Array>(source.seeds.map((seed: Json) => this.#resolve(seed, call)));
+        return derive(seeds, await this.#resolve(source.program, call));
+      }
+    }
+  }
+
+  protected failure(_contract: AnyContract, section: Json, { logs = [], error }: SolanaReply): string | undefined {
+    if (error === undefined) return undefined;
+    const { program, cause } = firstFailure(logs);
+    if (cause.includes("reentrancy not allowed")) return "Reentered";
+    const code = Number(/^custom program error: (0x[0-9a-f]+)$/.exec(cause)?.[1]);
+    // A peer shares the built-in codes, but any other program may mean anything by them.
+    const shared = code < FIRST_OWN_CODE && !section.callsAnyProgram;
+    if (code in section.failures && (program === this.at || shared)) return section.failures[code];
+    throw new ChainError(program ? `${error} (program ${program}: ${cause})` : error);
+  }
+
+  protected result(type: Type, _call: AnyCall, _section: Json, reply: SolanaReply): Plain {
+    return BORSH.decode(type, reply.output ?? new Uint8Array());
+  }
+
+  protected logs(reply: SolanaReply): readonly string[] | undefined {
+    return reply.logs;
+  }
+
+  protected *ownEvents(contract: AnyContract, section: Json, logs: readonly string[]): Iterable<[Type, Plain]> {
+    const running: string[] = [];
+    for (const line of logs) {
+      if (line === "Log truncated" && contract.events.size) {
+        throw new ChainError("the transaction ran, but Solana cut its logs short, so events may be lost");
+      }
+      const [, program, change] = STACK_CHANGE.exec(line) ?? [];
+      if (program && change === "invoke") running.unshift(program);
+      else if (program) running.shift();
+      else if (line.startsWith(EVENT) && running[0] === this.at) {
+        const data = Uint8Array.from(atob(line.slice(EVENT.length)), (character) => character.charCodeAt(0));
+        const event = contract.taggedEvent(section.events, toHex(data.subarray(0, 8)));
+        yield [event, BORSH.decode(event, data.subarray(8))];
+      }
+    }
+  }
+}
+
+function budgetRequest(kind: number, amount: number): Instruction {
+  const data = concat([Uint8Array.of(kind), littleEndian(amount, 4)]);
+  return { program: "ComputeBudget111111111111111111111111111111", accounts: [], data };
+}
+
+/** The innermost program that failed, and why. */
+function firstFailure(logs: readonly string[]): { program: string; cause: string } {
+  const [, program = "", , cause = ""] = logs.map((line) => STACK_CHANGE.exec(line)).find((each) => each?.[3]) ?? [];
+  return { program, cause };
+}
+
+/** Undefined if the accounts already grant as much, or can take no more. */
+function granted(accounts: readonly AccountMeta[], address: string, writable: boolean): AccountMeta[] | undefined {
+  const present = accounts.filter((each) => each.address === address);
+  if (!present.length) {
+    const full = new Set(accounts.map((each) => each.address)).size >= MAX_ACCOUNTS;
+    return full ? undefined : [...accounts, { address, signer: false, writable }];
+  }
+  if (!writable || present.some((each) => each.writable)) return undefined;
+  return accounts.map((each) => (each.address === address ? { ...each, writable } : each));
+}
