@@ -1,0 +1,114 @@
+"""The corpus: its claims are proved, a planted fault in each is refuted, and no claim is compiled."""
+
+import ast
+import json
+import shutil
+
+import pytest
+
+from proofforge.compiler import pipeline
+from proofforge.compiler.assurance import ASSURANCE_FILE
+from proofforge.compiler.claims.verifier import verify
+from proofforge.compiler.targets.registry import default_targets
+from tests.verify.support import CORPUS, SOLVER_ALONE, counterexample, grades
+
+CLAIMS = ("invariant", "requires", "ensures", "effects", "cost")
+
+# The text to replace, its replacement, and a claim that the fault breaks.
+FAULTS = {
+    "token": (
+        "self.debit(src, amount)\n        self.balances[dst] += amount",
+        "held = self.balances[dst]; self.debit(src, amount); self.balances[dst] = held + amount",
+        ("Token", "total(self.balances) == self.supply"),
+    ),
+    "roles": (
+        "self.require_running()\n",
+        "\n",
+        ("write", "old.members[Role.WRITER][caller()] and (not old.paused)"),
+    ),
+    "vesting": (
+        "self.vested_by(block_time()) - self.claimed",
+        "self.vested_by(block_time())",
+        ("Vesting", "self.claimed <= self.granted"),
+    ),
+    "staking": (
+        "self.total_staked -= amount",
+        "self.total_staked -= min(amount, 1)",
+        ("Staking", "total(self.positions, lambda position: position.staked) == self.total_staked"),
+    ),
+    "pool": (
+        "mul_div(after_fee, reserve_out, reserve_in * FEE_SCALE + after_fee)",
+        "mul_div(after_fee, reserve_out, reserve_in * FEE_SCALE + after_fee) + 1",
+        ("swap", "self.reserve_a * self.reserve_b >= old.reserve_a * old.reserve_b"),
+    ),
+}
+
+
+def planted(name, folder):
+    old, new, _ = FAULTS[name]
+    path = (
+        shutil.copytree(CORPUS / name, folder / name, ignore=shutil.ignore_patterns("*.toml")) / f"{name}.py"
+    )
+    assert path.read_text().count(old) == 1
+    path.write_text(path.read_text().replace(old, new))
+    return path
+
+
+def test_every_contract_with_claims_has_a_planted_fault():
+    claiming = {
+        p.parent.name for p in CORPUS.rglob("*.py") if any(f"@{each}(" in p.read_text() for each in CLAIMS)
+    }
+    assert claiming == FAULTS.keys()
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_every_claim_is_proved(name):
+    module = pipeline.load_contract(CORPUS / name / f"{name}.py")
+    found = grades(module, verification := verify(module))
+    assert FAULTS[name][2] in found
+    assert (set(found.values()), verification.score) == ({"proved"}, 1)
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_planted_fault_is_refuted_by_calls_that_replay_on_every_chain(name, project, cli):
+    answer = cli("verify", planted(name, project), "--json")
+    [claim] = (c for c in json.loads(answer.out)["claims"] if (c["subject"], c["text"]) == FAULTS[name][2])
+    assert (answer.status, claim["grade"]) == (1, "refuted")
+    example = next(each["counterexample"] for each in claim["obligations"] if "counterexample" in each)
+    replayed = cli("run", example["scenario"], "--strict", "--json")
+    assert [run["status"] for run in replayed.runs] == ["passed"] * len(default_targets())
+
+
+@pytest.mark.parametrize("name", ["token", "roles", "vesting"])
+def test_the_solver_finds_those_calls_without_random_runs(name, tmp_path):
+    verdicts = verify(pipeline.load_contract(planted(name, tmp_path)), SOLVER_ALONE).verdicts
+    [verdict] = (each for each in verdicts if getattr(each.claim, "text", "") == FAULTS[name][2][1])
+    shortest = {
+        "token": ["__init__", "transfer"],
+        "roles": ["__init__", "grant", "grant", "pause", "write"],
+        "vesting": ["__init__", "claim", "claim"],
+    }
+    assert sorted(step.function for step in counterexample(verdict).steps) == sorted(shortest[name])
+
+
+def without_claims(source):
+    """Comments take their place, so that no other line moves."""
+    lines = source.splitlines(keepends=True)
+    for node in ast.walk(ast.parse(source)):
+        for call in getattr(node, "decorator_list", ()):
+            if isinstance(call, ast.Call) and call.func.id in CLAIMS:
+                lines[call.lineno - 1 : call.end_lineno] = ["#\n"] * (call.end_lineno - call.lineno + 1)
+    return "".join(lines)
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_claims_change_no_compiled_byte(name, tmp_path):
+    for path in (CORPUS / name).glob("*.py"):
+        (tmp_path / path.name).write_text(without_claims(path.read_text()))
+    claiming, bare = (pipeline.load_contract(folder / f"{name}.py") for folder in (CORPUS / name, tmp_path))
+    assert (bool(claiming.claims), bare.claims) == (True, ())
+    for target in default_targets():
+        for optimize in (False, True):
+            ours, theirs = (pipeline.build(each, target, {}, optimize).artifact for each in (claiming, bare))
+            assert {**ours.files, ASSURANCE_FILE: None} == {**theirs.files, ASSURANCE_FILE: None}
+            assert (ours.metadata, ours.details) == (theirs.metadata, theirs.details)
