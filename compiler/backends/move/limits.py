@@ -67,13 +67,9 @@ def _hidden_locals(operands: tuple[s.Expr, ...]) -> tuple[int, bool]:
     for at, node in enumerate(operands):
         inner, branches = _hidden_locals(node.operands)
         lends = isinstance(node, s.Select) or (isinstance(node, s.Prefix) and node.symbol == s.BORROW)
-        count += inner + _branches(node) + (lends and not isinstance(node.operands[0], s.Name | s.Select))
-        last_branching = at if branches or _branches(node) else last_branching
+        count += inner + s.branches(node) + (lends and not isinstance(node.operands[0], s.Name | s.Select))
+        last_branching = at if branches or s.branches(node) else last_branching
     return count + max(last_branching, 0), last_branching >= 0
-
-
-def _branches(node: s.Expr) -> bool:
-    return isinstance(node, s.Choice) or (isinstance(node, s.Infix) and node.symbol in s.SHORT_CIRCUITS)
 
 
 def _of_code(module: Module, lowered: Mapping[str, s.Function]) -> Iterator[Measure]:
@@ -82,7 +78,7 @@ def _of_code(module: Module, lowered: Mapping[str, s.Function]) -> Iterator[Meas
         function, span, name = lowered[source.name], source.span, f"`{source.name}`"
         statements = list(s.statements(function.body))
         terms = [term for statement in statements for term in s.terms(statement.operands)]
-        blocks = 1 + 3 * sum(map(_branches, terms)) + sum(map(_basic_blocks, statements))
+        blocks = 1 + 3 * sum(map(s.branches, terms)) + sum(map(_basic_blocks, statements))
         widest = max((len(term.operands) for term in terms), default=0)
         yield "locals", name + " may need {} locals", count_locals(function), MAX_LOCALS, span
         yield "loop_depth", name + " nests {} loops", _loop_depth(function.body), MAX_LOOP_DEPTH, span

@@ -243,6 +243,10 @@ def names_read(statement: Stmt) -> list[str]:
     return [term.name for term in terms(statement.operands) if isinstance(term, Name)]
 
 
+def branches(node: Expr) -> bool:
+    return isinstance(node, Choice) or (isinstance(node, Infix) and node.symbol in SHORT_CIRCUITS)
+
+
 def names_changed_in_part(statement: Stmt) -> list[str]:
     """The locals that the statement itself stores into or lends for writing."""
     places = [t for t in terms(statement.operands) if isinstance(t, Prefix) and t.symbol == BORROW_MUT]

@@ -125,10 +125,15 @@ class _Hole:
     fixed: bool = False
     """Whether it is itself lent out while other operands run."""
 
+    in_place: bool = False
+    """Whether it is in the place of a store. Sui's compiler borrows a place that branches before it
+    works out the value, which then could not read what the place lies in."""
+
     def takes(self, value: s.Expr, effects: Effects) -> bool:
         if self.fixed or self.lent & effects.reads or (self.lazy and (effects.failures or effects.changes)):
             return False
-        return sum(1 for _ in s.terms((value,))) <= MAX_TERMS
+        terms = list(s.terms((value,)))
+        return len(terms) <= MAX_TERMS and not (self.in_place and any(map(s.branches, terms)))
 
 
 def substitute(node: s.Expr, values: dict[str, s.Expr]) -> s.Expr:
@@ -141,7 +146,8 @@ def substitute(node: s.Expr, values: dict[str, s.Expr]) -> s.Expr:
 
 def _holes(statement: s.Stmt) -> dict[str, _Hole]:
     holes: dict[str, _Hole] = {}
-    pending = [(operand, _Hole()) for operand in statement.operands]
+    stores = isinstance(statement, s.Store)
+    pending = [(operand, _Hole(in_place=stores and at == 0)) for at, operand in enumerate(statement.operands)]
     while pending:
         node, hole = pending.pop()
         if isinstance(node, s.Name):
