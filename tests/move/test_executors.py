@@ -1,9 +1,12 @@
 """Both executors report what the package did, and Aptos's steps, snapshots and keeps the chain's rules."""
 
+from types import SimpleNamespace
+
 import pytest
 
+from proofforge.harnesses.move.aptos.vm import MoveVm
 from proofforge.harnesses.protocol import Call, Deploy, Emitted, Inapplicable, Outcome
-from tests.move.kit import APTOS, BANK, build, edited, executor, on_both, without_costs
+from tests.move.kit import APTOS, BANK, build, check_calls, edited, executor, on_both, without_costs
 
 
 @on_both
@@ -109,3 +112,25 @@ def test_a_map_of_ten_thousand_entries_costs_what_one_of_ten_does():
     large = probes([(start, 1000) for start in range(0, 10_000, 1000)])
     assert without_costs(large) == [Outcome(2), Outcome(1)]
     assert [outcome.cost for outcome in large] == [outcome.cost for outcome in probes([(0, 10)])]
+
+
+@pytest.mark.parametrize("state", ["", "seen: u8"])
+def test_a_contract_that_knows_its_address_cannot_share_it_with_an_account(state, monkeypatch):
+    source = f"""
+    class Mirror(Contract):
+        {state}
+        @view
+        def me(self) -> Address:
+            return self_address()
+    """
+    check_calls(build(source, APTOS), [("me", (), "self")])
+    transact = MoveVm.transact
+
+    def without_making_the_object(vm, storage, clock, sender, function, *rest):
+        if "create_owned" in repr(function):
+            return SimpleNamespace(error=None)
+        return transact(vm, storage, clock, sender, function, *rest)
+
+    monkeypatch.setattr(MoveVm, "transact", without_making_the_object)
+    assert "99" in executor(APTOS).start().publish(Deploy(build(source, APTOS))).fault
+    assert executor(APTOS).start().publish(Deploy(build(BANK, APTOS))) == Outcome()

@@ -74,9 +74,12 @@ class Aptos(Dialect):
     def own_state(self, plan: p.Plan) -> tuple[tuple[s.Local, s.Expr], ...]:
         return ()
 
-    def on_publish(self, state: s.Pack) -> tuple[s.Function, ...]:
-        create = s.Do(operands=(s.apply("move_to", s.Name("package_signer"), state),))
-        return (s.Function("init_module", (s.Local("package_signer", "&signer"),), (), (create,)),)
+    def on_publish(self, plan: p.Plan, state: s.Pack | None) -> tuple[s.Function, ...]:
+        package = s.Name("package_signer")
+        calls = [s.apply("runtime::require_object", package)] if plan.reads_own_address else []
+        calls += [s.apply("move_to", package, state)] if state else []
+        body = tuple(s.Do(operands=(call,)) for call in calls)
+        return (s.Function("init_module", (s.Local("package_signer", "&signer"),), (), body),) if body else ()
 
     def is_publisher(self, plan: p.Plan) -> s.Expr:
         return s.apply("runtime::is_publisher", s.Name(p.CALLER), _address(plan))

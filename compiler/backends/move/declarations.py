@@ -43,9 +43,9 @@ def state(plan: p.Plan, dialect: Dialect, module: Module) -> tuple[list[s.Struct
         structs.append(struct)
         fields.append((s.Local(field, part.name), created))
     if not fields:
-        return [], ()
+        return [], dialect.on_publish(plan, None)
     struct, created = _created(p.STATE_STRUCT, "key", fields)
-    return [struct, *structs], dialect.on_publish(created)
+    return [struct, *structs], dialect.on_publish(plan, created)
 
 
 def _created(name: str, abilities: str, fields: list[Field]) -> tuple[s.Struct, s.Pack]:

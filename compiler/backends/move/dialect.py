@@ -70,8 +70,8 @@ class Dialect(ABC):
         """The dialect's own fields of the state, with their first values."""
 
     @abstractmethod
-    def on_publish(self, state: s.Pack) -> tuple[s.Function, ...]:
-        """What the chain runs when the package is published, to put `state` in its place."""
+    def on_publish(self, plan: Plan, state: s.Pack | None) -> tuple[s.Function, ...]:
+        """What the chain runs when the package is published, to put `state`, if any, in its place."""
 
     @abstractmethod
     def is_publisher(self, plan: Plan) -> s.Expr:

@@ -48,6 +48,7 @@ class Plan:
     module: str
     """Also the name of the package and of its address."""
     has_initializer: bool
+    reads_own_address: bool
     state: StructPlan
     state_parts: Mapping[str, StructPlan]
     """By their field of the state: the structs that hold the variables for which it has no room."""

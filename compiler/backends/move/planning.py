@@ -73,6 +73,7 @@ def make_plan(module: Module, context: BuildContext, dialect: Dialect) -> p.Plan
     return p.Plan(
         module=name,
         has_initializer=module.init is not None,
+        reads_own_address=_reads_own_address(source),
         state=state,
         state_parts=state_parts,
         structs=structs,
@@ -103,6 +104,11 @@ def aggregates_taken(module: Module) -> tuple[t.Type, ...]:
     return tuple(
         dict.fromkeys(part for param in params for part in t.parts(param.type) if t.is_aggregate(part))
     )
+
+
+def _reads_own_address(module: Module) -> bool:
+    statements = (statement for function in module.functions for statement in walk.statements(function.body))
+    return any(isinstance(s, n.Assign) and s.value == n.Env(n.EnvKey.SELF_ADDRESS) for s in statements)
 
 
 def _plan_state(module: Module, members: Namespace) -> tuple[p.StructPlan, dict[str, p.StructPlan]]:

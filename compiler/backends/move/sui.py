@@ -80,7 +80,8 @@ class Sui(Dialect):
         identity = (s.Local("id", "UID"), s.apply("object::new", _CONTEXT))
         return (identity, (s.Local("publisher", "address"), _SENDER)) if plan.has_initializer else (identity,)
 
-    def on_publish(self, state: s.Pack) -> tuple[s.Function, ...]:
+    def on_publish(self, plan: p.Plan, state: s.Pack | None) -> tuple[s.Function, ...]:
+        assert state, "the state holds at least its id"
         params = (s.Local("ctx", "&mut TxContext"),)
         share = s.Do(operands=(s.apply("transfer::share_object", state),))
         forward = s.Do(operands=(s.apply("init", _CONTEXT),))

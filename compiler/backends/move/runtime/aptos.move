@@ -7,3 +7,8 @@ fun is_publisher(caller: address, code: address): bool {
             && object::is_owner(object::address_to_object<object::ObjectCore>(code), caller)
     )
 }
+
+/// At an account's address the contract could not be told from that account. Use `aptos move deploy-object`.
+fun require_object(package: &signer) {
+    assert!(object::is_object(signer::address_of(package)), 99);
+}
