@@ -21,6 +21,7 @@ from proofforge.compiler.checks.needs import Need, needs
 from proofforge.compiler.checks.ownership import check_ownership
 from proofforge.compiler.checks.verifier import verify
 from proofforge.compiler.diagnostics import Diagnostic, Refusal, UsageError
+from proofforge.compiler.frontend.remainder import RefusalWithRemainder
 from proofforge.compiler.interface import Interface
 from proofforge.compiler.ir import json_form, rewrite
 from proofforge.compiler.ir.calls import CallGraph
@@ -47,14 +48,23 @@ class Build:
     context: BuildContext
 
 
-def load_contract(path: Path) -> Module:
-    """Raises `Refusal` for what no target could build, and `UsageError` for an unreadable file."""
+def load_contract(path: Path, targets: Iterable[Target] = ()) -> Module:
+    """Raises `Refusal` for what no target could build, and `UsageError` for an unreadable file.
+
+    A refusal also names the capabilities and features that `targets` lack, to save its reader a run.
+    """
     if path.suffix not in FRONT_ENDS:
         raise UsageError(f"{path} is not a contract: its name must end in {', '.join(FRONT_ENDS)}")
     if not path.is_file():
         raise UsageError(f"cannot read {path}: no such file")
     with deep_recursion():
-        return check_module(pkgutil.resolve_name(FRONT_ENDS[path.suffix])(path))
+        try:
+            return check_module(pkgutil.resolve_name(FRONT_ENDS[path.suffix])(path))
+        except RefusalWithRemainder as refusal:
+            impure = structure.check_views(CallGraph(refusal.remainder))
+            needed = tuple(needs(refusal.remainder))
+            lacking = [each for target in targets for each in support.check_needs(target, needed)]
+            raise Refusal([*refusal.diagnostics, *impure, *lacking]) from None
 
 
 def check_module(module: Module) -> Module:
@@ -62,7 +72,9 @@ def check_module(module: Module) -> Module:
     with deep_recursion():
         _refuse(verify(module))
         graph = CallGraph(module)
-        _refuse([*check_ownership(module), *structure.check_views(graph), *structure.check_call_depth(graph)])
+        found = [*check_ownership(module), *structure.check_views(graph), *structure.check_call_depth(graph)]
+        if found:
+            raise RefusalWithRemainder(found, module)
     return module
 
 

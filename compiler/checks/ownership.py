@@ -10,7 +10,7 @@ from typing import TypeAlias
 from proofforge.compiler.diagnostics import Diagnostic, Span
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.module import Function, Module
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,16 @@ class _LoopFlow:
 
 
 def check_ownership(module: Module) -> list[Diagnostic]:
-    found: list[Diagnostic] = []
-    for function in module.functions:
-        released = {s.var.name for s in walk.statements(function.body) if isinstance(s, n.Release)}
-        if released:
-            checker = _Checker(released)
-            checker.block(function.body, frozenset(), _LoopFlow())
-            found += checker.found.values()
-    return found
+    return [diagnostic for function in module.functions for diagnostic in check_lives(function)]
+
+
+def check_lives(function: Function) -> list[Diagnostic]:
+    released = {s.var.name for s in walk.statements(function.body) if isinstance(s, n.Release)}
+    if not released:
+        return []
+    checker = _Checker(released)
+    checker.block(function.body, frozenset(), _LoopFlow())
+    return list(checker.found.values())
 
 
 class _Checker:

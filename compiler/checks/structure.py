@@ -22,7 +22,7 @@ def check_views(graph: CallGraph) -> list[Diagnostic]:
     for view in graph.functions.values():
         if view.role is not FunctionKind.VIEW or not summary[view.name] & effects.FORBIDDEN_IN_VIEWS:
             continue
-        for name in graph.reachable([view.name]):
+        for name in graph.run_by(view.name):
             through = "" if name == view.name else f", as it does through `{name}`"
             for statement in walk.statements(graph.functions[name].body):
                 for effect in effects.own_effects(statement) & effects.FORBIDDEN_IN_VIEWS:

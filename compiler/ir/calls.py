@@ -51,6 +51,25 @@ class CallGraph:
             found += fresh
         return tuple(found)
 
+    def run_by(self, entrypoint: str) -> tuple[str, ...]:
+        """What one call of an entrypoint can run. No closure outlives a call, so it runs only its own."""
+        found, made, called = [entrypoint], set[str](), set[str]()
+        seen = {entrypoint}
+        for name in found:
+            callees = []
+            for statement in statements(self.functions[name].body):
+                if isinstance(statement, n.Call):
+                    callees.append(statement.function)
+                elif isinstance(statement, n.CallClosure):
+                    called.update(self.reached_by(statement))
+                elif isinstance(statement, n.Assign) and isinstance(statement.value, n.MakeClosure):
+                    made.add(statement.value.function)
+            found += [
+                callee for callee in dict.fromkeys((*callees, *sorted(made & called))) if callee not in seen
+            ]
+            seen.update(found[len(seen) :])
+        return tuple(found)
+
     def callees_first(self) -> Iterator[str]:
         return (name for group in self.groups for name in group)
 

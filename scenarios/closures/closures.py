@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from proofforge import Array, Contract, entry, u64, u256, view
+from proofforge import Array, Contract, caller, entry, self_address, u64, u256, view
 
 Items = Array[u64, Literal[4]]
 
@@ -52,3 +52,12 @@ class Closures(Contract):
         add_b = adder(b)
         self.last = add_a(self.last) * 1000 + twice(add_b, 0)
         return self.last
+
+    def count(self, by: u64) -> u64:
+        self.last += by
+        return self.last + u64(caller() == self_address())
+
+    @entry
+    def count_twice(self, by: u64) -> u64:
+        """The views call closures of this type too, and still neither write nor read the caller."""
+        return twice(lambda step: self.count(step), by)

@@ -121,3 +121,57 @@ def test_all_targets_object_in_one_run():
 def test_bad_options(given, message):
     with pytest.raises(UsageError, match=message):
         resolve_options(find_target("evm"), given)
+
+
+MANY_MISTAKES = """
+x: u64
+def broken(self, n: int) -> u64:
+    return n
+@view
+def a(self) -> u64:
+    self.x = self.broken(1)
+    self.x = 1
+    return block_height()
+@entry
+def b(self) -> u64:
+    self.x = self.x / 2
+    return u64(attached_value())
+def never_called(self) -> u64:
+    w = W()
+    release(w)
+    return w[0]
+"""
+
+
+def test_one_run_reports_the_source_its_ownership_its_views_and_the_targets(tmp_path):
+    source = source_of(MANY_MISTAKES, WINDOW)
+    (tmp_path / "sample.py").write_text(source)
+    with pytest.raises(Refusal) as refusal:
+        pipeline.load_contract(tmp_path / "sample.py", [find_target("evm"), find_target("sui")])
+    assert [(each.code, each.subject, line_of(source, each)) for each in refusal.value.diagnostics] == [
+        ("PF0201", None, "def broken(self, n: int) -> u64:"),
+        ("PF0205", None, "self.x = self.x / 2"),
+        ("PF0401", None, "return w[0]"),
+        ("PF0410", None, "self.x = 1"),
+        ("PF0301", "env.height", "return block_height()"),
+        ("PF0301", "value.native", "return u64(attached_value())"),
+    ]
+
+
+def test_a_view_answers_only_for_the_closures_that_it_makes():
+    members = """
+    x: u64
+    def bump(self, by: u64) -> u64:
+        self.x += by
+        return self.x
+    def apply(self, f: Callable[[u64], u64]) -> u64:
+        return f(1)
+    @entry
+    def write(self) -> u64:
+        return self.apply(lambda n: self.bump(n))
+    @view
+    def read(self) -> u64:
+        return self.apply(lambda n: {})
+    """
+    module_of(members.format("self.x + n"))
+    assert refusal_of(source_of(members.format("self.bump(n)")), "near").code == "PF0410"

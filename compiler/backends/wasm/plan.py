@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Final
 
 from proofforge.compiler import types as t
@@ -11,7 +13,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.heap import heap_locals
-from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.module import FunctionKind, Module
 
 ROOT: Final = 0
 """The record that small variables share. On NEAR its presence says that `__init__` has run."""
@@ -152,14 +154,19 @@ def _called_in_loops(graph: CallGraph) -> Iterator[str]:
 
 
 def _needs(graph: CallGraph, variables: Mapping[str, Position]) -> dict[str, Needs]:
+    own = {name: _own_needs(function.body, variables) for name, function in graph.functions.items()}
     needs: dict[str, Needs] = {}
     for group in graph.groups:
         joined = Needs()
         for name in group:
-            joined |= _own_needs(graph.functions[name].body, variables)
+            joined |= own[name]
             for callee in graph.callees[name]:
                 joined |= needs.get(callee, Needs())
         needs.update(dict.fromkeys(group, joined))
+    # A view must not save a record for the sake of a closure that only an entry makes.
+    for name, function in graph.functions.items() if graph.closure_bodies else ():
+        if function.role is FunctionKind.VIEW:
+            needs[name] = reduce(or_, (own[reached] for reached in graph.run_by(name)))
     return needs
 
 

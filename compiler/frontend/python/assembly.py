@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from proofforge.compiler import types as t
+from proofforge.compiler.checks.ownership import check_lives
 from proofforge.compiler.frontend.python import claims
 from proofforge.compiler.frontend.python.declarations import annotations, contract
 from proofforge.compiler.frontend.python.declarations.events import event_of
@@ -14,6 +15,7 @@ from proofforge.compiler.frontend.python.lowering.functions import lower_functio
 from proofforge.compiler.frontend.python.lowering.holds import broken_holds
 from proofforge.compiler.frontend.python.program import Program
 from proofforge.compiler.frontend.python.symbols import Class, ClassKind, Routine, Scope
+from proofforge.compiler.frontend.remainder import RefusalWithRemainder
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Function, FunctionKind, Module, StateVariable
@@ -25,6 +27,7 @@ def assemble(name: str, data: bytes, folder: Path | None) -> Module:
         module = _module(program, FileReader(program, folder).read(name, data))
         if not program.report.abandoned:
             return module
+        raise RefusalWithRemainder(program.report.refusal().diagnostics, module)
     raise program.report.refusal()
 
 
@@ -75,7 +78,12 @@ def _lower_functions(program: Program) -> None:
     lowered: dict[Routine, tuple[Function, int]] = {}
     for routine in program.routines:
         with program.report:
+            refused_before = program.report.abandoned
             lowered[routine] = lower_function(program, routine)
+            # Here, since a helper that nothing calls is left out of the module. A function that has lost a
+            # statement to a refusal could be blamed wrongly.
+            if program.report.abandoned == refused_before:
+                program.report.extend(check_lives(lowered[routine][0]))
     lambdas, program.functions = program.functions, {}
     for routine, (function, guards) in lowered.items():
         shared = program.shared_bodies.get(routine)

@@ -75,14 +75,20 @@ class Report:
         return isinstance(error, Abandoned)
 
     def add(self, error: Abandoned) -> None:
-        self.abandoned += 1
         if isinstance(error, Refused):
-            self._diagnostics.append(error.diagnostic)
-        if len(self._diagnostics) == MAX_DIAGNOSTICS:
-            message = f"the check stopped at the limit of {MAX_DIAGNOSTICS} errors"
-            span, hint = self._diagnostics[-1].span, "mend these, and check again"
-            self._diagnostics.append(Diagnostic(Code.LIMIT.value, message, span, hint))
-            raise self.refusal()
+            self.extend([error.diagnostic])
+        else:
+            self.abandoned += 1
+
+    def extend(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
+            self.abandoned += 1
+            self._diagnostics.append(diagnostic)
+            if len(self._diagnostics) == MAX_DIAGNOSTICS:
+                message = f"the check stopped at the limit of {MAX_DIAGNOSTICS} errors"
+                hint = "mend these, and check again"
+                self._diagnostics.append(Diagnostic(Code.LIMIT.value, message, diagnostic.span, hint))
+                raise self.refusal()
 
     def refusal(self) -> Refusal:
         def place(diagnostic: Diagnostic) -> tuple[str, int, int]:

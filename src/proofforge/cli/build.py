@@ -54,7 +54,7 @@ def command(
             f"--upgrade-from names no old artifact for `{unchecked[0]}`, only for {', '.join(old)}"
         )
     with reporting_refusals(file):
-        module = pipeline.load_contract(file)
+        module = pipeline.load_contract(file, chosen)
         folders = {target.id: output / module.name / target.id for target in chosen}
         keys = {target.id: build_key(module, target, given, bool(level)) for target in chosen}
         kept = {

@@ -16,6 +16,6 @@ def command(
     """Report all that any target refuses in a contract, and write nothing."""
     chosen, given = select_targets(targets or ()), parse_options(assignments)
     with reporting_refusals(file):
-        module = pipeline.load_contract(file)
+        module = pipeline.load_contract(file, chosen)
         pipeline.build_all(module, chosen, given, bool(level))
     say(f"{module.name} builds for {', '.join(target.short_name for target in chosen)}")

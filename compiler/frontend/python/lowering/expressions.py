@@ -32,7 +32,10 @@ _UNSUPPORTED: dict[type[ast.expr], tuple[str, str]] = {
     **dict.fromkeys((ast.GeneratorExp, ast.Yield, ast.YieldFrom), ("a generator", _LOOP)),
 }
 _UNARY = {
-    ast.USub: ("-", "there are no negative integers; for an index from the end, write `len(x) - 1`"),
+    ast.USub: (
+        "-",
+        "no integer is negative; index with `len(x) - 1`, and count down with `reversed(range(n))`",
+    ),
     ast.Invert: ("~", "it would be negative; use `^` with a mask of the width that you mean"),
 }
 
