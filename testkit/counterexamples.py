@@ -65,7 +65,9 @@ def _with_views(case: Case) -> Case:
         return case
     views = tuple(itertools.islice(_views(case), _MOST_VIEWS))
     outcomes = replace(case, steps=case.steps + views).reference[len(case.steps) :]
-    answered = (view for view, each in zip(views, outcomes, strict=False) if not (each.failure or each.fault))
+    answered = (
+        view for view, each in zip(views, outcomes, strict=False) if each.failure is None and not each.fault
+    )
     return replace(case, steps=(*case.steps, *answered))
 
 

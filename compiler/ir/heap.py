@@ -3,6 +3,8 @@
 A heap local is a struct or array that is indexed by a run-time value, in its function or in a helper
 that it is passed to. Each whole assignment of one allocates a block. `Release` frees the block, and
 so does `Return`, once the value is copied out. A block that is never released lives until the call ends.
+
+A temporary has no name by which to release it, so it stays off the heap unless it would crowd a frame.
 """
 
 from collections.abc import Callable
@@ -16,6 +18,8 @@ from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.limits import MAX_RECURSION_DEPTH
 
+_LARGEST_TEMPORARY_IN_A_FRAME = 1_024
+
 
 def indexed_at_run_time(statement: n.Stmt) -> n.Var | None:
     place = walk.place_of(statement)
@@ -26,23 +30,44 @@ def indexed_at_run_time(statement: n.Stmt) -> n.Var | None:
 
 
 def heap_locals(module: Module) -> dict[str, frozenset[str]]:
-    """The names of each function's heap locals. Parameters and lists are never among them."""
+    """The names of each function's heap locals."""
+    return {
+        name: frozenset(var.name for var in indexed if not _is_small_temporary(var))
+        for name, indexed in indexed_locals(module).items()
+    }
+
+
+def indexed_locals(module: Module) -> dict[str, frozenset[n.Var]]:
+    """Each function's locals that a run-time value indexes. Parameters and lists are never among them."""
     graph = CallGraph(module)
-    indexed: dict[str, set[str]] = {name: set() for name in graph.functions}
+    indexed: dict[str, set[n.Var]] = {name: set() for name in graph.functions}
     for name in graph.callees_first():
         for statement in walk.statements(graph.functions[name].body):
             if var := indexed_at_run_time(statement):
-                indexed[name].add(var.name)
+                indexed[name].add(var)
             elif isinstance(statement, n.Call):
                 for arg, param in zip(
                     statement.args, graph.functions[statement.function].params, strict=True
                 ):
-                    if isinstance(arg, n.Var) and param.name in indexed[statement.function]:
-                        indexed[name].add(arg.name)
+                    if isinstance(arg, n.Var) and param in indexed[statement.function]:
+                        indexed[name].add(arg)
     return {
-        name: frozenset(names - {param.name for param in graph.functions[name].params})
-        for name, names in indexed.items()
+        name: frozenset(found.difference(graph.functions[name].params)) for name, found in indexed.items()
     }
+
+
+def _is_small_temporary(var: n.Var) -> bool:
+    return var.name.startswith(".") and _packed_size(var.type) <= _LARGEST_TEMPORARY_IN_A_FRAME
+
+
+def _packed_size(type_: t.Type) -> int:
+    if isinstance(type_, t.ArrayType):
+        return type_.length * _packed_size(type_.element)
+    if isinstance(type_, t.StructType):
+        return sum(map(_packed_size, t.children(type_)))
+    if isinstance(type_, t.IntType):
+        return type_.bits // 8
+    return 1 if isinstance(type_, t.BoolType | t.EnumType) else t.aligned_size(type_)
 
 
 @dataclass(frozen=True)

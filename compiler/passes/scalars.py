@@ -5,7 +5,7 @@ from collections import Counter
 from proofforge.compiler import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite, walk
-from proofforge.compiler.ir.heap import heap_locals
+from proofforge.compiler.ir.heap import indexed_locals
 from proofforge.compiler.ir.module import Function, Module
 from proofforge.compiler.values import zero
 
@@ -13,8 +13,8 @@ _MOST_PARTS = 8
 
 
 def replace_aggregates(module: Module) -> Module:
-    on_heap = heap_locals(module)
-    return rewrite.with_bodies(module, lambda function: _split(function, on_heap[function.name]))
+    indexed = indexed_locals(module)
+    return rewrite.with_bodies(module, lambda function: _split(function, indexed[function.name]))
 
 
 def _part_types(type_: t.Type) -> tuple[t.Type, ...]:
@@ -33,7 +33,7 @@ def _position(place: n.Place) -> int | None:
     return None
 
 
-def _candidates(function: Function, on_heap: frozenset[str]) -> list[n.Var]:
+def _candidates(function: Function, indexed: frozenset[n.Var]) -> list[n.Var]:
     """Those made in place, used by part, and needed whole at most once. Storage is best read whole."""
     by_part: dict[n.Var, None] = {}
     whole: Counter[n.Atom] = Counter()
@@ -52,12 +52,12 @@ def _candidates(function: Function, on_heap: frozenset[str]) -> list[n.Var]:
     return [
         var
         for var in by_part
-        if var not in refused and var.name not in on_heap and whole[var] <= 1 and _part_types(var.type)
+        if var not in refused and var not in indexed and whole[var] <= 1 and _part_types(var.type)
     ]
 
 
-def _split(function: Function, on_heap: frozenset[str]) -> n.Block:
-    candidates = _candidates(function, on_heap)
+def _split(function: Function, indexed: frozenset[n.Var]) -> n.Block:
+    candidates = _candidates(function, indexed)
     if not candidates:
         return function.body
     names = rewrite.Names(function)

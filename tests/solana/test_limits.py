@@ -61,10 +61,11 @@ class C(Contract):
 FRAME = """
 class C(Contract):
     kept: Array[u8, Literal[{}]]
+    draft: Array[u8, Literal[{}]]
 
     @entry
     def run(self) -> None:
-        self.kept = Array[u8, Literal[{}]]()
+        self.kept = self.draft.copy()
 """
 HEAP = """
 class C(Contract):

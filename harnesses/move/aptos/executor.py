@@ -67,7 +67,7 @@ class AptosChain(Chain):
         if not outcome.fault and (init := step.artifact.interface.init):
             abi = self.contracts[step.name]
             outcome = self.send(abi, init, abi.arguments(init, step.args), step.caller, step.clock)
-        if outcome.fault or outcome.failure:
+        if outcome.fault or outcome.failure is not None:
             self.restore(before)
         return outcome
 
@@ -128,7 +128,7 @@ def _outcome(abi: MoveAbi, method: Method, receipt: Receipt) -> Outcome:
     if receipt.error:
         abort = receipt.abort()
         failure = abi.failure(*abort) if abort else None
-        return Outcome(failure=failure, fault=None if failure else receipt.error, cost=receipt.gas)
+        return Outcome(failure=failure, fault=receipt.error if failure is None else None, cost=receipt.gas)
     if not method.view:
         return abi.outcome(method, receipt.events, receipt.gas)
     return Outcome(abi.decode(method.result, receipt.result) if method.result else None, cost=receipt.gas)

@@ -90,7 +90,6 @@ class Statements(Contract):
 
     def failure_names(self, x: u64, name: String[Literal[8]]) -> None:
         assert x > 0, "Overflow"  # error: PF0113
-        assert x > 0, ""  # error: PF0113
         assert x > 0, name  # error: PF0110
         assert x > 0, 7  # error: PF0203
         assert x  # error: PF0203

@@ -22,6 +22,8 @@ _CLOCK_FIELDS: Final = {
     n.EnvKey.BLOCK_HEIGHT: (capabilities.HEIGHT, 0),
     n.EnvKey.BLOCK_TIME: (capabilities.BLOCK, 32),
 }
+_LARGEST_ZERO_IN_A_FRAME: Final = 2_048
+"""A larger one that never changes lies with the constants, so that any state can be cleared."""
 
 
 def assign(scope: Scope, entries: Entries, target: n.Var, value: n.Expr) -> None:
@@ -55,6 +57,10 @@ def assign(scope: Scope, entries: Entries, target: n.Var, value: n.Expr) -> None
             )
             steady = isinstance(place.root, n.Var) and place.root.name in scope.aliases.steady
             scope.read(target, locate(scope, place), lasting=fixed and steady)
+        case n.Zero() if (
+            size_of(target.type) > _LARGEST_ZERO_IN_A_FRAME and target.name in scope.aliases.steady
+        ):
+            scope.values[target.name] = scope.constant(bytes(size_of(target.type)))
         case n.Zero():
             blocks.clear(code, scope.memory_for(target), size_of(target.type))
         case n.Build():

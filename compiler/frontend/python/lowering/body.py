@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from proofforge.compiler import types as t
@@ -17,7 +17,7 @@ from proofforge.compiler.frontend.python.lowering.operands import Operand, Peer,
 from proofforge.compiler.frontend.python.lowering.variables import EVERYTHING, Flow, Local, OpenLoop
 from proofforge.compiler.frontend.python.program import Program
 from proofforge.compiler.frontend.python.source import Located, too_deep
-from proofforge.compiler.frontend.python.symbols import Class, Scope
+from proofforge.compiler.frontend.python.symbols import Class, Constant, Scope
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.limits import MAX_NESTING
@@ -26,6 +26,14 @@ MAX_EXPANDED_VALUES = 50_000
 
 Draft: TypeAlias = list["n.Stmt | Draft | Callable[[], n.Stmt]"]
 """A block under construction. It may hold gaps to fill later, and statements that hold other drafts."""
+
+
+@dataclass(frozen=True)
+class Preheader:
+    """The code just before a loop, which builds once the aggregate constants that its rounds use."""
+
+    draft: Draft
+    built: dict[Constant, n.Var] = field(default_factory=dict)
 
 
 def finished(draft: Draft) -> n.Block:
@@ -62,6 +70,8 @@ class Body:
         self.broken_names: set[str] = set()
         self.flow: Flow | None = Flow()
         self.loops: list[OpenLoop] = []
+        self.preheader: Preheader | None = None
+        """Of the outermost loop that is open."""
         self.clock = 0
         """Orders reads and the starts of loops, and numbers the names that the compiler makes."""
         self.is_lambda = False
@@ -145,6 +155,15 @@ class Body:
             yield draft
         finally:
             self.draft, self._depth = outer, depth
+
+    @contextmanager
+    def without_preheader(self) -> Iterator[None]:
+        """For code that has to stand by itself."""
+        outer, self.preheader = self.preheader, None
+        try:
+            yield
+        finally:
+            self.preheader = outer
 
     def branch(self, condition: n.Atom, then: Draft, otherwise: Draft, node: Located) -> None:
         span = self.span(node)

@@ -44,7 +44,7 @@ def text_of(body: Body, node: ast.expr) -> str:
 
 
 def _constant(body: Body, node: ast.expr, type_: t.Type | None, hint: str) -> Untyped | Constant:
-    with body.into([]) as draft:
+    with body.into([]) as draft, body.without_preheader():
         operand = coercion.Loans(body).borrow(body.lower(node, type_), node)
         is_untyped = isinstance(operand, Untyped) and type_ is None
         known = (

@@ -8,7 +8,7 @@ from proofforge.compiler import values
 from proofforge.compiler.frontend.python.declarations import annotations
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused, nearest
 from proofforge.compiler.frontend.python.lowering import coercion
-from proofforge.compiler.frontend.python.lowering.body import Body, Draft, u64
+from proofforge.compiler.frontend.python.lowering.body import Body, Draft, Preheader, u64
 from proofforge.compiler.frontend.python.lowering.holds import ANY, STATE, Hold
 from proofforge.compiler.frontend.python.lowering.operands import Items, Operand, Ref, described
 from proofforge.compiler.frontend.python.symbols import (
@@ -131,16 +131,24 @@ def store(body: Body, place: Ref, atom: n.Atom, node: ast.stmt) -> None:
 
 
 def constant_operand(body: Body, constant: Constant, node: ast.expr) -> Operand:
-    """An aggregate constant is built where it is used. CPython would share it, so it is read-only."""
+    """An aggregate constant is built at its use, or before that use's loops. CPython would share it."""
     if not t.is_aggregate(constant.type):
         return n.Const(constant.value, constant.type)
+    preheader = body.preheader or Preheader(body.draft)
+    if constant not in preheader.built:
+        with body.into(preheader.draft):
+            preheader.built[constant] = _aggregate(body, constant, node)
+    var = preheader.built[constant]
+    return Ref(var, (), var.type, ((var.name,),), "a constant")
+
+
+def _aggregate(body: Body, constant: Constant, node: ast.expr) -> n.Var:
     if constant.value == values.zero(constant.type):
-        atom: n.Atom = body.compute(n.Zero(constant.type), constant.type, node)
-    else:
-        body.expand(constant.type, node)
-        atom = _built(body, constant, node)
+        return body.compute(n.Zero(constant.type), constant.type, node)
+    body.expand(constant.type, node)
+    atom = _built(body, constant, node)
     assert isinstance(atom, n.Var)
-    return Ref(atom, (), atom.type, ((atom.name,),), "a constant")
+    return atom
 
 
 def no_member(body: Body, owner: str, node: ast.Attribute, known: list[str]) -> Refused:

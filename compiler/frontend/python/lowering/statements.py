@@ -7,7 +7,7 @@ from proofforge.compiler import failures
 from proofforge.compiler import types as t
 from proofforge.compiler.frontend.python.errors import Abandoned, Code
 from proofforge.compiler.frontend.python.lowering import arguments, assignments, coercion, iteration
-from proofforge.compiler.frontend.python.lowering.body import Body, Draft
+from proofforge.compiler.frontend.python.lowering.body import Body, Draft, Preheader
 from proofforge.compiler.frontend.python.lowering.constants import text_of
 from proofforge.compiler.frontend.python.lowering.holds import Hold
 from proofforge.compiler.frontend.python.lowering.operands import Items, Operand, Pending, Ref
@@ -123,8 +123,8 @@ def _failure_name(body: Body, node: ast.expr) -> str:
     if name in failures.BUILT_IN:
         hint = "choose another, so that a trace tells the two apart"
         raise body.refuse(Code.FAILURE_NAME, f"`{name}` is the name of a built-in failure", node, hint)
-    if not 1 <= len(name.encode()) <= MAX_FAILURE_NAME_BYTES:
-        message = f"a failure's name takes from 1 to {MAX_FAILURE_NAME_BYTES} bytes"
+    if len(name.encode()) > MAX_FAILURE_NAME_BYTES:
+        message = f"a failure's name takes at most {MAX_FAILURE_NAME_BYTES} bytes"
         raise body.refuse(Code.FAILURE_NAME, message, node, 'write a short one, such as "Insufficient"')
     return name
 
@@ -160,10 +160,13 @@ def _for(body: Body, node: ast.For) -> None:
         body.broken_names |= bound_names([node])
     since = body.journal.now
     body.loops.append(loop)
+    outer = body.preheader
+    body.preheader = outer or Preheader(body.gap())
     try:
         inner += _nested(body, node.body, node)
     finally:
         body.loops.pop()
+        body.preheader = outer
     for local in variables:
         local.is_expired = t.is_aggregate(local.var.type)
     if loop.on_break and loop.breaks:
