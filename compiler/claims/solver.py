@@ -32,6 +32,7 @@ def solve(formulas: Iterable[Term], effort: float) -> Reply:
         context = z3.Context()
         solver = strategy(ctx=context)
         solver.set(rlimit=max(1, int(_STEPS * effort)), timeout=int(_MILLISECONDS * max(1, effort)))
+        solver.set(ctrl_c=False)  # Or an interrupt would pass for a query that ran out of time.
         solver.add(z3.simplify(logic.lifted(conjunction).translate(context)))
         if (answer := solver.check()) == z3.sat:
             return Reply(model=solver.model().translate(z3.main_ctx()))

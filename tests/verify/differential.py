@@ -47,11 +47,10 @@ def check_case(case, tally):
             for budget in (EXACT, 0):
                 try:
                     encoding = encoded(function.name, budget)
-                except Unsupported:
-                    tally["unsupported"] += 1
-                    continue
-                if budget or encoding.call.execution.summarised:
-                    tally[_check(encoding, before, step.args, message, result, _state(world))] += 1
+                    if budget or encoding.call.execution.summarised:
+                        tally[_check(encoding, before, step.args, message, result, _state(world))] += 1
+                except (Unsupported, TimeoutError):
+                    tally["undecided"] += 1
         if not is_call and (result.failure or result.fault):
             return
 
@@ -132,5 +131,6 @@ def check_random_contracts(flavours, seed, count):
 
 
 if __name__ == "__main__":
-    for each in Flavour:
-        print(each.name, dict(check_random_contracts([each], int(sys.argv[1]), int(sys.argv[2]))), flush=True)
+    seed, count = map(int, sys.argv[1:])
+    for offset, each in enumerate(Flavour):
+        print(each.name, dict(check_random_contracts([each], seed + offset, count)), flush=True)

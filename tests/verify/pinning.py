@@ -9,7 +9,7 @@ from proofforge.compiler.claims.witnesses import Decoder
 from proofforge.compiler.ir.nodes import EnvKey
 
 ADDRESSES = ("", SELF, "deployer", "alice", "bob", "peer")
-EFFORT = 20
+EFFORT = 8
 
 
 def lifted(type_, value):
@@ -63,7 +63,8 @@ def alike(symbols, type_, a, b):
 
 def possible(formulas):
     reply = solve(formulas, EFFORT)
-    assert reply.impossible or reply.model is not None, "the solver gave up"
+    if not reply.impossible and reply.model is None:
+        raise TimeoutError("the solver gave up")
     return reply.model
 
 

@@ -184,5 +184,5 @@ def test_lean_s_kernel_checks_the_token_s_conservation(cli):
 def test_bad_usage_is_status_2(cli):
     Path("taken").write_text("")
     refuted = write(guard=("count <= 10, ", "count <= 11, "))
-    for arguments in (["missing.py"], [refuted, "--require", "maybe"], [refuted, "-o", "taken"]):
+    for arguments in (["missing.py"], [refuted, "--effort", "nan"], [refuted, "-o", "taken"]):
         assert cli("verify", *arguments).status == 2

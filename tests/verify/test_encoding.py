@@ -22,7 +22,7 @@ WRAPPING = (BinaryOp.WRAPPING_ADD, BinaryOp.WRAPPING_SUB, BinaryOp.WRAPPING_MUL)
 def test_random_contracts_do_what_their_formulas_say(flavour):
     tally = check_random_contracts([flavour], seed=list(Flavour).index(flavour), count=2)
     assert tally["succeeded alike"] >= 10
-    assert "unsupported" not in tally
+    assert "undecided" not in tally
 
 
 def test_the_comparison_notices_a_missing_overflow_check(monkeypatch):

@@ -152,3 +152,39 @@ def test_a_closure_is_followed_to_each_function_that_it_may_be():
                 return step(x)
     """)
     assert [each.grade for each in verification.verdicts] == ["proved", "refuted"]
+
+
+def test_an_entry_that_is_also_called_from_within_keeps_its_requires_as_an_assumption():
+    verification = verified("""
+        @invariant(lambda self: self.x < 10)
+        class Twice(Contract):
+            x: u64
+
+            @entry
+            @requires(lambda x: x < 10)
+            @ensures(lambda self, x: self.x == x < 10)
+            def put(self, x: u64) -> None:
+                self.x = x
+
+            @entry
+            @ensures(lambda self, x: self.x == x)
+            def shift(self, x: u64) -> None:
+                x = x // 2 % 10
+                self.put(x)
+    """)
+    assert [each.grade for each in verification.verdicts] == ["refuted", "proved", "refuted"]
+    assert [each.grade for each in verification.verdicts[0].findings] == ["proved", "refuted", "proved"]
+
+
+def test_the_invariant_that_was_missing_proves_the_claim():
+    verification = verified("""
+        @invariant(lambda self: self.n != 7)
+        @invariant(lambda self: self.n % 2 == 0)
+        class Twos(Contract):
+            n: u64
+
+            @entry
+            def skip(self) -> None:
+                self.n += 2
+    """)
+    assert verification.score == 1

@@ -1,6 +1,7 @@
 """`proofforge verify`: check a contract's claims, once for every chain."""
 
 import json
+import math
 import sys
 from dataclasses import replace
 from enum import StrEnum
@@ -62,6 +63,8 @@ def command(
     assignments: options.Assignments = None,
 ) -> None:
     """Grade each claim: kernel-checked, proved, tested, unknown or refuted. A refutation fails it."""
+    if math.isnan(effort):
+        raise UsageError("--effort takes a number")
     given = parse_options(assignments)
     with reporting_refusals(file):
         module = pipeline.load_contract(file)
