@@ -16,7 +16,7 @@ def first_uses(module: Module) -> dict[str, dict[str, Need]]:
     own: dict[str, dict[str, Need]] = {name: {} for name in graph.reachable()}
     for need in needs(module):
         own[need.function].setdefault(need.id, need)
-    found = {}
+    found: dict[str, dict[str, Need]] = {}
     for name in own:
         uses = {
             id_: need for callee in reversed(graph.reachable([name])) for id_, need in own[callee].items()

@@ -28,7 +28,7 @@ def code(data: bytes) -> int:
 
 def decoded(number: int) -> bytes:
     content, size = divmod(number, _LENGTHS)
-    return (content % 256**size).to_bytes(size, "little")
+    return (content % (1 << 8 * size)).to_bytes(size, "little")
 
 
 def well_formed(symbols: Symbols, text: Term, type_: t.StringType | t.BytesType) -> None:
