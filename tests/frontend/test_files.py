@@ -193,3 +193,33 @@ def check_mutants(seed, count):
 
 def test_a_mutated_contract_is_refused_or_well_formed():
     assert check_mutants(seed=0, count=250) >= 12
+
+
+@pytest.mark.parametrize(
+    ("files", "fee"),
+    [
+        ({"lib/fees.py": "FEE = 1"}, 1),
+        ({"lib/fees.py": "FEE = 1", "lib/__init__.py": ""}, 1),
+        ({"lib/fees.py": "FEE = 1", "lib/__init__.py": "from lib import fees"}, 1),
+        (
+            {
+                "lib/fees.py": "FEE = 1",
+                "lib/__init__.py": "from . import new as fees",
+                "lib/new.py": "FEE = 2",
+            },
+            2,
+        ),
+        ({"lib/fees.py": "FEE = 1", "lib/fees/__init__.py": "FEE = 3"}, 3),
+        ({"lib/fees.py": "FEE = 1", "lib.py": "import old as fees", "old.py": "FEE = 4"}, 4),
+    ],
+)
+def test_packages_resolve_as_in_cpython(tmp_path, files, fee):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    (tmp_path / "main.py").write_text(
+        "from lib import fees\nfrom proofforge import Contract, u64, view\n"
+        "class C(Contract):\n    @view\n    def fee(self) -> u64:\n        return fees.FEE\n"
+    )
+    [function] = load(tmp_path / "main.py").functions
+    assert function.body[-1].values[0].value == fee

@@ -1,6 +1,7 @@
 """Reads a contract's file and the neighbours that it imports, binding names from top to bottom."""
 
 import ast
+import os
 import posixpath
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +15,8 @@ from proofforge.compiler.frontend.python.program import Program
 from proofforge.compiler.frontend.python.source import Located, Source, is_filler, read_bytes, too_deep
 from proofforge.compiler.frontend.python.symbols import Broken, Namespace, Routine, Scope, Symbol
 from proofforge.compiler.limits import MAX_NESTING
+
+_PACKAGE_FILE = "__init__.py"
 
 
 class FileReader:
@@ -83,14 +86,30 @@ class FileReader:
     def _import_from(self, scope: Scope, statement: ast.ImportFrom, alias: ast.alias) -> Symbol:
         if statement.module is None:
             return self._module(scope, alias.name, statement.level, alias)
-        module = self._module(scope, statement.module, statement.level, statement)
+        dotted, level = statement.module, statement.level
+        inner, outer = f"{dotted}.{alias.name}", self._file_name(scope, dotted, level)
+        is_submodule = (level or not library(dotted)) and self._exists(self._file_name(scope, inner, level))
+        if is_submodule and (outer in self._reading or not self._exists(outer)):
+            return self._module(scope, inner, level, alias)
+        module = self._module(scope, dotted, level, statement)
+        if is_submodule and outer.endswith(_PACKAGE_FILE) and alias.name not in module.names:
+            return self._module(scope, inner, level, alias)
         return annotations.exported(scope, module, alias.name, alias)
+
+    def _file_name(self, scope: Scope, dotted: str, level: int) -> str:
+        """As in CPython, a package comes before a file of the same name."""
+        start = posixpath.join(posixpath.dirname(scope.source.name), *[".."] * (level - 1)) if level else ""
+        stem = posixpath.join(start, dotted.replace(".", "/"))
+        package = posixpath.normpath(posixpath.join(stem, _PACKAGE_FILE))
+        return package if self._exists(package) else posixpath.normpath(f"{stem}.py")
+
+    def _exists(self, name: str) -> bool:
+        return self._folder is not None and os.path.isfile(self._folder / name)
 
     def _module(self, scope: Scope, dotted: str, level: int, node: Located) -> Namespace:
         if not level and (known := library(dotted)):
             return known
-        start = posixpath.join(posixpath.dirname(scope.source.name), *[".."] * (level - 1)) if level else ""
-        name = posixpath.normpath(posixpath.join(start, dotted.replace(".", "/") + ".py"))
+        name = self._file_name(scope, dotted, level)
         if name in self._reading:
             cycle = " -> ".join([*self._reading[self._reading.index(name) :], name])
             hint = "move what both files need into a third"
