@@ -1,5 +1,5 @@
 """Has Lean's kernel check the obligations that the solver proved."""
 
-from proofforge.compiler.kernel.batch import STANDARD_AXIOMS, Certificate, certify
+from proofforge.compiler.kernel.batch import Certificate, certify
 
-__all__ = ["STANDARD_AXIOMS", "Certificate", "certify"]
+__all__ = ["Certificate", "certify"]

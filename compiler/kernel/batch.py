@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from proofforge.compiler.assurance import STANDARD_AXIOMS
 from proofforge.compiler.kernel.premises import Formula, needed_parts
 from proofforge.compiler.kernel.restatement import NotRestated, restate
 from proofforge.compiler.lean.toolchain import OutOfTime, Toolchain, find_toolchain, time_limit
-
-STANDARD_AXIOMS: Final = frozenset({"propext", "Classical.choice", "Quot.sound"})
 
 _OPTIONS: Final = [
     "-DautoImplicit=false",

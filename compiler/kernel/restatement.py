@@ -39,7 +39,7 @@ class NotRestated(Exception):
 
 
 def restate(premises: Sequence[Formula], conclusion: Formula) -> str:
-    """A closed proposition that holds exactly if the premises imply the conclusion. It needs `open Classical`."""
+    """A closed proposition that says that the premises imply the conclusion. It needs `open Classical`."""
     writer = _Writer()
     *given, claim = writer.write([*premises, conclusion])
     body = " → ".join([*writer.definitions, *given, claim])

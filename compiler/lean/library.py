@@ -6,8 +6,6 @@ import shutil
 from pathlib import Path
 from typing import Final
 
-from filelock import FileLock
-
 from proofforge.compiler.cache import cache_root
 from proofforge.compiler.diagnostics import CompilerFault
 from proofforge.compiler.lean.toolchain import OutOfTime, Toolchain
@@ -29,6 +27,8 @@ def library_key() -> str:
 
 def built_library(toolchain: Toolchain) -> Path:
     """The package's folder. Safe from many processes at once."""
+    from filelock import FileLock
+
     # Two builds of one Lean version need not read each other's output.
     home = hashlib.sha256(bytes(toolchain.home)).hexdigest()[:8]
     folder = cache_root() / "lean" / f"library-{library_key()}-{home}"

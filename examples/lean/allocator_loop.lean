@@ -61,8 +61,10 @@ theorem churn_gives_624 (context : Context) (storage : Storage) (seed : Nat) :
   · execute
 
 /-- The same holds on a heap, under every allocator. -/
-theorem churn_gives_624_on_any_heap (allocator : Allocator) (context : Context) (storage : Storage) (seed : Nat) :
-    ((churn seed).runIn (.heap allocator) context storage).Ensures fun after => after.returned.toNat = 624 := by
+theorem churn_gives_624_on_any_heap (allocator : Allocator) (context : Context) (storage : Storage)
+    (seed : Nat) :
+    ((churn seed).runIn (.heap allocator) context storage).Ensures fun after =>
+      after.returned.toNat = 624 := by
   rw [Call.runIn_heap (show churn.ir.passesOwnership by decide)]
   exact churn_gives_624 context storage seed
 

@@ -1,4 +1,4 @@
-"""The cache of exported IR. An entry serves while the contract and each file that it imports are unchanged."""
+"""The cache of exported IR. An entry serves while the contract and its imports are unchanged."""
 
 import hashlib
 import json

@@ -11,7 +11,7 @@ import tomli_w
 from proofforge.compiler import records
 from proofforge.compiler.diagnostics import Diagnostic, Refusal, Span
 from proofforge.compiler.frontend.lean.messages import diagnostics_of, shortened
-from proofforge.compiler.frontend.lean.sources import read_source
+from proofforge.compiler.frontend.lean.sources import find_import, read_source
 from proofforge.compiler.lean.library import BUILT_MODULES
 from proofforge.compiler.lean.toolchain import PIN, TIME_LIMIT_VARIABLE, OutOfTime, Toolchain, time_limit
 
@@ -53,17 +53,15 @@ class Project:
             parts = [part.strip("«»") for part in re.findall("«[^»]*»|[^.]+", module)]
             if module in self._modules or parts[0] in _PROVIDED:
                 continue
-            file = "/".join(parts) + ".lean"
-            if any(part == ".." or "/" in part for part in parts) or not (self._path.parent / file).is_file():
-                hint = "a contract imports ProofForge, Lean's own libraries, and files in or below its folder"
-                span = Span(self._copies[copy], 1, 1, 1, 1)
-                raise Refusal(
-                    [Diagnostic("PF0701", f"cannot import `{module}`: there is no {file}", span, hint)]
-                )
-            self._modules[module] = self._copies[f"src/{file}"] = file
+            name = "/".join(parts) + ".lean"
+            if (file := find_import(self._path.parent, parts)) is None:
+                message = f"cannot import `{module}`: there is no {name}"
+                hint = "a contract imports ProofForge, Lean's own libraries, and files of its own project"
+                raise Refusal([Diagnostic("PF0701", message, Span(self._copies[copy], 1, 1, 1, 1), hint)])
+            self._modules[module] = self._copies[f"src/{name}"] = file
             self.neighbours[file] = read_source(self._path.parent / file)
-            self._write(f"src/{file}", self.neighbours[file])
-            self._gather_imports(f"src/{file}")
+            self._write(f"src/{name}", self.neighbours[file])
+            self._gather_imports(f"src/{name}")
 
     def _build(self) -> None:
         lakefile = {

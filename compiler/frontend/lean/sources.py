@@ -20,14 +20,31 @@ def read_source(path: Path) -> str:
         raise UsageError(f"cannot read {path}: it is not UTF-8") from None
 
 
+def find_import(folder: Path, module: list[str]) -> str | None:
+    """A module's file, as a path from the contract's folder: in it, or else in its Lake project."""
+    if any(part in ("", "..") or "/" in part for part in module):
+        return None
+    name = "/".join(module) + ".lean"
+    root = _nearest(folder, "lakefile.toml", "lakefile.lean") or ""
+    return next((file for file in (name, root + name) if (folder / file).is_file()), None)
+
+
 def check_pin(folder: Path) -> None:
     """Refuses a project whose nearest `lean-toolchain` names another Lean than the one that would run."""
+    if (root := _nearest(folder, "lean-toolchain")) is None:
+        return
+    file = root + "lean-toolchain"
+    written = read_source(folder / file).strip()
+    if written.replace(":v", ":") != PIN.replace(":v", ":"):
+        message = f"the project pins `{written[:80]}`, and contracts are built with `{PIN}`"
+        span = Span(file, 1, 1, 1, len(written) + 1)
+        raise Refusal([Diagnostic("PF0704", message, span, f"write `{PIN}` there")])
+
+
+def _nearest(folder: Path, *names: str) -> str | None:
+    """The way up to the first folder that holds one of these files: nothing, `../`, `../../` and so on."""
     folder = folder.resolve()
     for depth, parent in enumerate((folder, *folder.parents)):
-        if (file := parent / "lean-toolchain").is_file():
-            written = read_source(file).strip()
-            if written.replace(":v", ":") != PIN.replace(":v", ":"):
-                span = Span("../" * depth + file.name, 1, 1, 1, len(written) + 1)
-                message = f"the project pins `{written[:80]}`, and contracts are built with `{PIN}`"
-                raise Refusal([Diagnostic("PF0704", message, span, f"write `{PIN}` there")])
-            return
+        if any((parent / name).is_file() for name in names):
+            return "../" * depth
+    return None

@@ -22,11 +22,13 @@ theorem Atom.agree {atom : Atom} (h : Agree get get' atom.uses) : atom.eval get 
 
 theorem Atom.agreeAll {atoms : List Atom} (h : Agree get get' (atoms.flatMap Atom.uses)) :
     atoms.map (·.eval get) = atoms.map (·.eval get') :=
-  List.map_congr_left fun atom among => Atom.agree fun id used => h id (List.mem_flatMap.mpr ⟨atom, among, used⟩)
+  List.map_congr_left fun atom among => Atom.agree fun id used =>
+    h id (List.mem_flatMap.mpr ⟨atom, among, used⟩)
 
 theorem Slot.agree {slot : Slot} (h : Agree get get' (slot.keys.flatMap Atom.uses)) :
     slot.key get = slot.key get' := by
-  simpa only [Slot.key, List.map_map, Function.comp_def] using congrArg (List.map Value.toNat) (Atom.agreeAll h)
+  simpa only [Slot.key, List.map_map, Function.comp_def] using
+    congrArg (List.map Value.toNat) (Atom.agreeAll h)
 
 theorem Step.agree {step : Step} (h : Agree get get' step.uses) : step.position get = step.position get' := by
   cases step with

@@ -29,7 +29,8 @@ def arrays (id : Nat) (_ : Value) : Bool := id < 2
 def traceUnder (allocator : Allocator) : List (Outcome Receipt) :=
   trace (.heap allocator) .empty [({ caller := 1 }, ⟨useAfterRelease, []⟩)]
 
-def results (outcomes : List (Outcome Receipt)) : List (Outcome Nat) := outcomes.map (·.map (·.returned.toNat))
+def results (outcomes : List (Outcome Receipt)) : List (Outcome Nat) :=
+  outcomes.map (·.map (·.returned.toNat))
 
 theorem fails_the_check : useAfterRelease.passesOwnership = false := by decide
 

@@ -103,7 +103,8 @@ theorem exec_alike (allocator : Allocator) (context : Context) (stmt : Stmt) :
     | ret => exact .ok after
   case assign target value =>
     simp only [exec, Expr.agree (expr := value) agree]
-    exact .ofValue _ fun value => .ok ((h.assign target.id value).weaken (by simp [Released.after, Stmt.released]))
+    exact .ofValue _ fun value =>
+      .ok ((h.assign target.id value).weaken (by simp [Released.after, Stmt.released]))
   case store place value =>
     cases place <;> simp only [Stmt.uses, Place.uses, agree_append, agree_cons] at agree
     case inLocal root _ =>
@@ -150,7 +151,8 @@ theorem exec_alike (allocator : Allocator) (context : Context) (stmt : Stmt) :
     refine (ih world owns.2 (h.enter.assignAll params _)).bind fun _ _ _ _ after => .ok ?_
     cases target with
     | none => exact h.resume after
-    | some target => exact ((h.resume after).assign target.id _).weaken (by simp [Released.after, Stmt.released])
+    | some target =>
+      exact ((h.resume after).assign target.id _).weaken (by simp [Released.after, Stmt.released])
 
 /-- On any heap, a call that passes the check does what it does on plain values. -/
 theorem Call.runIn_heap {call : Call} (passes : call.function.passesOwnership) (allocator : Allocator)

@@ -36,7 +36,8 @@ partial def typeJson : Ty → Json
   | .address => record "address"
   | .enum name members => record "enum" [("name", name), ("members", toJson members)]
   | .struct name names types =>
-    let fields := (names.zip types).map fun (name, type) => record "Member" [("name", name), ("type", typeJson type)]
+    let fields := (names.zip types).map fun (name, type) =>
+      record "Member" [("name", name), ("type", typeJson type)]
     record "struct" [("name", name), ("fields", toJson fields)]
   | .array element length => record "array" [("element", typeJson element), ("length", length)]
   | .map key value => record "map" [("key", typeJson key), ("value", typeJson value)]
@@ -72,7 +73,8 @@ def pathJson : Ty → List Atom → List Step → WriteM (List Json)
 termination_by _ keys steps => keys.length + steps.length
 
 def placeJson : Place → WriteM Json
-  | .inLocal root path => return record "Place" [("root", ← varJson root), ("path", toJson (← pathJson root.type [] path))]
+  | .inLocal root path =>
+    return record "Place" [("root", ← varJson root), ("path", toJson (← pathJson root.type [] path))]
   | .inState slot path => do
     let some found := (← read).subject.state.find? (·.name == slot.name)
       | throw s!"no state variable is named `{slot.name}`"
@@ -81,12 +83,15 @@ def placeJson : Place → WriteM Json
 
 def exprJson (span : Span) : ProofForge.Expr → WriteM Json
   | .atom atom => atomJson atom
-  | .binary op a b => do located "Binary" span [("op", tag op), ("left", ← atomJson a), ("right", ← atomJson b)]
-  | .compare op a b => do located "Compare" span [("op", tag op), ("left", ← atomJson a), ("right", ← atomJson b)]
+  | .binary op a b => do
+    located "Binary" span [("op", tag op), ("left", ← atomJson a), ("right", ← atomJson b)]
+  | .compare op a b => do
+    located "Compare" span [("op", tag op), ("left", ← atomJson a), ("right", ← atomJson b)]
   | .not a => do located "Not" span [("operand", ← atomJson a)]
   | .convert a type => do located "Convert" span [("operand", ← atomJson a), ("type", typeJson type)]
   | .mulDiv a b divisor up => do
-    located "MulDiv" span [("a", ← atomJson a), ("b", ← atomJson b), ("divisor", ← atomJson divisor), ("roundUp", up)]
+    located "MulDiv" span [("a", ← atomJson a), ("b", ← atomJson b), ("divisor", ← atomJson divisor),
+      ("roundUp", up)]
   | .load place => do located "Load" span [("place", ← placeJson place)]
   | .contains slot => do located "Contains" span [("place", ← placeJson (.inState slot []))]
   | .zero type => located "Zero" span [("type", typeJson type)]
@@ -118,10 +123,12 @@ def blockJson (span : Span) (stmt : Stmt) : WriteM (List Json) := do
   | .call target helper params body args =>
     unless (← read).subject.functions.any fun f => f.name == helper && f.params == params && f.body == body do
       throw s!"a call holds another body than that of `{helper}`"
-    one "Call" [("targets", toJson (← target.toList.mapM varJson)), ("function", helper), ("args", ← atomsJson args)]
+    one "Call" [("targets", toJson (← target.toList.mapM varJson)), ("function", helper),
+      ("args", ← atomsJson args)]
 
 def functionJson (function : Function) : WriteM Json := withReader ({ · with function }) do
-  unless function.locals.eraseDups == function.locals do throw s!"two locals of `{function.name}` share a name"
+  unless function.locals.eraseDups == function.locals do
+    throw s!"two locals of `{function.name}` share a name"
   located "Function" function.span [
     ("name", function.name),
     ("role", tag function.role),

@@ -31,7 +31,8 @@ def declarationsOf (module : Name) (file : String) : MetaM (Array Declaration) :
   let env ← getEnv
   let some index := env.getModuleIdx? module | return #[]
   let found := env.header.moduleData[index]!.constants.map fun info =>
-    let span := (declRangeExt.find? env info.name (level := .server)).map fun { selectionRange := range, .. } =>
+    let range := (declRangeExt.find? env info.name (level := .server)).map (·.selectionRange)
+    let span := range.map fun range =>
       Span.mk range.pos.line (range.pos.column + 1) range.endPos.line (range.endPos.column + 1)
     Declaration.mk file info span
   return found.qsort fun a b => (a.span.map (·.line)).getD 0 < (b.span.map (·.line)).getD 0
@@ -50,7 +51,7 @@ def theoremJson (declaration : Declaration) (span : Span) (axioms : Array Name) 
     ("axioms", toJson ((axioms.map toString).qsort (· < ·))),
     ("span", spanJson declaration.file span)]
 
-/-- The kernel's reading of a contract, so that no `implemented_by` can put other code in its place. -/
+/-- Whether running a definition gives what the kernel sees in it, with no other code put in its place. -/
 def isPlainData (name : Name) (own : NameSet) : MetaM Bool := do
   let env ← getEnv
   let mut seen : NameSet := {}
@@ -79,7 +80,8 @@ unsafe def exportProject (sources : List (Name × String)) : ExceptT (List Probl
       claims := claims.push (← theoremJson declaration span axioms)
   unless problems.isEmpty do throwThe (List Problem) problems
   if let .error cause ← observing (m := MetaM) (recheck (sources.map (·.1)) declarations) then
-    throwThe (List Problem) (whole "PF0701" s!"Lean's kernel refuses the project: {← cause.toMessageData.toString}")
+    throwThe (List Problem)
+      (whole "PF0701" s!"Lean's kernel refuses the project: {← cause.toMessageData.toString}")
   let contracts := declarations.filter (·.info.type.isConstOf ``Contract)
   let own := contracts.filter (·.file == main)
   let #[found] := if own.isEmpty then contracts else own
@@ -88,14 +90,17 @@ unsafe def exportProject (sources : List (Name × String)) : ExceptT (List Probl
     throwThe (List Problem) [found.problem "PF0703" "the contract runs other code than its theorems speak of"]
   match moduleJson found.file (← evalConst (m := MetaM) Contract found.info.name) claims.toList with
   | .ok json => return json
-  | .error cause => throwThe (List Problem) [found.problem "PF0703" s!"the contract cannot be exported: {cause}"]
+  | .error cause =>
+    throwThe (List Problem) [found.problem "PF0703" s!"the contract cannot be exported: {cause}"]
 
 unsafe def work : MetaM Unit := do
-  let listed : List (String × String) ← IO.ofExcept (Json.parse (← IO.FS.readFile "sources.json") >>= fromJson?)
+  let listed : List (String × String) ←
+    IO.ofExcept (Json.parse (← IO.FS.readFile "sources.json") >>= fromJson?)
   match ← (exportProject (listed.map fun (module, file) => (module.toName, file))).run with
   | .ok json => IO.FS.writeFile "module.json" json.compress
   | .error problems =>
-    let written := problems.map fun each => Json.mkObj [("code", each.code), ("message", each.message), ("span", each.span)]
+    let written := problems.map fun each =>
+      Json.mkObj [("code", each.code), ("message", each.message), ("span", each.span)]
     IO.FS.writeFile "problems.json" (toJson written).compress
 
 end ProofForge.Export

@@ -2,7 +2,7 @@ import ProofForge.Language.Quote
 import ProofForge.Language.Scope
 import ProofForge.Proof.Execution
 
-/-! The definitions that a contract leaves for its theorems: calls, and readers of state, fields and locals. -/
+/-! What a contract defines for its theorems: calls, and readers of state, fields and locals. -/
 namespace ProofForge.Language
 
 open Lean Elab Command
@@ -12,16 +12,19 @@ def leanType (type : Ty) : CommandElabM Term :=
   if type == .bool then `(Bool) else if isAggregate type then `(Value) else `(Nat)
 
 def fromValue (type : Ty) (value : Term) : CommandElabM Term :=
-  if type == .bool then `(Value.toBool $value) else if isAggregate type then pure value else `(Value.toNat $value)
+  if type == .bool then `(Value.toBool $value) else if isAggregate type then pure value
+  else `(Value.toNat $value)
 
 def toValue (type : Ty) (value : Term) : CommandElabM Term :=
-  if type == .bool then `(Value.ofBool $value) else if isAggregate type then pure value else `(Value.num $value)
+  if type == .bool then `(Value.ofBool $value) else if isAggregate type then pure value
+  else `(Value.num $value)
 
 def define (name : Name) (value : Term) : CommandElabM Unit := do
   elabCommand (← `(@[execution] def $(mkIdent (`_root_ ++ name)) := $value))
 
 def defineData (name type : Name) (value : Lean.Expr) : CommandElabM Unit := liftCoreM do
-  addAndCompile (.defnDecl { name, levelParams := [], type := mkConst type, value, hints := .abbrev, safety := .safe })
+  addAndCompile <|
+    .defnDecl { name, levelParams := [], type := mkConst type, value, hints := .abbrev, safety := .safe }
   enableRealizationsForConst name
 
 def defineType (owner : Name) : Ty → CommandElabM Unit
@@ -50,16 +53,18 @@ def defineState (declared : StateVariable) : CommandElabM Unit := do
   let reader ← if declared.type matches .map .. then `(MapView.mk $table $reader) else pure reader
   define name (← `(fun (storage : Storage) => $reader))
 
-def defineFunction (owner : Name) (function : Function) (inLoops : List (String × Var)) : CommandElabM Unit := do
+def defineFunction (owner : Name) (function : Function) (named : List (String × Var)) :
+    CommandElabM Unit := do
   let definition := definitionOf owner function.name
   defineData definition ``Function (function.quote owner)
   elabCommand (← `(attribute [execution] $(mkCIdent definition)))
   let nameOf (param : Var) := mkIdent (.mkSimple function.locals[param.id]!)
   let args ← function.params.toArray.mapM fun param => toValue param.type (nameOf param)
-  let call ← function.params.foldrM (init := ← `(Call.mk $(mkCIdent definition) [$args,*])) fun param body => do
+  let call ← `(Call.mk $(mkCIdent definition) [$args,*])
+  let call ← function.params.foldrM (init := call) fun param body => do
     `(fun ($(nameOf param) : $(← leanType param.type)) => $body)
   define (owner.str function.name) call
-  for (name, var) in inLoops do
+  for (name, var) in named do
     let value ← fromValue var.type (← `(Locals.get locals $(quote var.id)))
     define (((owner.str function.name).str "var").str name) (← `(fun (locals : Locals) => $value))
 

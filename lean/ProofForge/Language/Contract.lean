@@ -1,7 +1,7 @@
 import ProofForge.Language.Accessors
 import ProofForge.Language.Statements
 
-/-! The `contract` command. It defines `NAME.ir`, which is both what is compiled and what theorems are about. -/
+/-! The `contract` command. It defines `NAME.ir`, which is compiled, and which theorems are about. -/
 namespace ProofForge.Language
 
 open Lean Elab Command
@@ -55,7 +55,8 @@ def declareFunction (owner : Name) (role : Role) (name : Ident) (groups : Array 
     let body ← block (lowerSequence sequence)
     if result.isSome && fallsThrough body then throwErrorAt name "`{text}` must end every path with `return`"
     let names := (← get).names
-    return (Function.mk text role params result names.toList body (← spanOf name), namedLocals names params body)
+    return (Function.mk text role params result names.toList body (← spanOf name),
+      namedLocals names params body)
   modify fun declared => { declared with functions := declared.functions ++ [function] }
   withRef name (defineFunction owner function locals)
 
@@ -71,7 +72,8 @@ def declare (owner : Name) (member : TSyntax `contractMember) : DeclareM Unit :=
   | `(contractMember| $[$_]? type $name := $type) => discard (declareType name fun _ => lowerType type)
   | `(contractMember| $[$_]? enum $name := $members|*) =>
     defineType owner <| ← declareType name fun text =>
-      Ty.enum text <$> members.getElems.foldlM (init := []) fun found name => return found ++ [← expectNew name found]
+      Ty.enum text <$> members.getElems.foldlM (init := []) fun found name =>
+        return found ++ [← expectNew name found]
   | `(contractMember| $[$_]? structure $name $groups*) =>
     defineType owner <| ← declareType name fun text => do
       let fields ← lowerFields groups

@@ -47,7 +47,9 @@ mutual
 
 partial def lowerPath (stx : Term) : LowerM Path := withRef stx do
   match stx with
-  | `($base[$key]) => (← lowerPath base).item (← lower key none)
+  | `($base[$key]) => do
+    let path ← lowerPath base
+    withRef key <| path.item (← lower key (if let .map keys _ := path.type then some keys else none))
   | `($(base).$fields:ident) => (partsOf fields).foldlM Path.field (← lowerPath base)
   | `(($inner)) => lowerPath inner
   | _ =>
@@ -76,7 +78,8 @@ partial def lowerBuild (type : Option Ty) (items : List Term) : LowerM Operand :
     | _ => throwError "expected {describe type}, found a structure or an array"
   return .computed (.build type (← lowerArguments (describe type) types items)) type
 
-partial def lowerChoice (condition : Term) (yes no : LowerM Operand) (expected : Option Ty) : LowerM Operand := do
+partial def lowerChoice (condition : Term) (yes no : LowerM Operand) (expected : Option Ty) :
+    LowerM Operand := do
   let test ← lowerAtom condition .bool
   let (a, first) ← nested yes
   let (b, second) ← nested no
@@ -84,11 +87,13 @@ partial def lowerChoice (condition : Term) (yes no : LowerM Operand) (expected :
   push (.branch test (.seq first (← block (a.replace target))) (.seq second (← block (b.replace target))))
   return .ofAtom (.var target)
 
-partial def lowerInfix (left : Term) (token : String) (right : Term) (expected : Option Ty) : LowerM Operand := do
+partial def lowerInfix (left : Term) (token : String) (right : Term) (expected : Option Ty) :
+    LowerM Operand := do
   let rest := do return Operand.ofAtom (← lowerAtom right .bool)
   if let some op := binaryOperators.lookup token then
     let a ← lowerSettled left expected
-    return ← arithmetic op a (← lower right (if op matches .pow | .shl | .shr then none else a.type? <|> expected)) expected
+    let b ← lower right (if op matches .pow | .shl | .shr then none else a.type? <|> expected)
+    return ← arithmetic op a b expected
   if let some op := comparisons.lookup token then
     let a ← lowerSettled left none
     return ← comparison op a (← lower right a.type?)
@@ -148,7 +153,8 @@ partial def lower (stx : Term) (expected : Option Ty) : LowerM Operand := withRe
   | `($name:ident $args*) => lowerCall name args.toList expected
   | `(⟨$items,*⟩) | `(#[$items,*]) => lowerBuild expected items.getElems.toList
   | `(!$operand) | `(¬$operand) => return .computed (.not (← lowerAtom operand .bool)) .bool
-  | `(if $condition then $yes else $no) => lowerChoice condition (lower yes expected) (lower no expected) expected
+  | `(if $condition then $yes else $no) =>
+    lowerChoice condition (lower yes expected) (lower no expected) expected
   | _ =>
     let some (left, token, right) := infixOf stx | throwError "a contract cannot use this kind of expression"
     lowerInfix left token right expected

@@ -84,7 +84,8 @@ def zeroOf (type : Ty) : LowerM Operand := do
 
 /-- `left` is already settled. -/
 def arithmetic (op : BinaryOp) (left right : Operand) (expected : Option Ty) : LowerM Operand := do
-  if let (.literal a, .literal b, false) := (left, right, op matches .wrapping_add | .wrapping_sub | .wrapping_mul) then
+  let wraps := op matches .wrapping_add | .wrapping_sub | .wrapping_mul
+  if let (.literal a, .literal b, false) := (left, right, wraps) then
     match op.apply 4096 a b with
     | .ok value => return .literal value.toNat
     | .failed name => throwError "this constant fails with {name}"

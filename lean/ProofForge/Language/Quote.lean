@@ -32,7 +32,8 @@ def Stmt.quote (owner : Name) : Stmt → Lean.Expr
   | .assign target value => mkApp2 (mkConst ``assign) (toExpr target) (toExpr value)
   | .store place value => mkApp2 (mkConst ``store) (toExpr place) (toExpr value)
   | .delete slot => mkApp (mkConst ``delete) (toExpr slot)
-  | .branch condition yes no => mkApp3 (mkConst ``branch) (toExpr condition) (yes.quote owner) (no.quote owner)
+  | .branch condition yes no =>
+    mkApp3 (mkConst ``branch) (toExpr condition) (yes.quote owner) (no.quote owner)
   | .loop index count limit body =>
     mkApp4 (mkConst ``loop) (toExpr index) (toExpr count) (toExpr limit) (body.quote owner)
   | .leave => mkConst ``leave

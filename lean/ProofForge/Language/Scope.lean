@@ -8,7 +8,8 @@ open Lean Elab
 
 structure Declared where
   types : List (String × Ty) :=
-    [("Bool", .bool), ("Address", .address)] ++ [8, 16, 32, 64, 128, 256].map fun bits => (s!"u{bits}", .uint bits)
+    [("Bool", .bool), ("Address", .address)] ++
+      [8, 16, 32, 64, 128, 256].map fun bits => (s!"u{bits}", .uint bits)
   state : List StateVariable := []
   events : List Event := []
   functions : List Function := []
@@ -36,7 +37,8 @@ partial def describe : Ty → String
   | .array element length => s!"Array {inner element} {length}"
   | .map key value => s!"Map {inner key} {inner value}"
 where
-  inner (type : Ty) : String := if type matches .array .. | .map .. then s!"({describe type})" else describe type
+  inner (type : Ty) : String :=
+    if type matches .array .. | .map .. then s!"({describe type})" else describe type
 
 def isAggregate (type : Ty) : Bool := type matches .struct .. | .array ..
 
@@ -108,8 +110,9 @@ partial def lowerType (stx : Term) : LowerM Ty := withRef stx do
   match stx with
   | `(($inner)) => lowerType inner
   | `($name:ident) =>
-    let some type := (← read).types.lookup (← plainName name)
-      | throwError "`{name}` is no type of this contract; these are: {", ".intercalate ((← read).types.map (·.1))}"
+    let types := (← read).types
+    let some type := types.lookup (← plainName name)
+      | throwError "`{name}` is no type of this contract; these are: {", ".intercalate (types.map (·.1))}"
     return type
   | `($former:ident $first $second) =>
     match partsOf former with

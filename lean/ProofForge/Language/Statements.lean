@@ -76,7 +76,8 @@ def lowerAction (name : Ident) (args : List Term) : LowerM Unit := do
 
 def lowerRange (stx : Term) : LowerM (Atom × Nat) := withRef stx do
   let constant (stx : Term) : LowerM Nat := do
-    let .literal value ← lower stx none | throwErrorAt stx "expected a constant; for a count, write `bounded COUNT LIMIT`"
+    let .literal value ← lower stx none
+      | throwErrorAt stx "expected a constant; for a count, write `bounded COUNT LIMIT`"
     if value > 1000000 then throwErrorAt stx "a loop runs at most 1,000,000 times"
     return value
   if let `($name:ident $args*) := stx then
@@ -126,7 +127,8 @@ partial def lowerStatement (stx : TSyntax `doElem) : LowerM Unit := withRef stx 
   | `(doElem| $target:term -= $value) => lowerUpdate .sub target value
   | `(doElem| $target:term *= $value) => lowerUpdate .mul target value
   | `(doElem| if $test:doIfCond then $yes $[else if $tests:doIfCond then $bodies]* $[else $no]?) =>
-    lowerBranches ((test.raw, yes.raw) :: (tests.map (·.raw)).toList.zip (bodies.map (·.raw)).toList) (no.map (·.raw))
+    lowerBranches ((test.raw, yes.raw) :: (tests.map (·.raw)).toList.zip (bodies.map (·.raw)).toList)
+      (no.map (·.raw))
   | `(doElem| for $index:ident in $range do $body) => lowerLoop index range body
   | `(doElem| for _ in $range do $body) => lowerLoop none range body
   | `(doElem| return $[$value]?) => lowerReturn value

@@ -11,7 +11,8 @@ variable {α β γ : Type} {outcome yes no : Outcome α} {next : α → Outcome 
   {value : α} {name : String} {test : Prop} [Decidable test]
 
 /-- Keeps `simp` out of the rest of a program until it knows the values that the rest starts from. -/
-@[congr] theorem bind_congr {other : Outcome α} (same : outcome = other) : outcome.bind next = other.bind next :=
+@[congr] theorem bind_congr {other : Outcome α} (same : outcome = other) :
+    outcome.bind next = other.bind next :=
   same ▸ rfl
 
 @[execution] theorem ok_bind : (ok value).bind next = next value := (rfl)
@@ -43,14 +44,16 @@ variable {α β γ : Type} {outcome yes no : Outcome α} {next : α → Outcome 
 @[execution] theorem succeeds_failed : (failed name).Succeeds claim ↔ False := .rfl
 
 @[execution] theorem succeeds_ite :
-    (if test then yes else no).Succeeds claim ↔ (test → yes.Succeeds claim) ∧ (¬test → no.Succeeds claim) := by
+    (if test then yes else no).Succeeds claim ↔
+      (test → yes.Succeeds claim) ∧ (¬test → no.Succeeds claim) := by
   split <;> simp [*]
 
 theorem Ensures.of_ok (ensures : outcome.Ensures claim) (ran : outcome = ok value) : claim value := by
   subst ran
   exact ensures
 
-theorem Ensures.imply {weaker : α → Prop} (ensures : outcome.Ensures claim) (so : ∀ value, claim value → weaker value) :
+theorem Ensures.imply {weaker : α → Prop} (ensures : outcome.Ensures claim)
+    (so : ∀ value, claim value → weaker value) :
     outcome.Ensures weaker := by
   cases outcome with
   | ok value => exact so value ensures
@@ -99,7 +102,8 @@ end
 
 attribute [execution] Call.run Call.runIn exec Exit.andThen Expr.eval Atom.eval Atom.type Ty.bits fit
   BinaryOp.apply CompareOp.apply Context.read Step.position Slot.key readPart writePart Jump.value World.put
-  Memory.assignAll Outcome.map MapView.total MapView.contains Table.get_put Table.contains_put Nat.blt_eq Nat.ble_eq
+  Memory.assignAll Outcome.map MapView.total MapView.contains Table.get_put Table.contains_put
+  Nat.blt_eq Nat.ble_eq
 attribute [grind =] Table.get_put Table.contains_put
 
 /-- The rule for a loop. `invariant i` holds before the round with index `i`, and at the end. -/

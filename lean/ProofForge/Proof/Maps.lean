@@ -23,11 +23,13 @@ theorem lookup_replace (entries : List (List Nat × Option Value)) :
     lookup other (replace key new entries) = if key = other then new else lookup other entries := by
   induction entries <;> grind [lookup, replace]
 
-theorem get_put : (table.put key new).get other = if key = other then new.getD .zero else table.get other := by
+theorem get_put :
+    (table.put key new).get other = if key = other then new.getD .zero else table.get other := by
   simp only [get, put, lookup_replace]
   split <;> rfl
 
-theorem contains_put : (table.put key new).contains other = if key = other then new.isSome else table.contains other := by
+theorem contains_put :
+    (table.put key new).contains other = if key = other then new.isSome else table.contains other := by
   simp only [contains, put, lookup_replace]
   split <;> rfl
 
