@@ -43,8 +43,8 @@ def named(members: Json, reserved: Collection[str]) -> list[tuple[str, Json]]:
 
 
 def client_methods(document: Json, reserved: Collection[str]) -> list[tuple[str, str | None, Json]]:
-    """Each one's identifier, name on chain and description. The last is the initialiser, with no such name."""
-    init = {"params": [], "result": None, "view": False, "payable": False} | (document["init"] or {})
+    """Each one's identifier, name on chain and description. The initialiser is last, with no such name."""
+    init = document["init"] or {"params": [], "result": None, "view": False, "payable": False}
     methods = named([*document["methods"], init | {"name": "initialize"}], reserved)
     on_chain = [*names_of(document["methods"]), None]
     return [(spelled, name, method) for (spelled, method), name in zip(methods, on_chain, strict=True)]

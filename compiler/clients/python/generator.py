@@ -17,7 +17,7 @@ _SCALARS: Final = {
 }
 _RESERVED: Final = frozenset({*keyword.kwlist, *_SCALARS.values(), "tuple", "self"})
 _OUR_NAMES: Final = frozenset(
-    {"ASSURANCE", "CONTRACT", "AnyEvent", "BY_NAME", "document", "failures", "runtime"}
+    {"ASSURANCE", "CONTRACT", "INTERFACE", "AnyEvent", "BY_NAME", "document", "failures", "runtime"}
 )
 _OF_ENUMS: Final = frozenset({"mro", "name", "value"})
 

@@ -22,10 +22,11 @@ _KEYWORDS: Final = frozenset(
     yield""".split()  # noqa: SIM905
 )
 _OF_TYPES: Final = frozenset(
-    """abstract any as asserts bigint boolean declare infer intrinsic keyof never number object readonly string
-    symbol type undefined unique unknown exports require globalThis Map Object Uint8Array""".split()  # noqa: SIM905
+    """abstract any as asserts bigint boolean declare infer intrinsic keyof never number object readonly
+    string symbol type undefined unique unknown exports require globalThis Map Object
+    Uint8Array""".split()  # noqa: SIM905
 )
-_OUR_NAMES: Final = frozenset({"ASSURANCE", "CONTRACT", "AnyEvent", "BY_NAME", "failures"})
+_OUR_NAMES: Final = frozenset({"ASSURANCE", "CONTRACT", "INTERFACE", "AnyEvent", "BY_NAME", "failures"})
 _OF_CLASSES: Final = frozenset({"constructor", "then"})
 """An object with a method `then` would be taken for a promise."""
 _LARGEST_EXACT_NUMBER: Final = 2**53 - 1

@@ -101,6 +101,14 @@ class Chain(ABC, Generic[Request, Reply, Log]):
         self.address = address
         """The contract, as other contracts see it."""
         self._transport = transport
+        self._peers: dict[str, Json] = {}
+
+    def add_peer(self, address: str, interface: Json) -> None:
+        """Names the failures of a contract that this one calls, by the `INTERFACE` of its own client.
+
+        On Solana `address` is the peer's program.
+        """
+        self._peers[address] = self._section_of(interface)
 
     def encode(self, call: AnyCall, value: int = 0) -> Request:
         if value and (not self.value_bits or call.method.mode == "view"):
@@ -140,7 +148,10 @@ class Chain(ABC, Generic[Request, Reply, Log]):
         return call.method.mode == "init" and self._section(call.contract).get("initializer", True) is None
 
     def _section(self, contract: Contract[Any]) -> Json:
-        chains = contract.document["chains"]
+        return self._section_of(contract.document)
+
+    def _section_of(self, document: Json) -> Json:
+        chains = document["chains"]
         if self.name not in chains:
             raise BadArgument(f"this client was generated for {', '.join(chains)}, and not for {self.name}")
         return chains[self.name]

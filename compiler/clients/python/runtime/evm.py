@@ -51,9 +51,10 @@ class Evm(Chain[EvmRequest, EvmReply, EvmLog]):
         data = bytes(reply.output)
         if data.startswith(_ERROR_STRING):
             return str(abi.decode([Type("string")], data[4:])[0])
-        if data.hex() not in section["failures"]:
-            raise ChainError(f"the call reverted with 0x{data.hex()}, which is no failure of this contract")
-        return str(section["failures"][data.hex()])
+        for each in (section, *self._peers.values()):
+            if data.hex() in each["failures"]:
+                return str(each["failures"][data.hex()])
+        raise ChainError(f"the call reverted with 0x{data.hex()}, which is no failure that the client knows")
 
     def _result(self, type_: Type, call: AnyCall, section: Json, reply: EvmReply) -> Plain:
         return abi.decode([type_], bytes(reply.output))[0]

@@ -1,4 +1,4 @@
-"""A program on Solana: its instructions with their accounts, and the search for the accounts that are left."""
+"""A program on Solana: its instructions, their accounts, and the search for those that are missing."""
 
 import base64
 import hashlib
@@ -19,6 +19,11 @@ _COMPUTE_BUDGET = "ComputeBudget111111111111111111111111111111"
 _DEFAULT_HEAP_BYTES = 32 << 10
 _MAX_ACCOUNTS = 64
 _FIRST_OWN_CODE = 6100
+_SHORT_OF_FUNDS = {
+    ("11111111111111111111111111111111", 1),
+    ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", 1),
+}
+"""How the System program and SPL Token refuse a transfer of more than there is."""
 _STATE_SEED = hashlib.sha256(b"account:ContractState").digest()[:8]
 
 _LOG = "Program log: "
@@ -60,7 +65,7 @@ class SolanaReply:
     """The return data."""
     logs: Sequence[str] = ()
     error: str | None = None
-    """Any text, if the transaction failed. The cause is read from the logs."""
+    """The transaction's error, if it failed, as text in any form that keeps its name."""
 
 
 class Solana(Chain[SolanaRequest, SolanaReply, str]):
@@ -71,13 +76,11 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         program: str,
         caller: str,
         transport: Callable[[SolanaRequest], SolanaReply] | None = None,
-        heap_bytes: int = 0,
     ) -> None:
-        """`caller` signs. Give `heap_bytes` if a peer needs a larger heap than this contract."""
+        """`caller` signs."""
         super().__init__(key_text(derive([_STATE_SEED], key_bytes(program))), transport)
         self.program = program
         self.caller = caller
-        self._heap_bytes = heap_bytes
 
     def retry(self, request: SolanaRequest, reply: SolanaReply) -> SolanaRequest | None:
         """The request with the account or the compute units that it lacked, or None if it lacked neither."""
@@ -96,7 +99,7 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
     def _deliver(
         self, transport: Callable[[SolanaRequest], SolanaReply], call: AnyCall, request: SolanaRequest
     ) -> SolanaReply:
-        """Only a request that has just passed a simulation is sent. Each retry adds something, so they end."""
+        """Sends only what has just passed a simulation. Each retry adds something, so they end."""
         attempt: SolanaRequest | None = replace(request, simulate=True)
         while attempt:
             reply = transport(attempt)
@@ -113,7 +116,7 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
             AccountMeta(key_text(self._resolve(each["address"], call)), each["signer"], each["writable"])
             for each in described["accounts"]
         ]
-        heap = max(section["heapBytes"], self._heap_bytes)
+        heap = max(each["heapBytes"] for each in (section, *self._peers.values()))
         frame = Instruction(_COMPUTE_BUDGET, (), b"\1" + heap.to_bytes(4, "little"))
         instructions = [
             *([frame] if heap > _DEFAULT_HEAP_BYTES else []),
@@ -141,12 +144,15 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         program, cause = _first_failure(reply.logs)
         if "reentrancy not allowed" in cause:
             return "Reentered"
-        if custom := _CUSTOM_ERROR.fullmatch(cause):
-            code = int(custom[1], 16)
-            # A peer shares the built-in codes, but any other program may mean anything by them.
-            shared = code < _FIRST_OWN_CODE and not section["callsAnyProgram"]
-            if str(code) in section["failures"] and (program == self.program or shared):
-                return str(section["failures"][str(code)])
+        code = int(custom[1], 16) if (custom := _CUSTOM_ERROR.fullmatch(cause)) else -1
+        if "InsufficientFundsForRent" in reply.error or (program, code) in _SHORT_OF_FUNDS:
+            return "InsufficientFunds"
+        known = section if program == self.program else self._peers.get(program)
+        if program and not known and section["callsAnyProgram"] and not _OUT_OF_UNITS.search(cause):
+            return "PeerFailed"
+        # Any peer shares the built-in codes.
+        if (known or code < _FIRST_OWN_CODE) and (name := (known or section)["failures"].get(str(code))):
+            return str(name)
         raise ChainError(f"{reply.error} (program {program}: {cause})" if program else reply.error)
 
     def _result(self, type_: Type, call: AnyCall, section: Json, reply: SolanaReply) -> Plain:

@@ -94,6 +94,7 @@ export abstract class Chain<Request, Reply, Log> implements AnyChain {
   /** The width of an attached value, where there is one. */
   protected readonly valueBits: number = 0;
   protected readonly at: string;
+  protected readonly peers = new Map<string, Json>();
   readonly #transport: Transport<Request, Reply> | undefined;
 
   constructor(at: string, transport?: Transport<Request, Reply>) {
@@ -104,6 +105,14 @@ export abstract class Chain<Request, Reply, Log> implements AnyChain {
   /** The contract, as other contracts see it. */
   async address(): Promise<string> {
     return this.at;
+  }
+
+  /**
+   * Names the failures of a contract that this one calls, by the `INTERFACE` of its own client.
+   * On Solana `address` is the peer's program.
+   */
+  addPeer(address: string, document: { readonly chains: object }): void {
+    this.peers.set(address, this.#section({ document }));
   }
 
   async encode(call: AnyCall, value = 0n): Promise<Request> {
@@ -158,8 +167,7 @@ export abstract class Chain<Request, Reply, Log> implements AnyChain {
     return call.method.mode === "init" && this.#section(call.contract).initializer === null;
   }
 
-  #section(contract: AnyContract): Json {
-    const chains = contract.document.chains;
+  #section({ document: { chains } }: { readonly document: Json }): Json {
     if (this.name in chains) return chains[this.name];
     throw new BadArgument(`this client was generated for ${Object.keys(chains).join(", ")}, and not for ${this.name}`);
   }

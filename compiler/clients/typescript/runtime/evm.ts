@@ -45,8 +45,9 @@ export class Evm extends Chain<EvmRequest, EvmReply, EvmLog> {
     if (!reply.reverted) return undefined;
     const data = toHex(fromHex(reply.output ?? ""));
     if (data.startsWith(ERROR_STRING)) return abi.decode([makeType("string")], fromHex(data.slice(8)))[0];
-    if (data in section.failures) return section.failures[data];
-    throw new ChainError(`the call reverted with 0x${data}, which is no failure of this contract`);
+    const known = [section, ...this.peers.values()].find(({ failures }) => data in failures);
+    if (known) return known.failures[data];
+    throw new ChainError(`the call reverted with 0x${data}, which is no failure that the client knows`);
   }
 
   protected result(type: Type, _call: AnyCall, _section: Json, reply: EvmReply): Plain {

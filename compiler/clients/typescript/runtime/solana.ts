@@ -12,6 +12,8 @@ const DEFAULT_HEAP_BYTES = 32 << 10;
 const MAX_ACCOUNTS = 64;
 const FIRST_OWN_CODE = 6100;
 const MOST_UNITS = budgetRequest(2, 1_400_000);
+/** The System program and SPL Token, whose code 1 refuses a transfer of more than there is. */
+const KEEPERS_OF_FUNDS = ["11111111111111111111111111111111", "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA"];
 
 const EVENT = "Program data: ";
 const MISSING_ACCOUNT = /^Program log: MissingAccount: (writable|readonly)\nProgram log: (\w+)$/m;
@@ -41,20 +43,18 @@ export interface SolanaReply {
   /** The return data. */
   readonly output?: Uint8Array | undefined;
   readonly logs?: readonly string[] | undefined;
-  /** Any text, if the transaction failed. The cause is read from the logs. */
+  /** The transaction's error, if it failed, as text in any form that keeps its name. */
   readonly error?: string | undefined;
 }
 
 export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
   readonly name = "solana";
   readonly #caller: string;
-  readonly #heapBytes: number;
 
-  /** `caller` signs. Give `heapBytes` if a peer needs a larger heap than this contract. */
-  constructor(program: string, caller: string, transport?: Transport<SolanaRequest, SolanaReply>, heapBytes = 0) {
+  /** `caller` signs. */
+  constructor(program: string, caller: string, transport?: Transport<SolanaRequest, SolanaReply>) {
     super(program, transport);
     this.#caller = caller;
-    this.#heapBytes = heapBytes;
   }
 
   override async address(): Promise<string> {
@@ -98,7 +98,7 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
     for (const { address, signer, writable } of described.accounts) {
       accounts.push({ address: keyText(await this.#resolve(address, call)), signer, writable });
     }
-    const heap = Math.max(section.heapBytes, this.#heapBytes);
+    const heap = Math.max(...[section, ...this.peers.values()].map((each) => each.heapBytes));
     const budget = heap > DEFAULT_HEAP_BYTES ? [budgetRequest(1, heap)] : [];
     return { mode, instructions: [...budget, { program: this.at, accounts, data }], simulate: mode === "view" };
   }
@@ -127,9 +127,13 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
     const { program, cause } = firstFailure(logs);
     if (cause.includes("reentrancy not allowed")) return "Reentered";
     const code = Number(/^custom program error: (0x[0-9a-f]+)$/.exec(cause)?.[1]);
-    // A peer shares the built-in codes, but any other program may mean anything by them.
-    const shared = code < FIRST_OWN_CODE && !section.callsAnyProgram;
-    if (code in section.failures && (program === this.at || shared)) return section.failures[code];
+    const overdrawn = code === 1 && KEEPERS_OF_FUNDS.includes(program);
+    if (overdrawn || error.includes("InsufficientFundsForRent")) return "InsufficientFunds";
+    const known = program === this.at ? section : this.peers.get(program);
+    if (program && !known && section.callsAnyProgram && !OUT_OF_UNITS.test(cause)) return "PeerFailed";
+    // Any peer shares the built-in codes.
+    const name = known || code < FIRST_OWN_CODE ? (known ?? section).failures[code] : undefined;
+    if (name !== undefined) return name;
     throw new ChainError(program ? `${error} (program ${program}: ${cause})` : error);
   }
 

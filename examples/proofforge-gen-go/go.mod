@@ -1,0 +1,3 @@
+module proofforge-gen-go
+
+go 1.22
