@@ -48,7 +48,7 @@ def _figure(bound: int | None) -> str:
 
 
 def _details(claim: Json) -> Iterator[str]:
-    yield from (f"assumes: {text}" for text in claim["assumptions"] if not text.startswith("invariant "))
+    yield from (f"assumes: {text}" for text in claim["assumptions"])
     doubtful = [
         each for each in claim.get("obligations", ()) if each["grade"] not in ("proved", "kernel-checked")
     ]

@@ -55,6 +55,15 @@ class Attempts:
                     return True
         return False
 
+    def quick_proof(self, obligation: Obligation, invariants: frozenset[int]) -> Proof | None:
+        step = self._step(obligation.entrypoint, COARSE)
+        if isinstance(step, Doubt) or obligation.claim in step.call.unsupported:
+            return None
+        given, kept = step.given(sorted(invariants)), step.call.keeps(obligation.claim)
+        return (
+            _proof(given, kept) if solve([*given, logic.negated(kept)], self.effort / 10).impossible else None
+        )
+
     def _encode(self, entrypoint: str, budget: int) -> InductionStep | Doubt:
         try:
             return InductionStep(self.subject, self.subject.functions[entrypoint], budget)
@@ -84,7 +93,7 @@ class Attempts:
             given += self._details(step)
             reply = solve([*given, logic.negated(kept)], self.effort)
         if reply.impossible:
-            return Proof(z3.Implies(logic.lifted(logic.both(*given)), logic.lifted(kept)))
+            return _proof(given, kept)
         if reply.model is None:
             return _OUT_OF_TIME
         formulas = [*given, logic.negated(kept), *self._closed_world(step)]
@@ -113,3 +122,7 @@ class Attempts:
             return None
         run = monitor.run(subject, state, call)
         return run if claim in run.broken else None
+
+
+def _proof(given: list[Term], kept: Term) -> Proof:
+    return Proof(z3.Implies(logic.lifted(logic.both(*given)), logic.lifted(kept)))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from proofforge.compiler.claims.results import Finding, Grade, Verdict, Verification
-from proofforge.compiler.ir import claims as c
 from proofforge.compiler.kernel import certify
 
 
@@ -17,9 +16,14 @@ def certified(verification: Verification) -> Verification:
     def accepted(verdict: Verdict) -> bool:
         return all(id(finding) in axioms for finding in verdict.findings)
 
-    # Each proof assumes the invariants, so none is the kernel's own until they all are.
-    invariants = [v for v in proved if isinstance(v.claim, c.Condition) and v.claim.function is None]
-    founded = all(map(accepted, invariants))
+    # A proof is the kernel's own only if those of the invariants that it assumes are too.
+    founded = {id(verdict.claim): verdict for verdict in proved if accepted(verdict)}
+    while unfounded := [
+        key
+        for key, verdict in founded.items()
+        if any(id(invariant) not in founded for each in verdict.findings for invariant in each.assumes)
+    ]:
+        founded = {key: verdict for key, verdict in founded.items() if key not in unfounded}
 
     def regraded(verdict: Verdict) -> Verdict:
         if not any(verdict is each for each in proved):
@@ -27,7 +31,7 @@ def certified(verification: Verification) -> Verification:
         if not accepted(verdict):
             refused = ", ".join(f"`{each.entrypoint}`" for each in verdict.findings if id(each) not in axioms)
             return replace(verdict, note=f"Lean found no proof for {refused}")
-        if not founded:
+        if id(verdict.claim) not in founded:
             return replace(verdict, note="Lean checked it, but not every invariant that it assumes")
         used = sorted({name for finding in verdict.findings for name in axioms[id(finding)]})
         raised = tuple(map(_raised, verdict.findings))

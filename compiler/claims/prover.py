@@ -61,7 +61,7 @@ class Prover:
     def verdict(self, claim: int) -> Verdict:
         condition, obligations = self.subject.conditions[claim], self.subject.obligations(claim)
         findings = tuple(map(self._finding, obligations))
-        assumptions = tuple(self._assumptions(claim))
+        assumptions = tuple(self._assumptions(claim, findings))
         if all(each.grade.is_proved for each in findings) and (why := self._vacuity(claim)):
             return Verdict(
                 condition, Grade.UNKNOWN, _SOLVER, assumptions, f"it holds only vacuously: {why}", (VACUOUS,)
@@ -71,15 +71,11 @@ class Prover:
 
     def _finding(self, obligation: Obligation) -> Finding:
         subject, (claim, name) = self.subject, obligation
-        is_invariant = claim in subject.invariants
-        attempt = self.attempts.attempt(obligation, self.trusted | ({claim} if is_invariant else set()))
         steps = self.walks.breaches.get(obligation)
-        if isinstance(attempt, Proof):
+        if proved := self._proved(obligation):
             if steps:
                 raise CompilerFault(f"`{subject.conditions[claim].text}` was proved, but {steps} breaks it")
-            return Finding(
-                name, Grade.PROVED, f"{_SOLVER}, by induction" if is_invariant else _SOLVER, goal=attempt.goal
-            )
+            return proved
         if steps:
             return self._reached(obligation, walks.shortened(subject, steps, obligation), "a random run")
         # A state that breaks a declared invariant is no counterexample to another claim.
@@ -102,6 +98,17 @@ class Prover:
             name, Grade.REFUTED, _SOLVER, note, counterexamples.describe(subject, claim, attempt, ())
         )
 
+    def _proved(self, obligation: Obligation) -> Finding | None:
+        """Without the other invariants where that is easy, so that a proof lists only what it needs."""
+        own = frozenset({obligation.claim}).intersection(self.subject.invariants)
+        others = self.trusted - own if obligation.entrypoint != self.subject.init.name else frozenset()
+        alone = self.attempts.quick_proof(obligation, own) if others else None
+        if not isinstance(proof := alone or self.attempts.attempt(obligation, self.trusted | own), Proof):
+            return None
+        assumes = () if alone else tuple(self.subject.conditions[each] for each in sorted(others))
+        method = f"{_SOLVER}, by induction" if own else _SOLVER
+        return Finding(obligation.entrypoint, Grade.PROVED, method, goal=proof.goal, assumes=assumes)
+
     def _reached(self, obligation: Obligation, steps: tuple[Step, ...], method: str) -> Finding:
         run = monitor.replay(self.subject, steps, obligation)
         assert run is not None
@@ -123,14 +130,14 @@ class Prover:
             return f"no call of `{owner}` gets that far"
         return f"`{owner}` can never succeed" + ("" if owner in self.dead else " when its `requires` hold")
 
-    def _assumptions(self, claim: int) -> Iterator[str]:
+    def _assumptions(self, claim: int, findings: tuple[Finding, ...]) -> Iterator[str]:
         subject, condition = self.subject, self.subject.conditions[claim]
         if condition.function and condition.role is c.ConditionKind.ENSURES:
             yield from (
                 f"requires {subject.conditions[i].text}" for i in subject.requires(condition.function)
             )
-        if condition.function != subject.init.name:
-            yield from (f"invariant {subject.conditions[i].text}" for i in sorted(self.trusted - {claim}))
-        assumed = (subject.conditions[each].term for each in self.trusted)
-        if any(part in _CLOCKS for term in assumed for part in subterms(term)):
+        invariants = dict.fromkeys(each for finding in findings for each in finding.assumes)
+        yield from (f"invariant {each.text}" for each in invariants)
+        assumed = (each for each in (condition, *invariants) if each.function is None)
+        if any(part in _CLOCKS for each in assumed for part in subterms(each.term)):
             yield "the chain's clock never goes back"

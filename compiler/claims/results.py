@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Final
 
 from proofforge.compiler.backends.protocol import CostBound
-from proofforge.compiler.ir.claims import Claim
+from proofforge.compiler.ir.claims import Claim, Condition
 from proofforge.compiler.values import Json, Value
 
 if TYPE_CHECKING:  # Every build reads this file, and needs no interpreter.
@@ -74,6 +74,8 @@ class Finding:
     counterexample: Counterexample | None = None
     goal: object = field(default=None, compare=False, repr=False)
     """The formula that z3 found valid."""
+    assumes: tuple[Condition, ...] = ()
+    """The other invariants that this formula takes as given."""
 
 
 @dataclass(frozen=True)

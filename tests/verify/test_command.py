@@ -51,7 +51,7 @@ def test_json_lists_each_claim_and_an_entrypoint_s_requires_as_an_assumption(cli
         ("invariant", "Capped", "proved"),
         *((kind, "add", "proved") for kind in ("ensures", "effects", "cost", "cost", "cost")),
     ]
-    assert document["claims"][1]["assumptions"] == ["requires by > 0", "invariant self.count <= 10"]
+    assert document["claims"][1]["assumptions"] == ["requires by > 0"]
     assert [each["text"] for each in document["assumptions"]] == ["by > 0"]
     assert document["effects"] == {"add": ["storage.scalar"], "bump": ["storage.scalar"]}
     assert not Path("counterexamples").exists()

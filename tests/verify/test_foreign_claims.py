@@ -105,8 +105,18 @@ def test_a_theorem_is_kernel_checked_only_on_the_standard_axioms():
 )
 def test_a_claim_is_kernel_checked_only_with_all_that_it_rests_on(monkeypatch, accepted, expected):
     """A stand-in answers for Lean: on the invariant at deployment and in `add`, and then on the `ensures`."""
-    fits = c.Relation(n.CompareOp.LT, COUNT, n.Const(256, t.NAT))
-    module = replace(MODULE, claims=(invariant(fits), c.Condition(c.ConditionKind.ENSURES, "add", fits, "")))
+    module = compile_source(
+        source_of("""
+            @invariant(lambda self: self.count % 2 == 0)
+            class Even(Contract):
+                count: u8
+
+                @entry
+                @ensures(lambda self: self.count != 7)
+                def add(self) -> None:
+                    self.count += 2
+        """)
+    )
     answers = [Certificate("", ()) if each else None for each in accepted]
     monkeypatch.setattr(certification, "certify", lambda goals: answers)
     assert [each.grade for each in certification.certified(verify(module)).verdicts] == expected

@@ -188,3 +188,7 @@ def test_the_invariant_that_was_missing_proves_the_claim():
                 self.n += 2
     """)
     assert verification.score == 1
+    assert {each.claim.text: each.assumptions for each in verification.verdicts} == {
+        "self.n != 7": ("invariant self.n % 2 == 0",),
+        "self.n % 2 == 0": (),
+    }

@@ -93,9 +93,8 @@ class State(Contract):
     @ensures(lambda self, number, at, amount: self.orders[number].fills[at] == amount)  # proved
     @ensures(lambda self, old, number: self.orders[number].size == old.orders[number].size)  # proved
     @ensures(lambda self, old, number: self.orders[number + 1] == old.orders[number + 1])  # proved
-    @ensures(
-        lambda self, old, number: self.orders[number].fills[-1] == old.orders[number].fills[2]
-    )  # refuted
+    @ensures(lambda self, number, amount: self.orders[number].fills[-1] == amount)  # refuted
+    @ensures(lambda self, number, at, amount: self.orders[number].fills[at - 3] == amount)  # proved
     @ensures(lambda self, number, at: self.orders[number].fills[at + 1] >= 0)  # refuted
     def fill(self, number: u64, at: u64, amount: u64) -> None:
         self.orders[number].fills[at] = amount
