@@ -25,13 +25,14 @@ def install(tool: Tool) -> Path:
     from filelock import FileLock
 
     folder = _folder(tool)
-    if folder.is_dir():
-        return folder
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_name(f".{folder.name}.lock")):
-            if not folder.is_dir():
-                _stage_and_publish(tool, folder)
+        if not folder.is_dir():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_name(f".{folder.name}.lock")):
+                if not folder.is_dir():
+                    _stage_and_publish(tool, folder)
+        if tool.prepare:
+            tool.prepare(folder)
     except (InstallFailed, OSError) as error:
         raise InstallFailed(f"cannot install `{tool.name}`: {error}") from error
     return folder
