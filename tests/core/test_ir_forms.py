@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from proofforge.compiler import pipeline
+from proofforge.compiler.claims.hearsay import distrusted
 from proofforge.compiler.diagnostics import Refusal
 from proofforge.compiler.ir import json_form
 from proofforge.compiler.ir.text import print_module
@@ -42,8 +43,9 @@ def test_text_form():
 def test_json_keeps_everything(name, tmp_path):
     module = pipeline.load_contract(SCENARIOS / name / f"{name}.py")
     (tmp_path / "ir.json").write_text(text := json_form.dump_module(module), encoding="utf-8-sig")
-    again = pipeline.load_contract(tmp_path / "ir.json")
+    again = json_form.parse_module(text, "ir.json")
     assert again == module and json_form.dump_module(again) == text
+    assert pipeline.load_contract(tmp_path / "ir.json") == distrusted(module)
 
 
 def nodes(document):
