@@ -26,10 +26,10 @@ jobs:
           - { name: near-vm-runner, tools: near-vm-runner, arguments: --executor default --executor near-vm-runner }
           - { name: wasmvm, tools: wasmvm, arguments: --executor default --executor wasmvm }
           - { name: anvil, tools: anvil, arguments: --executor default --executor anvil }
-          # These nodes start from their Docker images.
           - { name: solana-test-validator, arguments: --executor default --executor solana-test-validator }
-          - { name: near-sandbox, arguments: --executor default --executor near-sandbox }
-          - { name: aptos-localnet, tools: aptos-vm, arguments: --executor default --executor aptos-localnet }
+          # These nodes start from their Docker images.
+          - { name: near-sandbox, image: "nearprotocol/sandbox:2.13.4", arguments: --executor default --executor near-sandbox }
+          - { name: aptos-localnet, tools: aptos-vm, image: "aptoslabs/tools:mainnet", arguments: --executor default --executor aptos-localnet }
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -41,6 +41,21 @@ jobs:
         env:
           TOOLS: ${{ matrix.tools }}
         run: xargs proofforge tools install <<< "$TOOLS"
+      - name: Pull the node's image, which may take longer than an executor is given to load
+        if: matrix.image
+        env:
+          IMAGE: ${{ matrix.image }}
+        run: docker pull "$IMAGE"
+      - name: Put Agave's release on PATH
+        if: matrix.name == 'solana-test-validator'
+        working-directory: ${{ runner.temp }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          archive=solana-release-x86_64-unknown-linux-gnu.tar.bz2
+          gh release download v4.1.2 --repo anza-xyz/agave --pattern "$archive"
+          tar -xjf "$archive"
+          echo "$PWD/solana-release/bin" >> "$GITHUB_PATH"
       - name: Run the corpus
         env:
           ARGUMENTS: ${{ matrix.arguments }}

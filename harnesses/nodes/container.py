@@ -12,7 +12,7 @@ from typing import Any, Final
 import docker
 from docker.errors import DockerException, ImageNotFound
 
-from proofforge.harnesses.nodes.errors import NodeError
+from proofforge.harnesses.nodes.errors import CommandFailed, NodeError
 from proofforge.harnesses.nodes.janitor import Janitor
 from proofforge.harnesses.nodes.network import LOOPBACK
 from proofforge.harnesses.nodes.process import COMMAND_SECONDS
@@ -91,7 +91,7 @@ class ContainerHost(Host):
             status, printed = self._container.exec_run(command, workdir=folder)
         if status:
             said = printed.decode(errors="replace")
-            raise NodeError(f"`{' '.join(command)}` ended with status {status}\n{said}")
+            raise CommandFailed(f"`{' '.join(command)}` ended with status {status}\n{said}")
         return bytes(printed)
 
 

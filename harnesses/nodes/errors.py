@@ -9,6 +9,10 @@ class NodeError(Exception):
     """The node refused a request, did not answer in time, or answered nonsense."""
 
 
+class CommandFailed(NodeError):
+    """A run of the node's program ended badly. The node itself may be well."""
+
+
 def require_clients(*modules: str) -> None:
     for module in modules:
         if find_spec(module) is None:

@@ -41,14 +41,18 @@ class Janitor:
             self._process.communicate()
 
 
+def kill_group(leader: int) -> None:
+    """A node's ledger is thrown away, so there is nothing for it to save first."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
 def _remove(kind: Kind, name: str) -> None:
     match kind:
         case "folder":
             shutil.rmtree(name, ignore_errors=True)
         case "process group":
-            # A node's ledger is thrown away, so there is nothing for it to save first.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(int(name), signal.SIGKILL)
+            kill_group(int(name))
         case "container":
             import docker
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Final
 
 from proofforge.harnesses import tools
-from proofforge.harnesses.nodes.errors import NodeError
-from proofforge.harnesses.nodes.janitor import Janitor
+from proofforge.harnesses.nodes.errors import CommandFailed, NodeError
+from proofforge.harnesses.nodes.janitor import Janitor, kill_group
 from proofforge.harnesses.nodes.network import LOOPBACK
 from proofforge.harnesses.nodes.spec import Host, NodeSpec
 
@@ -56,7 +56,7 @@ class ProcessHost(Host):
                 self._finish(arguments, folder)
                 return (folder / output).read_bytes()
             except (NodeError, FileNotFoundError) as error:
-                raise NodeError(f"{error}\n{_tail(folder / _LOG)}") from None
+                raise CommandFailed(f"{error}\n{_tail(folder / _LOG)}") from None
 
     def release(self) -> None:
         for process in self._processes:
@@ -69,6 +69,7 @@ class ProcessHost(Host):
             status = process.wait(COMMAND_SECONDS)
         except subprocess.TimeoutExpired:
             raise NodeError(f"`{self._spec.program}` did not finish in {COMMAND_SECONDS} s") from None
+        kill_group(process.pid)
         self._janitor.forget("process group", str(process.pid))
         self._processes.remove(process)
         if status:

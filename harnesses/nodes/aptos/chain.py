@@ -15,6 +15,7 @@ from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.packages import refuse_value
 from proofforge.harnesses.nodes.aptos.client import Rest, object_address
+from proofforge.harnesses.nodes.errors import CommandFailed
 from proofforge.harnesses.nodes.spec import Host
 from proofforge.harnesses.protocol import Call, Chain, Deploy, Outcome
 
@@ -44,7 +45,10 @@ class AptosNodeChain(Chain):
     def deploy(self, step: Deploy) -> Outcome:
         abi, publisher = MoveAbi(step.artifact, self._accounts, step.name), self._signer(step.caller)
         address = object_address(publisher, self._rest.sequence_number(publisher))
-        package = self._compile(step.artifact, abi.module, address)
+        try:
+            package = self._compile(step.artifact, abi.module, address)
+        except CommandFailed as refusal:
+            return Outcome(fault=f"the package cannot be compiled: {refusal}")
         published = self._rest.transact(publisher, "0x1::object_code_deployment", "publish", package)
         if not published["success"]:
             return Outcome(fault=f"the package cannot be published: {published['vm_status']}")

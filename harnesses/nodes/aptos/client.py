@@ -14,6 +14,7 @@ from aptos_sdk.package_publisher import PackagePublisher
 from aptos_sdk.transactions import EntryFunction, TransactionArgument, TransactionPayload
 
 from proofforge.compiler.values import Json
+from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.network import wait_for
 
 CLIENT_ERRORS: Final = (ApiError, httpx.HTTPError, json.JSONDecodeError)
@@ -34,7 +35,10 @@ class Rest:
         self._loop.close()
 
     def info(self) -> dict[str, str]:
-        return self._run(self._client.info())
+        info = self._run(self._client.info())
+        if not isinstance(info, dict) or "chain_id" not in info:
+            raise NodeError("its answer is not an Aptos node's")
+        return info
 
     def faucet_is_up(self, url: str) -> bool:
         return self._run(FaucetClient(url, self._client).healthy())

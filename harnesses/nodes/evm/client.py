@@ -41,8 +41,10 @@ class Rpc:
             reply = self._provider.make_request(RPCEndpoint(method), params)
         except ValueError as error:
             raise NodeError(f"the answer to {method} is not JSON: {type(error).__name__}") from None
-        if "error" in reply or "result" not in reply:
-            raise Refused(method, reply.get("error", "its answer is not JSON-RPC"))
+        if not isinstance(reply, dict) or not {"error", "result"} & set(reply):
+            raise NodeError(f"the answer to {method} is not JSON-RPC")
+        if "error" in reply:
+            raise Refused(method, reply["error"])
         return reply["result"]
 
     def mined(self, transaction_hash: str, seconds: float = REQUEST_SECONDS) -> Json:

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Final
 
@@ -33,9 +34,10 @@ class Rpc:
         """The hash of each transaction."""
 
     def status(self) -> Json:
-        if not isinstance(status := self.client.rpc("status", []), dict):
-            raise NodeError("its answer to `status` is not a NEAR node's")
-        return status
+        with suppress(AttributeError):  # the library takes any JSON for an object
+            if isinstance(status := self.client.rpc("status", []), dict) and "chain_id" in status:
+                return status
+        raise NodeError("its answer to `status` is not a NEAR node's")
 
     @cached_property
     def runtime_config(self) -> Json:

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from collections.abc import Sequence
-from typing import Any, Final
+from typing import Final
 
 import httpx2
 from solana.exceptions import SolanaRpcException
@@ -67,18 +67,12 @@ class Rpc:
 
     def simulate(self, transaction: VersionedTransaction) -> Receipt:
         result = self._run(self._client.simulate_transaction(transaction, sig_verify=True)).value
-        return _receipt(result.logs, result.units_consumed, result.err, result.return_data)
+        returned = result.return_data and (result.return_data.program_id, result.return_data.data)
+        return Receipt(result.logs or (), result.units_consumed or 0, result.err, returned)
 
-    def commit(self, transaction: VersionedTransaction) -> Receipt:
-        """The receipt is the ledger's own."""
-        signature = self._send(transaction)
-        found = wait_for(
-            f"the transaction {signature}",
-            lambda: self._run(self._client.get_transaction(signature, "base64", Confirmed, 0)).value,
-        )
-        if (meta := found.transaction.meta) is None:
-            raise NodeError(f"the node kept no record of the transaction {signature}")
-        return _receipt(meta.log_messages, meta.compute_units_consumed, meta.err, meta.return_data)
+    def commit(self, transaction: VersionedTransaction) -> None:
+        """Goes by its status alone: a node may keep no history of transactions, or write it late."""
+        self._confirm([self._send(transaction)])
 
     def carry_out(self, transactions: Sequence[Sequence[Instruction]], signers: Sequence[Keypair]) -> None:
         """For housekeeping that must succeed. The transactions may land in any order."""
@@ -121,7 +115,3 @@ def sign(
     by_key = {signer.pubkey(): signer for signer in signers}
     needed = message.account_keys[: message.header.num_required_signatures]
     return VersionedTransaction(message, [by_key[key] for key in needed])
-
-
-def _receipt(logs: Sequence[str] | None, cost: int | None, error: object, returned: Any) -> Receipt:
-    return Receipt(logs or (), cost or 0, error, (returned.program_id, returned.data) if returned else None)

@@ -1,4 +1,4 @@
-"""A cluster behind an RPC endpoint. What would fail, and a view, is only simulated, as a wallet would."""
+"""A cluster behind an RPC endpoint. A transaction is simulated first, and sent only if it would succeed."""
 
 from collections.abc import Callable, Sequence
 from typing import Final
@@ -91,10 +91,10 @@ class RpcCluster(Cluster):
 
     def _attempt(self, transaction: VersionedTransaction, commit: bool) -> Receipt:
         receipt = self.rpc.simulate(transaction)
-        if receipt.error is not None or not commit:
-            return receipt
-        self.progress.transactions.append(str(transaction.signatures[0]))
-        return self.rpc.commit(transaction)
+        if receipt.error is None and commit:
+            self.progress.transactions.append(str(transaction.signatures[0]))
+            self.rpc.commit(transaction)
+        return receipt
 
     def _table_with(self, keys: Sequence[Pubkey]) -> AddressLookupTableAccount:
         """Accounts are discovered one at a time, so the last table is extended while it has room."""

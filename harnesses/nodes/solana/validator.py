@@ -17,8 +17,6 @@ from proofforge.harnesses.solana.addresses import program_keypair
 
 _BANK: Final = Keypair()
 """It is given the lamports of the genesis."""
-_TICKS_PER_SLOT: Final = 8
-"""Every transaction waits for its slot to end, and the usual slot has 64."""
 
 
 def _launch(address: str, ports: Sequence[int]) -> Launch:
@@ -28,7 +26,7 @@ def _launch(address: str, ports: Sequence[int]) -> Launch:
         [
             *("--ledger", "ledger", "--reset", "--log", "--bind-address", "127.0.0.1"),
             *("--rpc-port", rpc, "--faucet-port", faucet, "--gossip-port", gossip),
-            *("--mint", str(_BANK.pubkey()), "--ticks-per-slot", str(_TICKS_PER_SLOT)),
+            *("--mint", str(_BANK.pubkey())),
         ],
         environment={"RUST_LOG": "warn"},
     )

@@ -1,0 +1,186 @@
+"""A stand-in for the `aptos` CLI: a localnet over the embedded VM that checks signatures, and a compiler."""
+
+import argparse
+import hashlib
+import json
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
+
+from proofforge.harnesses.move import bcs
+from proofforge.harnesses.move.aptos.compiler import MoveCompiler
+from proofforge.harnesses.move.aptos.executor import AptosExecutor
+from proofforge.harnesses.move.aptos.ffi import library_path
+from proofforge.harnesses.move.aptos.vm import FRAMEWORK_ADDRESS, FunctionId
+from proofforge.harnesses.move.packages import read_package, tool_folder
+from proofforge.harnesses.protocol import Clock
+from tests.nodes.standins.serving import listen, run_until_killed
+
+CHAIN_ID = 4
+METADATA = b"metadata"
+ENTRY_FUNCTION, ED25519, OBJECT_FROM_SEED = 2, 0, 0xFE
+FEE_STATEMENT = {"type": "0x1::transaction_fee::FeeStatement", "data": {"total_charge_gas_units": "3"}}
+
+
+def sha3(data):
+    return hashlib.sha3_256(data).digest()
+
+
+def address_of(text):
+    return bytes.fromhex(text.removeprefix("0x").zfill(64))
+
+
+def read_call(reader):
+    function = FunctionId(reader.take(32), reader.text(), reader.text())
+    for _ in range(reader.length()):
+        # The only type argument that comes is a struct's, without arguments of its own.
+        reader.take(33), reader.text(), reader.text(), reader.take(1)
+    return function, [reader.blob() for _ in range(reader.length())]
+
+
+def error(status, message):
+    return status, {"message": message, "error_code": "invalid_input", "vm_error_code": None}
+
+
+class Localnet:
+    def __init__(self):
+        embedded = AptosExecutor()
+        embedded.close()
+        self.vm, self.storage = embedded.vm, dict(embedded.genesis)
+        self.sequence_numbers = {}
+        self.balances = {}
+        self.transactions = {}
+        self.seen = set()
+
+    def faucet(self, method, path, _headers, _body):
+        if method == "GET":
+            return 200, b"tap:ok"
+        query = parse_qs(urlsplit(path).query)
+        account = address_of(query["address"][0])
+        self.balances[account] = self.balances.get(account, 0) + int(query["amount"][0])
+        return 200, [self.record(path.encode(), {"success": True})]
+
+    def api(self, _method, path, headers, body):
+        match urlsplit(path).path.strip("/").split("/"), headers.get("Content-Type"):
+            case ["v1"], _:
+                return 200, {"chain_id": CHAIN_ID, "git_hash": "stand-in"}
+            case ["v1", "accounts", account], _:
+                return 200, {"sequence_number": str(self.sequence_numbers.get(address_of(account), 0))}
+            case ["v1", "transactions"], "application/x.aptos.signed_transaction+bcs":
+                return self.submit(body)
+            case ["v1", "transactions", "by_hash", name], _ if name not in self.seen:
+                self.seen.add(name)
+                return 200, {"type": "pending_transaction"}
+            case ["v1", "transactions", "by_hash", name], _:
+                return 200, self.transactions[name]
+            case ["v1", "view"], "application/x.aptos.view_function+bcs":
+                return self.view(*read_call(bcs.Reader(body)))
+        return error(404, "not found")
+
+    def submit(self, body):
+        reader = bcs.Reader(body)
+        sender, number = reader.take(32), reader.integer()
+        assert reader.length() == ENTRY_FUNCTION
+        function, args = read_call(reader)
+        most_gas, price, _expiry, chain_id = (reader.integer(bits) for bits in (64, 64, 64, 8))
+        assert reader.length() == ED25519
+        key, signature = reader.blob(), reader.blob()
+        signed = body[: -(3 + len(key) + len(signature))]
+        try:
+            VerifyKey(key).verify(sha3(b"APTOS::RawTransaction") + signed, signature)
+        except BadSignatureError:
+            return error(400, "Invalid transaction: Type: Validation Code: INVALID_SIGNATURE")
+        for code, wrong in {
+            "INVALID_AUTH_KEY": sha3(key + bytes([ED25519])) != sender,
+            "BAD_CHAIN_ID": chain_id != CHAIN_ID,
+            "SEQUENCE_NUMBER_TOO_OLD": number != self.sequence_numbers.get(sender, 0),
+            "INSUFFICIENT_BALANCE_FOR_TRANSACTION_FEE": not 0
+            < most_gas * price
+            <= self.balances.get(sender, 0),
+        }.items():
+            if wrong:
+                return error(400, f"Invalid transaction: Type: Validation Code: {code}")
+        self.sequence_numbers[sender] = number + 1
+        if function == FunctionId(FRAMEWORK_ADDRESS, "object_code_deployment", "publish"):
+            receipt = self.publish(sender, number, *map(bcs.Reader, args))
+        else:
+            receipt = self.vm.transact(self.storage, Clock(), sender, function, args)
+        events = [{"type": kind, "data": data} for kind, data in receipt.events]
+        result = {
+            "success": not receipt.error,
+            "gas_used": str(receipt.gas),
+            "events": [*events, FEE_STATEMENT],
+        }
+        return 202, {"hash": self.record(body, {**result, "vm_status": explain(function, receipt)})}
+
+    def publish(self, sender, number, metadata, code):
+        assert metadata.blob() == METADATA
+        seed = bcs.blob(b"aptos_framework::object_code_deployment") + bcs.integer(number + 1)
+        address = sha3(sender + seed + bytes([OBJECT_FROM_SEED]))
+        create = FunctionId(FRAMEWORK_ADDRESS, "object", "create_owned")
+        self.vm.transact(self.storage, Clock(), address, create, [sender])
+        return self.vm.publish(self.storage, Clock(), address, [code.blob() for _ in range(code.length())])
+
+    def view(self, function, args):
+        if function == FunctionId(FRAMEWORK_ADDRESS, "coin", "balance"):
+            return 200, [str(self.balances.get(args[0], 0))]
+        receipt = self.vm.view(self.storage, Clock(), function, args)
+        if not receipt.error:
+            return 200, [receipt.result]
+        if not (abort := receipt.abort()):
+            return error(400, receipt.error)
+        module, code = abort
+        how = "ARITHMETIC_ERROR, sub_status: None" if code is None else f"ABORTED, sub_status: Some({code})"
+        where = f'Module(ModuleId {{ address: {function.address.hex()}, name: Identifier("{module}") }})'
+        return error(400, f"Failed to execute function: VMError {{ major_status: {how}, location: {where} }}")
+
+    def record(self, content, result):
+        name = f"0x{sha3(content).hex()}"
+        self.transactions[name] = {"type": "user_transaction", "hash": name, **result}
+        return name
+
+
+def explain(function, receipt):
+    if not (abort := receipt.abort()):
+        return receipt.error or "Executed successfully"
+    module, code = f"0x{function.address.hex()}::{abort[0]}", abort[1]
+    if code is None:
+        return f"Execution failed in {module}::{function.name} at code offset 7"
+    return f"Move abort in {module}: {code:#x}"
+
+
+def run_localnet(given):
+    localnet = Localnet()
+    api = json.loads(Path(given.test_config_override).read_text())["api"]["address"]
+    listen(int(api.rpartition(":")[2]), localnet.api)
+    listen(int(given.faucet_port), localnet.faucet)
+    run_until_killed()
+
+
+def build_publish_payload(given):
+    name, _, address = given.named_addresses.partition("=")
+    files = read_package(Path.cwd())
+    assert f'{name} = "_"' in files.pop("Move.toml")
+    compiler = MoveCompiler(library_path(tool_folder("aptos-vm"), "compiler"))
+    modules = [f"0x{module.hex()}" for module in compiler.compile(files, name, address_of(address))]
+    compiler.close()
+    args = [{"type": "hex", "value": f"0x{METADATA.hex()}"}, {"type": "hex", "value": modules}]
+    payload = {"function_id": "0x1::code::publish_package_txn", "type_args": [], "args": args}
+    Path(given.json_output_file).write_text(json.dumps(payload))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("command", nargs=2)
+    for flag in ("force-restart", "assume-yes", "no-txn-stream", "skip-fetch-latest-git-deps"):
+        parser.add_argument(f"--{flag}", action="store_true")
+    for option in (
+        *("test-dir", "bind-to", "test-config-override", "faucet-port", "ready-server-listen-port"),
+        *("named-addresses", "json-output-file", "included-artifacts"),
+    ):
+        parser.add_argument(f"--{option}")
+    given = parser.parse_args()
+    commands = {"node run-localnet": run_localnet, "move build-publish-payload": build_publish_payload}
+    commands[" ".join(given.command)](given)
