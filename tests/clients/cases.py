@@ -45,13 +45,13 @@ class Case:
 
 def _own(name, args, *calls, **names):
     steps = (Deployment(MAIN, args, DEPLOYER, Clock()), *calls)
-    return Case({MAIN: CONTRACTS / f"{name}.py"}, steps, CHAINS, **names)
+    return Case({MAIN: CONTRACTS / f"{name}.py"}, steps, RUNS[name], **names)
 
 
-def _scenario(name, chains=SWIFT_CHAINS, **names):
+def _from_corpus(name, **names):
     runner = ScenarioRunner(SCENARIOS / f"{name}.scenario.toml", Settings())
     paths = {name: contract.path for name, contract in runner.subject.contracts.items()}
-    return Case(paths, runner.subject.script.steps, chains, runner.recipe().options, **names)
+    return Case(paths, runner.subject.script.steps, RUNS[name], runner.recipe().options, **names)
 
 
 def manual_example(language):
@@ -75,6 +75,8 @@ def case_named(name):
             Call("choose", (True, b"\1" * 32, b"\0" * 33, "bob")),
             Call("choose", (False, bytes(32), b"", "")),
         )
+    if name == "heavy":
+        return _own(name, (), Call("is_past", (1,)), Call("grind"))
     if name == "awkward":
         shared = {"AnyEvent": "AnyEvent_", "__init__": "initialize_"}
         return _own(
@@ -86,8 +88,7 @@ def case_named(name):
             python_names=shared | {"from": "from_", "runtime": "runtime_"},
             typescript_names=shared | {"then": "then_"},
         )
-    renamed = {"constructor": "constructor_"}
-    return _scenario(name, RUNS[name], typescript_names=renamed)
+    return _from_corpus(name, typescript_names={"constructor": "constructor_"})
 
 
 RUNS = {
@@ -96,6 +97,8 @@ RUNS = {
     "aggregates/aggregates": CHAINS,
     "reserved_words/reserved_words": CHAINS[:5],
     "unicode_names/unicode_names": CHAINS[:5],
+    "strings/failure_names": CHAINS,
+    "heavy": ("solana",),
     "map_keys/map_keys": SWIFT_CHAINS,
     "tip_jar/tip_jar": ("evm", "near", "cosmwasm"),
     "relay/relay": ("evm", "solana"),

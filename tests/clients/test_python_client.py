@@ -3,6 +3,7 @@
 import ast
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,8 @@ import sys
 import pytest
 from solders.pubkey import Pubkey
 
-from proofforge.harnesses.protocol import Call, Deploy
+from proofforge.cli import dispatch
+from proofforge.harnesses.protocol import MAIN, Call, Deploy
 from tests.clients import rigs
 from tests.clients.cases import SWIFT_CHAINS, case_named, manual_example
 from tests.clients.drivers import PROGRAMS, import_package, python_chain
@@ -124,8 +126,20 @@ def test_derived_addresses_are_those_of_solana_s_own_library(client):
         )
 
 
-def test_sui_takes_the_state_first_and_says_whether_it_changes(client):
-    runtime = client.runtime
-    market = client.Market(sui := runtime.Sui("0xa", "0xb"))
-    assert sui.encode(market.offer_of(1)).arguments == [runtime.SharedObject("0xb", False), b"\1" + bytes(7)]
-    assert sui.encode(market.list_offer(client.Offer("", 1, client.Grade.NEW, (0, 0)))).arguments[0].mutable
+def test_sui_s_arguments_stand_where_the_move_source_has_its_parameters(tmp_path):
+    case = case_named("heavy")
+    assert (
+        dispatch(["generate", str(case.paths[MAIN]), "--lang", "python", "-tsui", "-o", str(tmp_path)]) == 0
+    )
+    (tmp_path / "heavy_client").rename(tmp_path / "heavy_on_sui")
+    package, source = import_package(tmp_path, "heavy_on_sui"), case.artifact("sui").code.decode()
+    shared = package.runtime.SharedObject
+    heavy = package.Heavy(sui := package.runtime.Sui("0xa", "0xb"))
+    assert re.search(r"fun is_past\(\w+: &State, time: u64, \w+: &\S*Clock\)", source)
+    assert sui.encode(heavy.is_past(1)).arguments == [
+        shared("0xb", False),
+        b"\1" + bytes(7),
+        shared("0x6", False),
+    ]
+    assert re.search(r"fun grind\(\w+: &mut State[,)]", source)
+    assert sui.encode(heavy.grind()).arguments == [shared("0xb", True)]

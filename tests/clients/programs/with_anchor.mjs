@@ -20,7 +20,7 @@ function programOf(signer) {
 
 async function run(caller, builder) {
   const { programId, keys, data } = await builder.instruction();
-  const accounts = keys.map((key) => ({ address: key.pubkey.toBase58(), signer: key.isSigner, writable: key.isWritable }));
+  const accounts = keys.map((key) => ({ address: `${key.pubkey}`, signer: key.isSigner, writable: key.isWritable }));
   return ask({ caller, simulate: false, instructions: [{ program: programId.toBase58(), accounts, data }] });
 }
 
@@ -37,8 +37,9 @@ await run("deployer", programOf(deployer).methods.initialize(new BN(2).pow(new B
 const program = programOf(alice);
 const offer = { title: "café", price: new BN(2).pow(new BN(255)).addn(1), grade: { new: {} }, sizes: [7, 65535] };
 const first = await run("alice", program.methods.listOffer(offer));
-const missing = new web3.PublicKey(first.logs[first.logs.indexOf("Program log: MissingAccount: writable") + 1].slice(13));
-const listing = program.methods.listOffer(offer).remainingAccounts([{ pubkey: missing, isSigner: false, isWritable: true }]);
+const wanted = /MissingAccount: writable\nProgram log: (\w+)/.exec(first.logs.join("\n"))[1];
+const missing = { pubkey: new web3.PublicKey(wanted), isSigner: false, isWritable: true };
+const listing = program.methods.listOffer(offer).remainingAccounts([missing]);
 const listed = await run("alice", listing);
 const lot = new BN(listed.output, "le");
 const refused = await run("alice", program.methods.close());

@@ -151,8 +151,9 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         if program and not known and section["callsAnyProgram"] and not _OUT_OF_UNITS.search(cause):
             return "PeerFailed"
         # Any peer shares the built-in codes.
-        if (known or code < _FIRST_OWN_CODE) and (name := (known or section)["failures"].get(str(code))):
-            return str(name)
+        names = (known or section)["failures"] if known or code < _FIRST_OWN_CODE else {}
+        if str(code) in names:
+            return str(names[str(code)])
         raise ChainError(f"{reply.error} (program {program}: {cause})" if program else reply.error)
 
     def _result(self, type_: Type, call: AnyCall, section: Json, reply: SolanaReply) -> Plain:
