@@ -58,7 +58,10 @@ class _Rebuilder:
                 statement = replace(statement, blocks=tuple(map(self.block, statement.blocks)))
             if not isinstance(statement, s.While):
                 statement = self._absorb(statement, done)
-            done.append(self._tidy_branch(statement, done) if isinstance(statement, s.If) else statement)
+            if isinstance(statement, s.If):
+                statement = self._tidy_branch(statement, done)
+            if not _assigns_to_itself(statement):
+                done.append(statement)
         return tuple(done)
 
     def _absorb(self, statement: s.Stmt, done: list[s.Stmt]) -> s.Stmt:
@@ -181,6 +184,11 @@ def _effects(statement: s.Stmt) -> Effects:
         changes |= term.changes
         failures |= term.failures
     return Effects(frozenset(s.names_read(statement)), frozenset(changes), frozenset(failures))
+
+
+def _assigns_to_itself(statement: s.Stmt) -> bool:
+    """Sui's compiler drops such a statement late, and panics if that leaves a branch empty."""
+    return isinstance(statement, s.Assign) and statement.operands == tuple(map(s.Name, statement.targets))
 
 
 def _sole_target(block: s.Block) -> str | None:
