@@ -2,6 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from proofforge.reports.terminal import port_lines
 from proofforge.reports.text import printable
 from proofforge.testkit.explain import explain
 from proofforge.testkit.results import Results, ScenarioResult, Status, failing_runs
@@ -35,5 +36,6 @@ def _suite(scenario: ScenarioResult, strict: bool) -> Element:
             SubElement(case, "failure", message=run.reason.partition("\n")[0]).text = explain(run)
         elif run.status in (Status.UNAVAILABLE, Status.INAPPLICABLE):
             SubElement(case, "skipped", message=f"{run.status}: {run.reason}")
-        SubElement(case, "system-out").text = f"{run.status} on {run.executor} {run.executor_version}".strip()
+        said = f"{run.status} on {run.executor} {run.executor_version}".strip()
+        SubElement(case, "system-out").text = "\n".join([said, *port_lines([run])])
     return suite

@@ -22,6 +22,11 @@ def render_markdown(results: Results, changes: Changes | None = None) -> str:
         "## Scenarios",
         _table(["scenario", *columns], ([s.path, *map(_cell, runs)] for s, runs in summary.matrix(results))),
         *_problems(results),
+        *(
+            ["## Ports", _table([*summary.PORT_COLUMNS], rows)]
+            if (rows := summary.port_rows(results))
+            else []
+        ),
         "## Executors",
         _table(
             ["column", "target", "version", "cost unit"],
@@ -64,7 +69,7 @@ def _problems(results: Results) -> list[str]:
 def _cell(run: Run | None) -> str:
     if run is None:
         return ""
-    return "FAILED" if run.status is Status.FAILED else str(run.status)
+    return ("FAILED" if run.status is Status.FAILED else str(run.status)) + (" (port)" if run.ports else "")
 
 
 def _table(head: list[str], rows: Iterable[list[str]]) -> str:

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from proofforge.testkit.results import ContractResult, Results, Run, ScenarioResult, Status
+from proofforge.testkit.results import REFERENCE, ContractResult, Results, Run, ScenarioResult, Status
+
+PORT_COLUMNS = ("scenario", "column", "contract", "artifact", "format", "sha256", "held against")
 
 
 def tally(results: Results) -> str:
@@ -92,3 +94,17 @@ def label(results: Results, scenario: ScenarioResult) -> str:
     """The scenario's name, or its path where another has the same name."""
     twins = sum(other.name == scenario.name for other in results.scenarios)
     return scenario.name if twins == 1 else scenario.path
+
+
+def standard(run: Run) -> str:
+    """What a run's trace was held against, besides the scenario's expectations."""
+    return {None: "the scenario alone", REFERENCE: "the model"}.get(run.compared_with, str(run.compared_with))
+
+
+def port_rows(results: Results) -> list[list[str]]:
+    """A row under `PORT_COLUMNS` for each prebuilt artifact in each run."""
+    return [
+        [scenario.path, run.column, port.contract, port.path, port.format, port.sha256, standard(run)]
+        for scenario, run in results.runs()
+        for port in run.ports
+    ]

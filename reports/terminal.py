@@ -2,6 +2,7 @@
 
 from textwrap import indent
 
+from proofforge.reports import summary
 from proofforge.reports.baseline import Changes
 from proofforge.reports.text import table
 from proofforge.testkit.explain import explain
@@ -14,6 +15,7 @@ def render_scenario(scenario: ScenarioResult, *, costs: bool = True) -> str:
     """A line for each run, then the costs, the other builds and each failure."""
     rows = [[run.column, str(run.status), _remark(run)] for run in scenario.runs]
     blocks = [table(rows[0], rows[1:])] if rows else []
+    blocks += filter(None, ["\n".join(port_lines(scenario.runs))])
     if costs:
         blocks += filter(None, [_cost_table(scenario.runs), "\n".join(variant_lines(scenario))])
     blocks += _failures(scenario.runs)
@@ -24,6 +26,13 @@ def _remark(run: Run) -> str:
     if run.status is Status.PASSED:
         return "" if run.code_bytes is None else f"{run.code_bytes:,} bytes"
     return run.reason.partition("\n")[0]
+
+
+def port_lines(runs: list[Run]) -> list[str]:
+    """Which prebuilt artifact ran where, and what it was held against."""
+    return [
+        f"{run.column}: ran {port}, against {summary.standard(run)}" for run in runs for port in run.ports
+    ]
 
 
 def _cost_table(runs: list[Run]) -> str:

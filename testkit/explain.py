@@ -11,6 +11,7 @@ def explain(run: Run) -> str:
     width = max(len(name) for name in (difference.against, run.column, *difference.outcomes))
     lines = [
         run.reason,
+        *(f"  port {port}" for port in run.ports),
         *_quote(difference.scenario_line),
         *_quote(difference.contract_line),
         "",

@@ -86,6 +86,20 @@ class Variant(Record):
     memory: Memory | None = None
 
 
+class PortArtifact(Record):
+    """A prebuilt artifact that ran in place of our build."""
+
+    contract: str
+    """Its address in the scenario."""
+    path: str
+    format: str
+    sha256: str
+    """Of its code. On EVM, of the code's hex digits."""
+
+    def __str__(self) -> str:
+        return f"{self.path} ({self.format}, sha256 {self.sha256[:12]})"
+
+
 class Run(Record):
     """One scenario on one executor of one target."""
 
@@ -100,6 +114,9 @@ class Run(Record):
     internal: bool = False
     """It failed through a fault in ProofForge, whose traceback is in `reason`."""
     code_bytes: int | None = None
+    ports: list[PortArtifact] = []
+    compared_with: str | None = None
+    """Whose trace it had to equal: the reference's, or another target's port's. None for that port."""
     cost_unit: str = ""
     deploy: StepResult | None = None
     steps: list[StepResult] = []

@@ -11,14 +11,14 @@ from proofforge.compiler.diagnostics import Refusal, UsageError
 from proofforge.compiler.targets.model import Target
 from proofforge.harnesses.protocol import MAIN, ExecutorCrash, Inapplicable, Unavailable
 from proofforge.harnesses.registry import Role
-from proofforge.testkit.compare import SCENARIO, Mismatch, Trace, outcome_at
+from proofforge.testkit.compare import SCENARIO, Comparison, Mismatch, Trace, outcome_at
 from proofforge.testkit.execution import Execution
 from proofforge.testkit.paths import shown
 from proofforge.testkit.results import REFERENCE, Memory, Results, Run, ScenarioResult, Status, Variant
 from proofforge.testkit.scenario import name_of
 from proofforge.testkit.scenario.bind import read_header
 from proofforge.testkit.scenario.load import load_scenario
-from proofforge.testkit.selection import Lane, Settings, chain_of
+from proofforge.testkit.selection import Lane, Settings, chain_of, default_lane
 from proofforge.testkit.subject import ContractsRefused, Subject, load_contracts
 from proofforge.testkit.variants import Recipe, other_builds
 
@@ -62,9 +62,11 @@ class ScenarioRunner:
         return Recipe("the deployable build", options)
 
     def build(self, target: Target, recipe: Recipe, *, optimize: bool) -> Builds:
-        """Raises `ContractsRefused`."""
+        """The contracts that no port replaces there. Raises `ContractsRefused`."""
         builds, refusals = {}, []
-        for contract in {id(each): each for each in self.subject.contracts.values()}.values():
+        ported = self.subject.ports.on(target.id).ports
+        contracts = {name: each for name, each in self.subject.contracts.items() if name not in ported}
+        for contract in {id(each): each for each in contracts.values()}.values():
             try:
                 builds[contract.path] = pipeline.build(
                     contract.module,
@@ -77,7 +79,28 @@ class ScenarioRunner:
                 refusals.append((contract.path, refusal))
         if refusals:
             raise ContractsRefused(refusals)
-        return {name: builds[contract.path] for name, contract in self.subject.contracts.items()}
+        return {name: builds[contract.path] for name, contract in contracts.items()}
+
+    def trace(self, lane: Lane, execution: Execution, builds: Builds, expected: Trace = ()) -> Trace:
+        artifacts = {name: build.artifact for name, build in builds.items()}
+        lineup = self.subject.ports.on(lane.target.id)
+        return lineup.run(execution, self.subject.script.steps, artifacts, expected)
+
+    def standard(self, lane: Lane) -> tuple[str | None, Trace | None]:
+        """The name and the trace of what the lane must equal: the reference, or else the first port."""
+        baseline = self.subject.ports.baseline
+        if baseline is None:
+            return REFERENCE, self.subject.reference
+        first = default_lane(baseline)
+        if lane == first:
+            return None, None
+        name = f"{first.target.short_name}/{first.executor.name}"
+        if name not in self.traces:
+            execution = Execution(first.executor, self.settings.time_limit)
+            execution.version()
+            builds = self.build(first.target, self.recipe(), optimize=self.settings.optimize)
+            self.traces[name] = self.trace(first, execution, builds)
+        return name, self.traces[name]
 
     def run(self, lane: Lane | None, settings: Settings | None = None) -> Run:
         """On the reference alone if `lane` is None. Whatever goes wrong is in the result."""
@@ -109,6 +132,7 @@ class ScenarioRunner:
         outcomes = {
             name: self.subject.wording.say_outcome(method, outcome_at(trace, position))
             for name, trace in {REFERENCE: self.subject.reference, **self.traces}.items()
+            if trace
         }
         return run.model_copy(update={"difference": run.difference.model_copy(update={"outcomes": outcomes})})
 
@@ -164,6 +188,8 @@ class _Attempt:
 
     def carry_out(self) -> Run:
         subject, lane = self._runner.subject, self._lane
+        if not subject.ports.covers(self._known["target"]):
+            raise Inapplicable("a contract has no source, and no port for this target")
         if lane is None:
             self._record(subject.reference)
             return self._verdict(subject.comparison.first_mismatch(subject.reference, None, REFERENCE))
@@ -171,19 +197,29 @@ class _Attempt:
         builds = self._runner.build(lane.target, recipe, optimize=self._settings.optimize)
         if expected := self._runner.rejects.get(lane.target.id):
             return self.end(Status.FAILED, f"the contract builds, but `rejects` says {_ids(expected)}")
-        self._known["code_bytes"] = builds[MAIN].artifact.code_bytes
+        lineup = subject.ports.on(lane.target.id)
+        self._known["ports"] = [port.record for port in lineup.ports.values()]
+        self._known["code_bytes"] = (lineup.ports.get(MAIN) or builds[MAIN]).artifact.code_bytes
         self._known["capabilities"] = _capabilities_reached(subject, builds)
         execution = Execution(lane.executor, self._settings.time_limit)
         self._known["executor_version"] = execution.version()
-        trace = self._runner.traces[self.end(Status.PASSED).column] = self._trace(execution, builds)
+        name, standard = self._runner.standard(lane)
+        self._known["compared_with"] = name
+        trace = self._runner.trace(lane, execution, builds, standard or ())
+        self._runner.traces[self.end(Status.PASSED).column] = trace
         self._record(trace)
-        if mismatch := subject.comparison.first_mismatch(trace, subject.reference, REFERENCE):
+        comparison = Comparison(lineup.expecting(subject.script), subject.wording)
+        if mismatch := comparison.first_mismatch(
+            trace, standard and lineup.compared(standard), name or SCENARIO
+        ):
             return self._verdict(mismatch)
         # Budgets are written for optimised builds, and a node adds charges of its own.
         budgeted = self._settings.budgets and self._settings.optimize and lane.executor.role is not Role.NODE
         measures = lane.executor.role is Role.DEFAULT or any(outcome.cost is not None for outcome in trace)
         if budgeted and measures and (mismatch := subject.comparison.over_budget(trace, lane.target)):
             return self._verdict(mismatch)
+        if lineup.ports:  # The other builds prove our allocators, which is no matter for a run with ports.
+            return self.end(Status.PASSED)
         return self._try_other_builds(lane, execution, recipe, builds, trace)
 
     def _try_other_builds(
@@ -203,7 +239,7 @@ class _Attempt:
             same_bytes = all(
                 others[name].artifact.files == build.artifact.files for name, build in builds.items()
             )
-            other = trace if same_bytes else self._trace(execution, others)
+            other = trace if same_bytes else self._runner.trace(lane, execution, others, subject.reference)
             mismatch = subject.comparison.first_mismatch(other, trace, main.name)
             if mismatch := mismatch or (
                 subject.comparison.miscounted(other) if recipe.checks_counts else None
@@ -211,11 +247,6 @@ class _Attempt:
                 return self._verdict(mismatch, f"with {recipe.name}, ")
             variants.append(Variant(name=recipe.name, memory=_memory(other) if recipe.counts else None))
         return self.end(Status.PASSED)
-
-    def _trace(self, execution: Execution, builds: Builds) -> Trace:
-        subject = self._runner.subject
-        steps = subject.script.steps_with({name: build.artifact for name, build in builds.items()})
-        return execution.run(steps, subject.reference)
 
     def _record(self, trace: Trace) -> None:
         results = self._runner.subject.step_results(trace)

@@ -71,6 +71,10 @@ def select_lanes(target_names: Sequence[str], executor_names: Sequence[str] = ()
     return lanes
 
 
+def default_lane(target: str) -> Lane:
+    return Lane(registry.find_target(target), find_executor(target))
+
+
 def chain_of(lane: Lane | None) -> str:
     return lane.target.short_name if lane else REFERENCE
 

@@ -15,6 +15,7 @@ from proofforge.compiler.manifest import describe_interface
 from proofforge.harnesses.protocol import Call, Outcome
 from proofforge.testkit.compare import Comparison, Mismatch, Trace, outcome_at
 from proofforge.testkit.paths import shown
+from proofforge.testkit.ports.loading import load_ports
 from proofforge.testkit.reference import ReferenceChain
 from proofforge.testkit.results import ContractResult, Difference, FileCoverage, SourceLine, StepResult
 from proofforge.testkit.scenario.bind import bind
@@ -75,6 +76,8 @@ class Subject:
         self.contracts = contracts
         self._root = root
         interfaces = {name: describe_interface(contract.module) for name, contract in contracts.items()}
+        self.ports = load_ports(scenario, interfaces, root)
+        interfaces |= self.ports.described
         self.script = bind(scenario, interfaces)
         self.wording = Wording(interfaces)
         self.comparison = Comparison(self.script, self.wording)
@@ -82,6 +85,9 @@ class Subject:
 
     @cached_property
     def reference(self) -> Trace:
+        """Empty if a contract has only ports."""
+        if self.ports.baseline:
+            return []
         return self._chain.run(self.script.steps, {name: c.module for name, c in self.contracts.items()})
 
     @cached_property
@@ -134,8 +140,10 @@ class Subject:
             contract_line=self._contract_line(action, mismatch.position),
         )
 
-    def _contract_line(self, action: Action, position: int) -> SourceLine:
+    def _contract_line(self, action: Action, position: int) -> SourceLine | None:
         """Where the reference failed at that step, or else where the method starts."""
+        if action.contract not in self.contracts:
+            return None
         contract = self.contracts[action.contract]
         module = contract.module
         if isinstance(self.script.steps[position], Call):

@@ -69,6 +69,8 @@ class EvmChain(Chain):
         """A foreign artifact may list the signatures of errors that have fields in `details["errors"]`."""
         errors = {selector(text): text.partition("(")[0] for text in step.artifact.details.get("errors", ())}
         codec = ContractCodec(step.artifact.interface, self.book, errors)
+        if step.artifact.details.get("foreign"):
+            codec.accept_foreign(step.artifact.details["opaqueEvents"])
         try:
             data = codec.deployment(bytecode(step.artifact), step.args)
         except ValueError as error:

@@ -25,6 +25,8 @@ PANIC_NAMES = {
     0x12: failures.DIVISION_BY_ZERO,
     0x32: failures.OUT_OF_BOUNDS,
 }
+REVERTED = "Reverted"
+"""The name of a foreign contract's failure that carries no data."""
 
 
 class Undecodable(Exception):
@@ -114,18 +116,26 @@ class ContractCodec:
         self.book = book
         self.errors = {selector(f"{name}()"): name for name in (*failures.BUILT_IN, *interface.errors)}
         self.errors.update(errors or {})
+        self.foreign = False
+        self.opaque_events: dict[bytes, str] = {}
+        """A foreign contract's events whose fields we cannot read, by topic."""
         self._methods = {method.name: method for method in interface.entrypoints}
         self._events = {
             keccak(signature(event.name, (field.type for field in event.fields)).encode()): event
             for event in interface.events
         }
 
+    def accept_foreign(self, opaque_events: Iterable[str]) -> None:
+        self.foreign = True
+        self.opaque_events = {keccak(text.encode()): text.partition("(")[0] for text in opaque_events}
+
     def deployment(self, bytecode: bytes, args: Sequence[Value]) -> bytes:
         return bytecode + encode_values([param.type for param in self.interface.init_params], args, self.book)
 
     def calldata(self, method: str, args: Sequence[Value]) -> bytes:
         types = [param.type for param in self._methods[method].params]
-        return selector(signature(method, types)) + encode_values(types, args, self.book)
+        name = method.partition("(")[0]  # a foreign overload goes by its whole signature
+        return selector(signature(name, types)) + encode_values(types, args, self.book)
 
     def result(self, method: str, data: bytes) -> Value | None:
         result = self._methods[method].result
@@ -134,6 +144,8 @@ class ContractCodec:
 
     def event(self, log: Log) -> Emitted:
         event = self._events.get(log.topics[0]) if log.topics else None
+        if event is None and log.topics and log.topics[0] in self.opaque_events:
+            return Emitted(self.opaque_events[log.topics[0]], (), self.book.name(log.address))
         if event is None:
             raise Undecodable(
                 f"{self.interface.name} has no event with topics {[x.hex() for x in log.topics]}"
@@ -154,6 +166,8 @@ def failure_name(data: bytes, codecs: Iterable[ContractCodec]) -> str:
         code = int.from_bytes(rest)
         return PANIC_NAMES.get(code, f"Panic({code:#04x})")
     for codec in codecs:
+        if codec.foreign and not data:
+            return REVERTED
         if head in codec.errors and (not rest or selector(f"{codec.errors[head]}()") != head):
             return codec.errors[head]
     raise Undecodable(f"reverted with unknown data 0x{data.hex()[:200]}" if data else "reverted with no data")

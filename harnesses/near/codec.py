@@ -2,7 +2,8 @@
 
 An artifact whose `details` name an `eventStandard` is ours, and every log of it must be an event of
 its interface. Any other contract may log what it likes: what the interface does not list is passed
-over, and an event's `data` may be a list of records, as the token standards have it.
+over, and an event's `data` may be a list of records, as the token standards have it. With
+`foreign` in its `details`, an event that is not listed is reported by its name alone.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ class NearCodec:
         self.interface = artifact.interface
         self.init_method: str | None = artifact.details.get("init", "new" if self.interface.init else None)
         self._standard: str | None = artifact.details.get("eventStandard")
+        self._names_other_events: bool = artifact.details.get("foreign", False)
         self._values = JsonValues(address_of, name_of, artifact.details.get("numberBits", 32))
 
     def init_input(self, args: Sequence[Value]) -> bytes:
@@ -61,4 +63,6 @@ class NearCodec:
                 return [
                     Emitted(name, self._values.read_members(signature.fields, r), emitter) for r in records
                 ]
+            case {"event": str(name)} if self._names_other_events:
+                return [Emitted(name, (), emitter)]
         return []

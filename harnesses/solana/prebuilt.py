@@ -64,7 +64,7 @@ def check_accounts(artifact: Artifact, method: Method) -> None:
 
 
 def _flat(listed: list[Json], program_id: str, given: Mapping[str, str]) -> Iterator[Json]:
-    """Anchor nests one `Accounts` struct in another, and reads its own id as an optional account's absence."""
+    """Anchor nests groups of accounts, and reads its own id as an optional account's absence."""
     for account in listed:
         if "accounts" in account:
             yield from _flat(account["accounts"], program_id, given)

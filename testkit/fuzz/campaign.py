@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.harnesses.protocol import Call
+from proofforge.harnesses.protocol import Call, Outcome
 from proofforge.testkit.fuzz.shrink import Shrinker
 from proofforge.testkit.fuzz.trial import CannotBuild, Case, Difference, Judge
 from proofforge.testkit.reference import ReferenceChain
@@ -20,6 +21,9 @@ from proofforge.testkit.scenario.script import Deployment
 from proofforge.testkit.wording import Wording
 
 Drawn = TypeVar("Drawn")
+
+_MOST_STATEMENTS = 20_000
+"""A longer call is slow here, and would differ on a chain only by running out of gas."""
 
 
 def draw_forever(strategy: st.SearchStrategy[Drawn], seed: int, at_once: int = 5) -> Iterator[Drawn]:
@@ -80,6 +84,9 @@ class Campaign:
     succeeded: int = 0
     touched_state: int = 0
     """Of those that succeeded."""
+    dropped: int = 0
+    sees_state: bool = True
+    """Only the reference shows what a call touches."""
     judged: Counter[str] = field(default_factory=Counter)
     refused: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By judge and limit."""
@@ -88,7 +95,7 @@ class Campaign:
         return any(str(finding.judge) == str(judge) for finding in self.findings)
 
     def run(self, case: Case, judges: Sequence[Judge]) -> None:
-        self._count(case)
+        case = self._rehearse(case)
         for judge in judges:
             if self.at_rest(judge):
                 continue
@@ -102,33 +109,55 @@ class Campaign:
                 self.findings.append(Finding(judge, *Shrinker(judge, case, difference).run()))
                 self.on_finding(self.findings[-1])
 
-    def _count(self, case: Case) -> None:
+    def _rehearse(self, case: Case) -> Case:
+        """Counts what the reference does with the case, and drops the calls that are too long."""
         self.cases += 1
+        if case.baseline:
+            self._count_on_baseline(case)
+            return case
         chain, touched = ReferenceChain(), [False]
 
         def observe(_: str, statement: n.Stmt) -> None:
             place = walk.place_of(statement)
             touched[0] |= place is not None and isinstance(place.root, n.State)
 
-        chain.world.observer = observe
+        chain.world.observer, usual = observe, chain.world.max_statements
+        steps: list[Deployment | Call] = []
+        trace: list[Outcome] = []
         for step in case.steps:
             touched[0] = False
             if isinstance(step, Deployment):
-                if chain.deploy(step, case.modules[step.name]).failure is not None:
-                    return
-                continue
-            outcome = chain.call(step)
-            succeeded = outcome.failure is None and outcome.fault is None
-            self.calls += 1
-            self.succeeded += succeeded
-            self.touched_state += succeeded and touched[0]
+                chain.world.max_statements = usual
+                outcome = chain.deploy(step, case.modules[step.name])
+                if outcome.failure is not None or outcome.fault is not None:
+                    return case
+            else:
+                chain.world.max_statements = _MOST_STATEMENTS
+                if (outcome := chain.call(step)).fault is not None:
+                    self.dropped += 1
+                    continue
+                self.calls += 1
+                self.succeeded += outcome.failure is None
+                self.touched_state += outcome.failure is None and touched[0]
+            steps.append(step)
+            trace.append(outcome)
+        return case.answered(tuple(steps), trace)
+
+    def _count_on_baseline(self, case: Case) -> None:
+        self.sees_state = False
+        with suppress(CannotBuild):  # each judge reports it
+            calls = case.reference[len(case.interfaces) :]
+            self.calls += len(calls)
+            self.succeeded += sum(each.failure is None and each.fault is None for each in calls)
 
     def summary(self) -> str:
         calls = max(1, self.calls)
+        touched = f", {self.touched_state / calls:.0%} succeeded and touched state" * self.sees_state
         lines = [
-            f"{self.cases:,} cases, {self.calls:,} calls: {self.succeeded / calls:.0%} succeeded, "
-            f"{self.touched_state / calls:.0%} succeeded and touched state"
+            f"{self.cases:,} cases, {self.calls:,} calls: {self.succeeded / calls:.0%} succeeded{touched}"
         ]
+        if self.dropped:
+            lines.append(f"  {self.dropped:,} more dropped for running over {_MOST_STATEMENTS:,} statements")
         for judge in dict.fromkeys([*self.judged, *(judge for judge, _ in self.refused)]):
             limits = [
                 f"{count:,} refused for {limit}"

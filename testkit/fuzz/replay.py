@@ -10,6 +10,8 @@ from proofforge.compiler import types as t
 from proofforge.compiler.values import Json, to_json
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock, Outcome
 from proofforge.testkit.fuzz.trial import Case
+from proofforge.testkit.ports.draft import PATH_KEYS
+from proofforge.testkit.scenario.bind import contract_tables
 from proofforge.testkit.scenario.script import Deployment
 from proofforge.testkit.wording import Wording
 
@@ -17,19 +19,25 @@ from proofforge.testkit.wording import Wording
 def write_replay(case: Case, expected: Sequence[Outcome], description: str, folder: Path, name: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     if case.source is None:
-        files = {
-            address: Path(os.path.relpath(path, folder)).as_posix() for address, path in case.paths.items()
-        }
+        files = {address: _seen_from(folder, path) for address, path in case.paths.items()}
     else:
         files = dict.fromkeys(case.modules, f"{name}.py")
         (folder / f"{name}.py").write_text(case.source, encoding="utf-8")
-    document: dict[str, Json] = {"description": description, "contract": files[MAIN]}
+    contracts: dict[str, dict[str, Json]] = {
+        address: {"contract": files[address]} if address in files else {} for address in case.interfaces
+    }
+    for address, ports in _port_tables(case, folder).items():
+        contracts[address]["port"] = ports
+    document: dict[str, Json] = {"description": description, **contracts[MAIN]}
+    document |= (
+        {"rejects": case.scenario.table.rejects} if case.scenario and case.scenario.table.rejects else {}
+    )
     document |= {"options": dict(case.options)} if case.options else {}
     clock = Clock()
     for step, outcome in zip(case.steps, expected, strict=False):
         table = _request(case, step)
         if isinstance(step, Deployment) and step.name != MAIN:
-            document.setdefault("peer", []).append({"name": step.name, "contract": files[step.name], **table})
+            document.setdefault("peer", []).append({"name": step.name, **contracts[step.name], **table})
             continue
         table |= {"time": step.clock.time, "height": step.clock.height} if step.clock != clock else {}
         table |= _expectation(case, step, outcome)
@@ -41,6 +49,23 @@ def write_replay(case: Case, expected: Sequence[Outcome], description: str, fold
     path = folder / f"{name}.scenario.toml"
     path.write_text(tomli_w.dumps(document), encoding="utf-8")
     return path
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+
+
+def _port_tables(case: Case, folder: Path) -> dict[str, dict[str, Json]]:
+    """By address: the ports as the scenario wrote them, with paths that hold in `folder`."""
+    found: dict[str, dict[str, Json]] = {}
+    if scenario := case.scenario:
+        for _, address, contract in contract_tables(scenario.table):
+            for target, port in contract.port.items():
+                table = port.model_dump(exclude_unset=True)
+                for key in table.keys() & PATH_KEYS:
+                    table[key] = _seen_from(folder, scenario.path.parent / table[key])
+                found.setdefault(address, {})[target] = table
+    return found
 
 
 def _request(case: Case, step: Deployment | Call) -> dict[str, Json]:
@@ -57,9 +82,12 @@ def _request(case: Case, step: Deployment | Call) -> dict[str, Json]:
 
 
 def _expectation(case: Case, step: Deployment | Call, outcome: Outcome) -> dict[str, Json]:
+    if outcome.fault is not None:
+        return {}
     if outcome.failure is not None:
         return {"fails": outcome.failure}
     say, method = Wording(case.interfaces), case.method(step)
     table = {"returns": say.value(method.result, outcome.returns)} if method and method.result else {}
-    table |= {"events": list(map(say.event, outcome.events))} if outcome.events else {}
+    declared = all(case.interfaces[event.emitter].event(event.name) for event in outcome.events)
+    table |= {"events": list(map(say.event, outcome.events))} if outcome.events and declared else {}
     return table | ({"payments": list(map(say.payment, outcome.payments))} if outcome.payments else {})

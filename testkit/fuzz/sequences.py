@@ -1,4 +1,4 @@
-"""Random call sequences on a given contract."""
+"""Random call sequences on a given contract, or on what a scenario deploys."""
 
 import functools
 import itertools
@@ -12,20 +12,25 @@ from proofforge.compiler import capabilities as c
 from proofforge.compiler import pipeline
 from proofforge.compiler import types as t
 from proofforge.compiler.artifact import Artifact
-from proofforge.compiler.diagnostics import Refusal
+from proofforge.compiler.diagnostics import Refusal, UsageError
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.targets.model import Options
-from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock
+from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock, Inapplicable
 from proofforge.testkit.fuzz.campaign import Campaign, draw_forever
-from proofforge.testkit.fuzz.strategies import Values, call_sequences
+from proofforge.testkit.fuzz.strategies import ACTORS, Values, call_sequences
 from proofforge.testkit.fuzz.trial import Case, OnChain, compile_source
+from proofforge.testkit.runner import ScenarioRunner
 from proofforge.testkit.scenario.script import Deployment
-from proofforge.testkit.selection import Lane
+from proofforge.testkit.selection import Lane, Settings
 
 SEQUENCE_LENGTH = 60
 _MOST_NUMBERS = 40
+_MOST_ACTORS = 5
+_MOST_OPENING_CALLS = 100
+
+Steps = tuple[Deployment | Call, ...]
 
 
 def contract_case(path: Path, options: Options) -> Case:
@@ -34,13 +39,29 @@ def contract_case(path: Path, options: Options) -> Case:
     return Case({MAIN: module}, (), options, _standalone_source(path), {MAIN: path})
 
 
+def scenario_case(path: Path, settings: Settings) -> Case:
+    """The scenario's deployments and first calls. Raises `UsageError` and `ContractsRefused`."""
+    runner = ScenarioRunner(path, settings)
+    subject = runner.subject
+    if runner.scenario.table.deploy.fails is not None:
+        raise UsageError(f"the deployment in {path} fails, so there is nothing to call")
+    return Case(
+        {name: contract.module for name, contract in subject.contracts.items()},
+        subject.script.steps[: len(subject.wording.interfaces) + _MOST_OPENING_CALLS],
+        runner.recipe().options,
+        paths={name: contract.path for name, contract in subject.contracts.items()},
+        scenario=runner.scenario,
+        ports=subject.ports,
+    )
+
+
 def judges_for(base: Case, lanes: Sequence[Lane], optimize: bool) -> tuple[list[OnChain], list[Refusal]]:
-    """A judge for each lane that builds the contracts, and the refusals of the others."""
+    """A judge for each lane that has a port or a build of every contract, and the refusals of the others."""
     judges, refusals = [], []
-    for lane in lanes:
-        judge = OnChain(lane, optimize)
+    for lane in (lane for lane in lanes if base.ports.covers(lane.target.id)):
+        judge = OnChain(lane, optimize, lineup=base.ports.on(lane.target.id))
         try:
-            built = {id(module): judge.build(module, base.options) for module in base.modules.values()}
+            built = {id(base.modules[name]): each for name, each in judge.artifacts(base).items()}
         except Refusal as refusal:
             refusals.append(refusal)
         else:
@@ -56,20 +77,51 @@ def fuzz_sequences(
     examples: int,
     tick: Callable[[str], None],
 ) -> None:
-    """Each sequence starts with the steps of `base`, or with a random deployment if it has none."""
-    values = Values(tuple(base.modules), _numbers(base))
-    with_value = all(judge.lane.target.lowering(c.VALUE) for judge in judges)
-    start = base.steps[-1].clock if base.steps else Clock()
-    calls = call_sequences(base.interfaces, values, SEQUENCE_LENGTH, start, with_value)
-    arguments = values.arguments(base.interfaces[MAIN].init_params)
-    deployment = arguments.map(lambda args: (Deployment(MAIN, args, DEPLOYER, start),))
-    strategy = st.tuples(st.just(base.steps) if base.steps else deployment, calls)
-    for opening, sequence in itertools.islice(draw_forever(strategy, seed), examples):
+    """Each sequence starts with the deployments of `base`, or with a random one if it has no steps."""
+    runners = [*judges, *filter(None, [base.baseline])]
+    ports = [port for judge in runners for port in judge.lineup.ports.values()]
+    interfaces = base.interfaces
+    for judge in runners:
+        interfaces = judge.lineup.narrow(interfaces)
+    unset = ("",) if all(port.has_unset_address for port in ports) else ()
+    values = Values(tuple(interfaces), _numbers(base), _actors(base), unset)
+    # Each language has its own answer to funds that nobody asked for, so ports are sent none.
+    with_value = not ports and all(judge.lane.target.lowering(c.VALUE) for judge in judges)
+
+    def following(steps: Steps) -> st.SearchStrategy[Steps]:
+        calls = call_sequences(interfaces, values, SEQUENCE_LENGTH, steps[-1].clock, with_value)
+        return calls.map(lambda drawn: (*steps, *drawn))
+
+    if base.steps:
+        # Half go on from the scenario's own calls, which reach states that random ones seldom do.
+        opening = tuple(itertools.takewhile(lambda step: _can_send(runners, step), base.steps))
+        deployments = base.steps[: len(interfaces)]
+        strategy = following(deployments) | following(max(deployments, opening, key=len))
+    else:
+        calls = call_sequences(interfaces, values, SEQUENCE_LENGTH, Clock(), with_value)
+        strategy = st.tuples(values.arguments(interfaces[MAIN].init_params), calls).map(
+            lambda drawn: (Deployment(MAIN, drawn[0], DEPLOYER, Clock()), *drawn[1])
+        )
+    for steps in itertools.islice(draw_forever(strategy, seed), examples):
         if all(map(campaign.at_rest, judges)):
             return
         tick("call sequences")
-        steps: tuple[Deployment | Call, ...] = (*opening, *sequence)
         campaign.run(replace(base, steps=steps), judges)
+
+
+def _can_send(judges: Sequence[OnChain], step: Deployment | Call) -> bool:
+    try:
+        for judge in judges if isinstance(step, Call) else ():
+            judge.lineup.translate(step, {})
+    except Inapplicable:
+        return False
+    return True
+
+
+def _actors(case: Case) -> tuple[str, ...]:
+    """The scenario's first callers, who own and hold things, and then the usual ones."""
+    callers = dict.fromkeys([*(step.caller for step in case.steps), *ACTORS])
+    return tuple(actor for actor in callers if actor not in case.interfaces)[:_MOST_ACTORS]
 
 
 def _reuse(judge: OnChain, built: dict[int, Artifact], module: Module, options: Options) -> Artifact:
@@ -89,7 +141,7 @@ def _standalone_source(path: Path) -> str | None:
 
 
 def _numbers(case: Case) -> tuple[int, ...]:
-    """The contracts' own constants, and times near the start of the run."""
+    """The contracts' own constants, the scenario's arguments, and times near the start of the run."""
     found = {
         atom.value
         for module in case.modules.values()
@@ -98,4 +150,5 @@ def _numbers(case: Case) -> tuple[int, ...]:
         for atom in walk.operands(statement)
         if isinstance(atom, n.Const) and isinstance(atom.type, t.IntType) and isinstance(atom.value, int)
     }
-    return (*sorted(found)[:_MOST_NUMBERS], 1_000, 10**6, Clock().time + 60)
+    written = {arg for step in case.steps for arg in step.args if type(arg) is int}
+    return (*sorted(found)[:_MOST_NUMBERS], *sorted(written)[:_MOST_NUMBERS], 1_000, 10**6, Clock().time + 60)

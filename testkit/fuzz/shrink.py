@@ -51,11 +51,11 @@ class Shrinker:
         return True
 
     def _keep_only_up_to_the_difference(self) -> None:
-        kept = max(self.difference.position + 1, len(self.case.modules))
+        kept = max(self.difference.position + 1, len(self.case.interfaces))
         self.case = replace(self.case, steps=self.case.steps[:kept])
 
     def _drop_calls(self) -> None:
-        first = len(self.case.modules)
+        first = len(self.case.interfaces)
         run = len(self.case.steps) - first - 1
         while run > 0:
             at = first

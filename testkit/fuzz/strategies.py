@@ -27,6 +27,9 @@ class Values:
     contracts: tuple[str, ...] = (MAIN,)
     numbers: tuple[int, ...] = ()
     """Those that mean something to this contract, such as its constants."""
+    actors: tuple[str, ...] = ACTORS
+    unset: tuple[str, ...] = ("",)
+    """Empty where a contract cannot be sent the unset address."""
 
     def of(self, type_: t.Type) -> st.SearchStrategy[Value]:
         match type_:
@@ -35,7 +38,7 @@ class Values:
             case t.IntType():
                 return self._integers(type_)
             case t.AddressType():
-                return st.sampled_from((*ACTORS, *ACTORS, *ACTORS, "", *self.contracts))
+                return st.sampled_from((*self.actors * 3, *self.unset, *self.contracts))
             case t.EnumType():
                 return st.integers(0, len(type_.members) - 1)
             case t.HashType():
@@ -88,7 +91,7 @@ def call_sequences(
 def _calls(contract: str, method: Method, values: Values, with_value: bool) -> st.SearchStrategy[Call]:
     stray = (0,) * 30 + (1,) * (with_value and not method.view)
     amounts = st.sampled_from((*_SMALL, 1_000, 10**18) if method.payable else stray)
-    parts = st.tuples(values.arguments(method.params), st.sampled_from(ACTORS), amounts)
+    parts = st.tuples(values.arguments(method.params), st.sampled_from(values.actors), amounts)
     return parts.map(lambda drawn: Call(method.name, drawn[0], drawn[1], contract, drawn[2]))
 
 

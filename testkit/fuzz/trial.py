@@ -17,11 +17,14 @@ from proofforge.compiler.manifest import describe_interface
 from proofforge.compiler.passes import manager
 from proofforge.compiler.passes.ledger import add_ledger
 from proofforge.compiler.targets.model import Options
-from proofforge.harnesses.protocol import Call, Outcome
-from proofforge.testkit.compare import disagreement
+from proofforge.harnesses.protocol import Call, Inapplicable, Outcome
+from proofforge.testkit.compare import Trace, disagreement
 from proofforge.testkit.execution import Execution
 from proofforge.testkit.fuzz.cpython import run_in_cpython
+from proofforge.testkit.ports.lineup import Lineup
+from proofforge.testkit.ports.loading import Ports
 from proofforge.testkit.reference import ReferenceChain
+from proofforge.testkit.scenario.load import Scenario
 from proofforge.testkit.scenario.script import Deployment
 from proofforge.testkit.selection import Lane
 from proofforge.testkit.wording import Wording, constructor
@@ -32,21 +35,35 @@ FILE_NAME = "fuzzed.py"
 @dataclass(frozen=True)
 class Case:
     modules: Mapping[str, Module]
-    """By address."""
+    """By address. A contract that has only ports is missing."""
     steps: tuple[Deployment | Call, ...]
     options: Options = field(default_factory=dict)
     source: str | None = None
     """The text of every module, if it is one Python file that stands alone."""
     paths: Mapping[str, Path] = field(default_factory=dict)
     """Otherwise, where each module came from."""
+    scenario: Scenario | None = None
+    """The file that the contracts and the ports come from."""
+    ports: Ports = field(default_factory=Ports)
+    baseline: "OnChain | None" = None
+    """Stands in for the reference if a contract has only ports."""
 
     @functools.cached_property
     def interfaces(self) -> dict[str, Interface]:
-        return {name: describe_interface(module) for name, module in self.modules.items()}
+        modelled = {name: describe_interface(module) for name, module in self.modules.items()}
+        return {**modelled, **self.ports.described}
 
     @functools.cached_property
     def reference(self) -> list[Outcome]:
+        if self.baseline:
+            return self.baseline.trace(self, self.baseline.artifacts(self))
         return ReferenceChain().run(self.steps, self.modules)
+
+    def answered(self, steps: tuple[Deployment | Call, ...], reference: list[Outcome]) -> "Case":
+        """With other steps, which the reference has already run."""
+        case = replace(self, steps=steps)
+        vars(case).update(reference=reference, interfaces=self.interfaces)
+        return case
 
     def method(self, step: Deployment | Call) -> Method | None:
         if isinstance(step, Deployment):
@@ -64,7 +81,7 @@ class Difference:
 
 
 class CannotBuild(Exception):
-    """The target refuses the case for a limit of its chain, which is no finding."""
+    """The target refuses the case for a limit of its chain, or cannot express it. That is no finding."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +92,16 @@ class OnChain:
     optimize: bool
     builder: Callable[[Module, Options], Artifact] | None = None
     """Stands in for a fresh build, where one contract serves many cases."""
+    lineup: Lineup = field(default_factory=Lineup)
 
     def __str__(self) -> str:
+        if self.lineup.ports:
+            return f"{self.lane.target.short_name} with {self._port_paths} on {self.lane.executor.name}"
         return f"{self.lane.target.short_name} at -O{self.optimize:d} on {self.lane.executor.name}"
+
+    @property
+    def _port_paths(self) -> str:
+        return ", ".join(port.record.path for port in self.lineup.ports.values())
 
     def build(self, module: Module, options: Options) -> Artifact:
         return pipeline.build(module, self.lane.target, options, self.optimize).artifact
@@ -85,26 +109,37 @@ class OnChain:
     def expected(self, case: Case) -> list[Outcome]:
         return case.reference
 
+    def modules(self, case: Case) -> dict[str, Module]:
+        """Those that no port replaces."""
+        return {name: module for name, module in case.modules.items() if name not in self.lineup.ports}
+
+    def artifacts(self, case: Case) -> dict[str, Artifact]:
+        distinct = {id(module): module for module in self.modules(case).values()}
+        built = {key: (self.builder or self.build)(module, case.options) for key, module in distinct.items()}
+        return {name: built[id(module)] for name, module in self.modules(case).items()}
+
+    def trace(self, case: Case, built: Mapping[str, Artifact], expected: Trace = ()) -> list[Outcome]:
+        try:
+            return self.lineup.run(Execution(self.lane.executor), case.steps, built, expected)
+        except Inapplicable as error:
+            raise CannotBuild(f"what it cannot express ({error})") from None
+
     def check(self, case: Case) -> Difference | None:
         try:
-            distinct = {id(module): module for module in case.modules.values()}
-            built = {
-                key: (self.builder or self.build)(module, case.options) for key, module in distinct.items()
-            }
+            built = self.artifacts(case)
         except Refusal as refusal:
             if all(str(d.subject).startswith(("limit.", "alloc.")) for d in refusal.diagnostics):
                 raise CannotBuild(refusal.diagnostics[0].subject) from None
             return Difference(0, "refusal", "a build", refusal.render())
         except Exception:
             return Difference(0, "build", "a build", traceback.format_exc(limit=-4))
-        steps = [
-            s.of(built[id(case.modules[s.name])]) if isinstance(s, Deployment) else s for s in case.steps
-        ]
-        trace = Execution(self.lane.executor).run(steps, case.reference)
-        return first_difference(case, case.reference, trace)
+        trace = self.trace(case, built, case.reference)
+        return first_difference(case, self.lineup.compared(case.reference), trace)
 
     def culprit(self, case: Case) -> str:
         """The first pass after which the reference itself goes wrong, or else the target's own code."""
+        if self.lineup.ports:
+            return f"it, or {case.baseline or 'the model'}"
         modules = {name: add_ledger(module) for name, module in case.modules.items()}
         for each in manager.PASSES if self.optimize else ():
             if each.restructures and self.lane.target.keeps_structure:
@@ -145,7 +180,7 @@ def compile_source(source: str) -> Module:
 
 def first_difference(case: Case, expected: Sequence[Outcome], actual: Sequence[Outcome]) -> Difference | None:
     for position, wanted in enumerate(expected):
-        if wanted.fault is not None:
+        if wanted.fault is not None and case.baseline is None:
             break  # The call is too long for any chain, so there is nothing to compare from here on.
         got = actual[position] if position < len(actual) else Outcome(fault="it gave no outcome")
         if not got.agrees_with(wanted):

@@ -14,7 +14,14 @@ from proofforge.compiler.values import BadValue, Value, from_json, from_named
 from proofforge.harnesses.protocol import MAIN, Call, Clock, Emitted, Payment
 from proofforge.testkit.errors import ScenarioError, UsageError, nearest
 from proofforge.testkit.scenario import schema
-from proofforge.testkit.scenario.load import BAD_VALUE, CONTRADICTION, OVER_LIMIT, UNKNOWN_NAME, Scenario
+from proofforge.testkit.scenario.load import (
+    BAD_SHAPE,
+    BAD_VALUE,
+    CONTRADICTION,
+    OVER_LIMIT,
+    UNKNOWN_NAME,
+    Scenario,
+)
 from proofforge.testkit.scenario.positions import KeyPath
 from proofforge.testkit.scenario.script import Action, Deployment, Expectation, Script
 from proofforge.testkit.wording import constructor, read_arguments
@@ -22,7 +29,7 @@ from proofforge.testkit.wording import constructor, read_arguments
 T = TypeVar("T")
 
 
-class _Checker:
+class Checker:
     """Collects complaints, so that one run reports them all."""
 
     def __init__(self, scenario: Scenario) -> None:
@@ -58,16 +65,27 @@ class _Checker:
             raise ScenarioError(self._complaints)
 
 
+def contract_tables(
+    table: schema.ScenarioTable,
+) -> Iterator[tuple[KeyPath, str, schema.PeerTable | schema.ScenarioTable]]:
+    """The place, the address and the table of each contract, peers first."""
+    yield from ((("peer", n), peer.name, peer) for n, peer in enumerate(table.peer))
+    yield (), MAIN, table
+
+
 def read_header(scenario: Scenario) -> tuple[dict[str, Path], dict[str, frozenset[str]]]:
     """Each contract's source by its address, peers first, and `rejects` by target id."""
-    checker, table = _Checker(scenario), scenario.table
+    checker, table = Checker(scenario), scenario.table
     sources: dict[str, Path] = {}
-    named: list[tuple[KeyPath, str, str]] = [
-        (("peer", n), p.name, p.contract) for n, p in enumerate(table.peer)
-    ]
-    for key, name, source in [*named, ((), MAIN, table.contract)]:
-        if key and (name in sources or name == MAIN):
+    names = {MAIN}
+    for key, name, written in contract_tables(table):
+        if key and name in names:
             checker.complain(CONTRADICTION, (*key, "name"), f"another contract is already named `{name}`")
+        names.add(name)
+        if (source := written.contract) is None:
+            if not written.port:
+                checker.complain(BAD_SHAPE, key, "the key `contract` is missing")
+            continue
         sources[name] = scenario.path.parent / source
         if not _is_file(sources[name]):
             hint = "the path is relative to the scenario file, with / between folders"
@@ -98,7 +116,7 @@ def bind(scenario: Scenario, interfaces: Mapping[str, Interface]) -> Script:
     return _Binder(scenario, interfaces).script(scenario.table)
 
 
-class _Binder(_Checker):
+class _Binder(Checker):
     def __init__(self, scenario: Scenario, interfaces: Mapping[str, Interface]) -> None:
         super().__init__(scenario)
         self._interfaces = interfaces

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Final, get_args
+from typing import Any, Final, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -25,11 +25,14 @@ UNKNOWN_NAME: Final = "PF0603"
 BAD_VALUE: Final = "PF0604"
 CONTRADICTION: Final = "PF0605"
 OVER_LIMIT: Final = "PF0606"
+BAD_ARTIFACT: Final = "PF0607"
+MISFIT: Final = "PF0608"
 
 _NOT_SEARCHED = re.compile(r"\..*|node_modules|__pycache__|site-packages")
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 _LONG_DOTTED_KEY = r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){500}"""
 _EXPECTED = {
+    "bool_type": "true or false",
     "int_type": "an integer",
     "string_type": "a string",
     "list_type": "a list",
@@ -187,10 +190,13 @@ def _shape_complaint(document: Document, detail: ErrorDetails) -> Diagnostic:
 
 def _keys_of(key: KeyPath) -> Iterable[str]:
     model: type[BaseModel] = ScenarioTable
-    for part in key:
-        if isinstance(part, str):
-            inner: Any = model.model_fields[part].annotation
-            while get_args(inner):
-                inner = get_args(inner)[0]
-            model = inner
+    parts = (part for part in key if isinstance(part, str))
+    for part in parts:
+        inner: Any = model.model_fields[part].annotation
+        if get_origin(inner) is dict:
+            next(parts)  # the user's own key
+            inner = get_args(inner)[1]
+        while get_args(inner):
+            inner = get_args(inner)[0]
+        model = inner
     return model.model_fields

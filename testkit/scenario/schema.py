@@ -134,11 +134,90 @@ class StepTable(ActionTable):
     allocator: AllocatorTable | None = None
 
 
+def _named(value: object) -> object:
+    return {"name": value} if isinstance(value, str) else value
+
+
+def _error_patterns(value: object) -> object:
+    return [_named(each) for each in (value if isinstance(value, list) else [value])]
+
+
+class PortEventTable(Table):
+    """How a port spells one of the scenario's events."""
+
+    name: Name | None = Field(default=None, description="The port's name for it.")
+    fields: dict[str, Name] = Field(default_factory=dict, description="The port's name for each field.")
+    types: dict[str, Name] = Field(
+        default_factory=dict, description="For NEAR's Wasm: types of the port's fields, by its own names."
+    )
+
+
+class PortCallTable(Table):
+    """How a port is initialised."""
+
+    name: Name | None = Field(default=None, description="The port's name for it.")
+    args: dict[str, Name] = Field(default_factory=dict, description="The port's name for each argument.")
+    fixed: dict[str, Any] = Field(default_factory=dict, description="Arguments that only the port takes.")
+    types: dict[str, Name] = Field(
+        default_factory=dict, description="For NEAR's Wasm: types of the port's arguments, by its own names."
+    )
+
+
+class PortMethodTable(PortCallTable):
+    """How a port spells one of the scenario's methods."""
+
+    value: Integer = Field(default=0, description="Funds that the port wants on top of the step's own.")
+    returns: Name | None = Field(default=None, description="For NEAR's Wasm: the type of the result.")
+    view: bool | None = Field(default=None, description="For NEAR's Wasm: whether it is called as a view.")
+
+
+class PortErrorTable(Table):
+    """One way in which a port reports a failure."""
+
+    name: Name | None = Field(default=None, description="An error that the port declares.")
+    message: Name | None = Field(default=None, description="A part of its revert string or panic message.")
+
+
+_Method = Annotated[PortMethodTable, BeforeValidator(_named, json_schema_input_type=str | PortMethodTable)]
+_Event = Annotated[PortEventTable, BeforeValidator(_named, json_schema_input_type=str | PortEventTable)]
+_Errors = Annotated[
+    list[PortErrorTable],
+    BeforeValidator(
+        _error_patterns, json_schema_input_type=str | PortErrorTable | list[str | PortErrorTable]
+    ),
+]
+
+
+class PortTable(Table):
+    """A prebuilt contract that runs on one target in place of our build."""
+
+    artifact: Name = Field(description="Its file, or one of our output folders, relative to this file.")
+    abi: Name | None = Field(default=None, description="EVM: the ABI, if the artifact is bare bytecode.")
+    name: Name | None = Field(default=None, description="EVM: which of the contracts in solc's output.")
+    idl: Name | None = Field(default=None, description="Solana: the Anchor IDL.")
+    accounts: dict[str, Name] = Field(
+        default_factory=dict,
+        description="Solana: an actor, a key or $caller for accounts the IDL leaves open.",
+    )
+    number_bits: int | None = Field(
+        default=None, ge=8, le=256, description="NEAR: wider integers are JSON strings. Default: 64."
+    )
+    deploy: PortCallTable = Field(default_factory=PortCallTable)
+    methods: dict[str, _Method] = Field(default_factory=dict, description="By the scenario's names.")
+    events: dict[str, _Event] = Field(default_factory=dict, description="By the scenario's names.")
+    errors: dict[str, _Errors] = Field(default_factory=dict, description="By the scenario's names.")
+    omits: list[Name] = Field(default_factory=list, description="Methods that the port does not have.")
+    ignore_events: list[Name] = Field(
+        default_factory=list, description="Events that only one side emits, which are not compared."
+    )
+
+
 class PeerTable(Table):
     """Another contract, deployed before the main one."""
 
     name: Name = Field(description="Its address in this scenario.")
-    contract: Name = Field(description="Its source, relative to this file.")
+    contract: Name | None = Field(default=None, description="Its source, relative to this file.")
+    port: dict[str, PortTable] = Field(default_factory=dict, description="Prebuilt artifacts, by target.")
     caller: Name = Field(default="deployer", description="The actor who deploys it.")
     args: Arguments = Field(default_factory=list, description="Arguments by name, or as a list in order.")
 
@@ -152,7 +231,10 @@ class ScenarioTable(Table):
         default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION, description="The version of this format."
     )
     description: str = Field(default="", description="What the scenario shows.")
-    contract: Name = Field(description="The contract's source, relative to this file.")
+    contract: Name | None = Field(
+        default=None, description="The contract's source, relative to this file. Only ports can do without."
+    )
+    port: dict[str, PortTable] = Field(default_factory=dict, description="Prebuilt artifacts, by target.")
     rejects: dict[str, Ids] = Field(
         default_factory=dict, description="The targets that must refuse the contract, with the ids they cite."
     )

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,20 +11,26 @@ import typer
 
 from proofforge.cli import options
 from proofforge.cli.output import fail, progress, say, warn
-from proofforge.harnesses.protocol import Unavailable
+from proofforge.compiler.targets.model import Options
+from proofforge.compiler.targets.registry import find_target
+from proofforge.harnesses.protocol import MAIN, Unavailable
 from proofforge.testkit.errors import UsageError
 from proofforge.testkit.execution import Execution
 from proofforge.testkit.fuzz.campaign import Campaign, Finding
 from proofforge.testkit.fuzz.random_contracts import fuzz_contracts
 from proofforge.testkit.fuzz.replay import write_replay
-from proofforge.testkit.fuzz.sequences import contract_case, fuzz_sequences, judges_for
-from proofforge.testkit.selection import Lane, parse_options, select_lanes
+from proofforge.testkit.fuzz.sequences import contract_case, fuzz_sequences, judges_for, scenario_case
+from proofforge.testkit.fuzz.trial import Case
+from proofforge.testkit.selection import Lane, Settings, parse_options, select_lanes
+from proofforge.testkit.subject import ContractsRefused
 
 _FASTEST_EXECUTORS = {"evm": "revm"}
 
 
 def command(
-    file: Annotated[Path | None, typer.Argument(help="A contract. Default: random contracts.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="A contract or a scenario. Default: random contracts.")
+    ] = None,
     targets: options.Targets = None,
     executors: options.Executors = None,
     examples: Annotated[int, typer.Option(min=1, help="How many call sequences, or contracts.")] = 50,
@@ -36,12 +43,21 @@ def command(
 ) -> None:
     """Compare every chain with the reference on random calls to FILE, or on random contracts.
 
-    A finding is shrunk, and written as a scenario that `proofforge run` replays.
+    A scenario lends its deployment, peers, options and ports. A finding is shrunk, and written as a
+    scenario that `proofforge run` replays.
     """
     seed = secrets.randbelow(10**9) if seed is None else seed
     chosen = parse_options(assignments)
-    base = contract_case(file, chosen) if file else None
-    lanes = _available(_lanes(targets or [], executors or []), required=bool(targets or executors))
+    base = _case(file, chosen) if file else None
+    lanes = _lanes(targets or [], executors or [])
+    if base and base.scenario and not targets:
+        rejecting = {find_target(name).id for name in base.scenario.table.rejects}
+        lanes = [
+            each for each in lanes if base.ports.covers(each.target.id) and each.target.id not in rejecting
+        ]
+    lanes = _available(lanes, required=bool(targets or executors))
+    if base and base.ports.baseline:
+        base, lanes = _with_baseline(base, base.ports.baseline, lanes, bool(level))
     campaign = Campaign(lambda finding: _report(finding, output))
     say(f"seed {seed}")
     with progress("fuzzing", examples) as tick:
@@ -50,12 +66,38 @@ def command(
         else:
             judges, refusals = judges_for(base, lanes, bool(level))
             for refusal in refusals:
-                warn(refusal.render(file and file.parent))
+                warn(refusal.render(base.paths[MAIN].parent if MAIN in base.paths else None))
             if not judges or (refusals and targets):
                 fail("nothing was fuzzed" if not judges else "a chosen target refuses the contract")
             fuzz_sequences(campaign, base, judges, seed, examples, tick)
     say(campaign.summary())
+    if base and not campaign.findings and (idle := [j for j in judges if not campaign.judged[str(j)]]):
+        fail(f"nothing was compared for {idle[0]}")
     sys.exit(bool(campaign.findings))
+
+
+def _case(file: Path, chosen: Options) -> Case:
+    if file.suffix != ".toml":
+        return contract_case(file, chosen)
+    try:
+        return scenario_case(file, Settings(options=chosen))
+    except ContractsRefused as refused:
+        fail(str(refused))
+
+
+def _with_baseline(base: Case, target: str, lanes: list[Lane], optimize: bool) -> tuple[Case, list[Lane]]:
+    """Without a model, the first port answers for the reference, and the other lanes are held against it."""
+    for lane in lanes:
+        if not base.ports.covers(lane.target.id):
+            raise UsageError(f"a contract has no source, and no port for `{lane.target.short_name}`")
+    chosen = [lane for lane in lanes if lane.target.id == target] or _lanes([target], [])
+    [first] = _available(chosen[:1], required=True)
+    judges, refusals = judges_for(base, [first], optimize)
+    if refusals:
+        raise refusals[0]
+    if lanes in ([], [first]):
+        raise UsageError("there is nothing to compare: fuzzing needs a `contract`, or ports for two targets")
+    return replace(base, baseline=judges[0]), [lane for lane in lanes if lane != first]
 
 
 def _lanes(targets: list[str], executors: list[str]) -> list[Lane]:

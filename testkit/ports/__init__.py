@@ -1,0 +1,1 @@
+"""Ports: prebuilt contracts that run on a target in place of our build, under the scenario's names."""

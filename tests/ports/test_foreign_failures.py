@@ -1,0 +1,42 @@
+"""The names that a prebuilt Solana program's failures get, from logs in the runtime's and Anchor's forms."""
+
+import pytest
+from solders.pubkey import Pubkey
+from solders.transaction_status import (
+    InstructionErrorCustom,
+    InstructionErrorFieldless,
+    TransactionErrorInstructionError,
+)
+
+from proofforge.compiler.interface import Interface, Method
+from proofforge.harnesses.solana.addresses import AddressBook
+from proofforge.harnesses.solana.cluster import Receipt
+from proofforge.harnesses.solana.outcomes import Decoder, Deployed
+from proofforge.harnesses.solana.program import Program
+
+ID = Pubkey(bytes(range(32)))
+TRAP = InstructionErrorFieldless.ProgramFailedToComplete
+HAS_ONE = "AnchorError caused by account: vault. Error Code: ConstraintHasOne. Error Number: 2001."
+PANIC = "panicked at src/lib.rs:9:5:\nattempt to add with overflow"
+
+
+@pytest.mark.parametrize(
+    ("error", "logged", "said", "failure"),
+    [
+        (InstructionErrorCustom(6000), "", "custom program error: 0x1770", "TooMuch"),
+        (InstructionErrorCustom(2001), HAS_ONE, "custom program error: 0x7d1", "ConstraintHasOne"),
+        (InstructionErrorCustom(3), "", "custom program error: 0x3", "custom program error: 0x3"),
+        (TRAP, PANIC, "SBF program panicked", PANIC),
+        (TRAP, "", "exceeded CUs meter at BPF instruction", None),
+    ],
+)
+def test_only_a_trap_that_is_no_panic_is_a_fault(error, logged, said, failure):
+    idl = {"address": str(ID), "instructions": [], "errors": [{"code": 6000, "name": "TooMuch"}]}
+    program = Program(ID, idl, Interface("Vault", None, (), (), ()), None)
+    program.foreign = True
+    logs = [f"Program {ID} invoke [1]", f"Program log: {logged}", f"Program {ID} failed: {said}"]
+    decoder = Decoder({str(ID): Deployed("self", program)}, AddressBook())
+    outcome = decoder.outcome(
+        Receipt(logs, 0, TransactionErrorInstructionError(0, error)), program, Method("go", ())
+    )
+    assert (outcome.failure, outcome.fault is None) == (failure, failure is not None)
