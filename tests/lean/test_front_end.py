@@ -110,6 +110,12 @@ def test_a_missing_import_is_named(tmp_path):
     ]
 
 
+def test_a_cycle_of_imports_is_named(tmp_path):
+    (tmp_path / "A.lean").write_text("import B\n")
+    (tmp_path / "B.lean").write_text("import A\n")
+    assert refused(tmp_path, "import A\n") == [("PF0701", 1, "the imports form a cycle: A -> B -> A")]
+
+
 def test_the_compilers_own_checks_apply_with_lean_positions(tmp_path):
     source = """contract Careless where
   state count : u64

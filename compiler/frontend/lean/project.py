@@ -45,23 +45,27 @@ class Project:
         self._build()
         return self._run_worker()
 
-    def _gather_imports(self, copy: str) -> None:
+    def _gather_imports(self, copy: str, importers: tuple[str, ...] = ()) -> None:
         """Lean reads the imports. A header that it cannot read is left for the build to report."""
         _, output = self._run(["lean", "--deps-json", copy])
         (header,) = json.loads(output)["imports"]
+        header_span = Span(self._copies[copy], 1, 1, 1, 1)
         for module in (each["module"] for each in (header.get("result") or {}).get("imports", ())):
             parts = [part.strip("«»") for part in re.findall("«[^»]*»|[^.]+", module)]
+            if module in importers:
+                cycle = " -> ".join((*importers[importers.index(module) :], module))
+                raise Refusal([Diagnostic("PF0701", f"the imports form a cycle: {cycle}", header_span)])
             if module in self._modules or parts[0] in _PROVIDED:
                 continue
             name = "/".join(parts) + ".lean"
             if (file := find_import(self._path.parent, parts)) is None:
                 message = f"cannot import `{module}`: there is no {name}"
                 hint = "a contract imports ProofForge, Lean's own libraries, and files of its own project"
-                raise Refusal([Diagnostic("PF0701", message, Span(self._copies[copy], 1, 1, 1, 1), hint)])
+                raise Refusal([Diagnostic("PF0701", message, header_span, hint)])
             self._modules[module] = self._copies[f"src/{name}"] = file
             self.neighbours[file] = read_source(self._path.parent / file)
             self._write(f"src/{name}", self.neighbours[file])
-            self._gather_imports(f"src/{name}")
+            self._gather_imports(f"src/{name}", (*importers, module))
 
     def _build(self) -> None:
         lakefile = {
