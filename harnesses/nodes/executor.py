@@ -48,6 +48,7 @@ class NodeExecutor(Executor):
 
     def __init__(self) -> None:
         self._node: Node | None = None
+        self._troubles: tuple[type[Exception], ...] = (NodeError, *self.client_errors)
         self._serials = itertools.count(1)
 
     @abstractmethod
@@ -60,7 +61,7 @@ class NodeExecutor(Executor):
     @property
     def node(self) -> Node:
         if self._node is None:
-            self._node = start_node(self.spec, self.probe, (NodeError, *self.client_errors))
+            self._node = start_node(self.spec, self.probe, self._troubles)
         return self._node
 
     def version(self) -> str:
@@ -106,7 +107,7 @@ class NodeExecutor(Executor):
         """Turns trouble with the node into a crash that carries its log, and stops the node."""
         try:
             yield
-        except (NodeError, *self.client_errors) as error:
+        except self._troubles as error:
             report = self.node.with_log(f"{self.spec.name} failed: {describe(error)}")
             self.close()
             raise ExecutorCrash(report) from None

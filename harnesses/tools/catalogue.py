@@ -13,19 +13,22 @@ from proofforge.harnesses.tools.tool import Tool
 _HARNESSES = Path(__file__).parent.parent
 
 _ANVIL_BUILDS = {
-    "mac-amd64": "OgwzwY+FsGrsPyDv4mmbhOwARO8s37YHrm2qaNzgSH4VlKnXgJCrnoT7bpgOhLyBPtxXjBT8L2E3b79deesXRg==",
-    "mac-arm64": "JNeu3+A3f/npXLn8SR8EahVcqE7BpO9VQZMcPvSIy27/RNc1GsoEBvSLR99aSvt8sGKWAgNg/EzrtjAPq6mxcA==",
-    "linux-amd64": "+XmShybEaxfCrr0OUUZwYEy2OnYZt5pHH9TzBtLv3+VrK0O/ANuNSVEahqNhKHlgX7GRJ59383ofNhxkRWIYTg==",
-    "linux-arm64": "ykHJmFOGdBR8+9smOKBm9ZZDCCCkLQctiHOAddLvmYx9mPeBDMfq6jP51hKYsO5MG8ClPLSlWe+JpiXPjoXgBQ==",
+    "darwin": {
+        "amd64": "OgwzwY+FsGrsPyDv4mmbhOwARO8s37YHrm2qaNzgSH4VlKnXgJCrnoT7bpgOhLyBPtxXjBT8L2E3b79deesXRg==",
+        "arm64": "JNeu3+A3f/npXLn8SR8EahVcqE7BpO9VQZMcPvSIy27/RNc1GsoEBvSLR99aSvt8sGKWAgNg/EzrtjAPq6mxcA==",
+    },
+    "linux": {
+        "amd64": "+XmShybEaxfCrr0OUUZwYEy2OnYZt5pHH9TzBtLv3+VrK0O/ANuNSVEahqNhKHlgX7GRJ59383ofNhxkRWIYTg==",
+        "arm64": "ykHJmFOGdBR8+9smOKBm9ZZDCCCkLQctiHOAddLvmYx9mPeBDMfq6jP51hKYsO5MG8ClPLSlWe+JpiXPjoXgBQ==",
+    },
 }
 
 
 def _anvil() -> NpmArchive:
     """Foundry publishes one package for each system."""
-    system = "mac" if sys.platform == "darwin" else "linux"
-    build = f"{system}-{'arm64' if platform.machine() in ('arm64', 'aarch64') else 'amd64'}"
-    package = f"@foundry-rs/anvil-{build.replace('mac', 'darwin')}"
-    return NpmArchive(package, "1.7.1", f"sha512-{_ANVIL_BUILDS[build]}")
+    system = "darwin" if sys.platform == "darwin" else "linux"
+    chip = "arm64" if platform.machine() in ("arm64", "aarch64") else "amd64"
+    return NpmArchive(f"@foundry-rs/anvil-{system}-{chip}", "1.7.1", f"sha512-{_ANVIL_BUILDS[system][chip]}")
 
 
 TOOLS: tuple[Tool, ...] = (

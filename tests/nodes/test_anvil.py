@@ -80,7 +80,9 @@ def test_a_node_that_dies_fails_one_run_with_its_log(anvil):
     assert_passes(anvil, "counter", "evm")
 
 
-def test_each_pytest_worker_has_a_node_of_its_own(anvil, pytester):
+def test_each_pytest_worker_has_a_node_of_its_own(anvil, pytester, monkeypatch):
+    # pytester moves HOME, and the cache of tools with it.
+    monkeypatch.setenv("PATH", str(anvil.node.host._program.parent), prepend=os.pathsep)
     pytester.makepyfile(
         f"""
         import os, pathlib, psutil, pytest

@@ -14,6 +14,7 @@ from solders.signature import Signature
 from solders.system_program import transfer
 from solders.transaction import VersionedTransaction
 
+from proofforge.compiler import pipeline
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.near import vm
@@ -23,7 +24,7 @@ from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.near import client as near
 from proofforge.harnesses.nodes.near.receipts import read_view
 from proofforge.harnesses.nodes.solana import client as solana
-from proofforge.harnesses.protocol import Call, Inapplicable
+from proofforge.harnesses.protocol import Call, Deploy, Inapplicable
 from tests.nodes.running import assert_passes, prepared
 
 TARGETS = {"solana-test-validator": "solana", "near-sandbox": "near", "aptos-localnet": "aptos"}
@@ -121,3 +122,23 @@ def test_the_errors_of_near_views(error, failure):
 def test_the_statuses_of_aptos(status, failure):
     outcome = failure_of(MoveAbi(prepared("counter", "aptos")[1][0].artifact, Accounts()), status, None)
     assert (outcome.failure, outcome.fault) == (failure, None if failure else status)
+
+
+def test_solana_lists_many_accounts_in_a_lookup_table(node, tmp_path):
+    """Forty keys of 32 bytes are more than a transaction's 1,232."""
+    source = tmp_path / "spread.py"
+    source.write_text(
+        "from proofforge import Contract, Map, entry, u64\n"
+        "class Spread(Contract):\n"
+        "    cells: Map[u64, u64]\n"
+        "    @entry\n"
+        "    def bump(self) -> u64:\n"
+        "        self.cells[7] += 5\n"
+        "        total = 0\n"
+        "        for i in range(40):\n"
+        "            total += self.cells[i]\n"
+        "        return total\n"
+    )
+    artifact = pipeline.build(pipeline.load_contract(source), "solana").artifact
+    trace = node("solana-test-validator").run([Deploy(artifact), Call("bump"), Call("bump")])
+    assert [(each.returns, each.fault) for each in trace] == [(None, None), (5, None), (10, None)]

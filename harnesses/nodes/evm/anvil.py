@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import rlp
-from eth_hash.auto import keccak
+from web3 import Web3
+from web3.types import Nonce
+from web3.utils.address import get_create_address
 
 from proofforge.compiler.values import Json
 from proofforge.harnesses.evm.accounts import AddressBook, hashed_address
@@ -43,7 +44,8 @@ class AnvilExecutor(NodeExecutor):
         book = AddressBook(lambda name: hashed_address(f"{plan.serial} {name}"))
         nonces: Counter[str] = Counter()
         for step in plan.deployments:
-            book.bind(step.name, keccak(rlp.encode([book.address(step.caller), nonces[step.caller]]))[12:])
+            sender = Web3.to_checksum_address(book.address(step.caller))
+            book.bind(step.name, unhex(get_create_address(sender, Nonce(nonces[step.caller]))))
             nonces[step.caller] += 1
         return EvmChain(self._machine, book=book)
 

@@ -78,10 +78,8 @@ class _SigningMachine(NodeMachine):
 
 def _find_key() -> LocalAccount:
     """The keystore's variables are Foundry's."""
-    key: LocalAccount
     if secret := variable("ETH_PRIVATE_KEY"):
-        key = parse_secret("ETH_PRIVATE_KEY", "32 bytes in hex", lambda: Account.from_key(secret))
-        return key
+        return parse_secret("ETH_PRIVATE_KEY", "32 bytes in hex", lambda: _account(secret))
     if path := variable("ETH_KEYSTORE"):
         source, keystore = "the file that ETH_KEYSTORE names", Path(path)
     elif name := variable("ETH_KEYSTORE_ACCOUNT"):
@@ -90,12 +88,14 @@ def _find_key() -> LocalAccount:
         raise UsageError("there is no key; set ETH_PRIVATE_KEY, ETH_KEYSTORE or ETH_KEYSTORE_ACCOUNT")
     sealed = parse_secret(source, "text", lambda: read_text(keystore))
     password = _password()
-    key = parse_secret(
-        source,
-        "a keystore that the password opens",
-        lambda: Account.from_key(Account.decrypt(sealed, password)),
+    return parse_secret(
+        source, "a keystore that the password opens", lambda: _account(Account.decrypt(sealed, password))
     )
-    return key
+
+
+def _account(secret: str | bytes) -> LocalAccount:
+    account: LocalAccount = Account.from_key(secret)
+    return account
 
 
 def _password() -> str:

@@ -67,7 +67,7 @@ class Rpc:
 
     def simulate(self, transaction: VersionedTransaction) -> Receipt:
         result = self._run(self._client.simulate_transaction(transaction, sig_verify=True)).value
-        returned = result.return_data and (result.return_data.program_id, result.return_data.data)
+        returned = (data.program_id, data.data) if (data := result.return_data) else None
         return Receipt(result.logs or (), result.units_consumed or 0, result.err, returned)
 
     def commit(self, transaction: VersionedTransaction) -> None:

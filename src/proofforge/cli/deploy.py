@@ -87,10 +87,11 @@ def _attempt(
     deployer: Deployer, artifact: Artifact, args: tuple[Value, ...], endpoint: Endpoint
 ) -> str | None:
     """Gives what went wrong, if anything did."""
+    troubles: tuple[type[Exception], ...] = (NodeError, Inapplicable, *deployer.client_errors)
     try:
         with working(f"deploying to {endpoint.origin}"):
             outcome = deployer.deploy(artifact, args)
-    except (NodeError, Inapplicable, *deployer.client_errors) as error:
+    except troubles as error:
         return f"cannot deploy to {endpoint.origin}: {endpoint.scrub(describe(error))}"
     return outcome.fault if outcome.failure is None else f"__init__ fails with `{outcome.failure}`"
 
