@@ -71,4 +71,5 @@ def fuzz_table(examples: int = 400) -> Iterator[str]:
     early, late = (run.megabytes[int(len(run.megabytes) * share)] for share in (0.25, 0.95))
     yield "| fuzzing the token on one core | steps | steps/s | MB after a quarter | MB at the end |"
     yield "|---|--:|--:|--:|--:|"
-    yield f"| four chains and the reference | {steps:,} | {steps / run.seconds:.0f} | {early:.0f} | {late:.0f} |"
+    rate = steps / run.seconds
+    yield f"| four chains and the reference | {steps:,} | {rate:.0f} | {early:.0f} | {late:.0f} |"

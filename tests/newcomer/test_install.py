@@ -36,7 +36,7 @@ def from_git(folder):
 
 
 def install(package, folder):
-    """ProofForge itself is installed afresh. Its dependencies are this environment's, so nothing is fetched."""
+    """Installs ProofForge afresh. Its dependencies are this environment's, so nothing is fetched."""
     venv.create(folder / "env", symlinks=True)
     python = folder / "env" / "bin" / "python"
     site = Path(
