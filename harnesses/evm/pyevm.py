@@ -17,7 +17,7 @@ from proofforge.harnesses.evm.codec import Log
 from proofforge.harnesses.protocol import MAIN, Chain, Clock, Executor
 
 _COINBASE = Address(b"\xc0" * 20)
-_BASE_GAS, _CREATE_GAS, _INITCODE_WORD_GAS = 21_000, 32_000, 2
+_BASE_GAS, _CREATE_GAS = 21_000, 32_000
 _TOKEN_GAS, _TOKEN_FLOOR_GAS = 4, 10
 _REFUND_QUOTIENT = 5
 
@@ -28,9 +28,8 @@ def calldata_tokens(data: bytes) -> int:
 
 
 def intrinsic_gas(transaction: Transaction) -> int:
-    creation = (
-        _CREATE_GAS + _INITCODE_WORD_GAS * -(-len(transaction.data) // 32) if transaction.creates else 0
-    )
+    """Without the price of the initcode's words, which py-evm charges when it runs that code."""
+    creation = _CREATE_GAS if transaction.creates else 0
     return _BASE_GAS + _TOKEN_GAS * calldata_tokens(transaction.data) + creation
 
 
