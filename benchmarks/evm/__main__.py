@@ -9,16 +9,16 @@ from statistics import geometric_mean
 
 import vyper
 
-from benchmarks.evm.compilers import COMPILERS, CONTRACTS, OURS, SOLC, VENOM, VYPER, compile_seconds
+from benchmarks.evm.compilers import COMPILERS, OURS, SOLC, VENOM, VYPER, compile_seconds
 from benchmarks.evm.meter import MeteredMachine, Reading
+from benchmarks.subjects import CONTRACTS, NAMES, load_subject, require_reference_trace
+from benchmarks.tables import header, row
 from proofforge.compiler import pipeline
 from proofforge.harnesses.evm.chain import EvmChain, Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmExecutor, PyEvmMachine
 from proofforge.harnesses.protocol import MAIN, Call, Deploy, Unavailable
-from proofforge.testkit.scenario.load import load_scenario
-from proofforge.testkit.subject import Subject, load_contracts
+from proofforge.testkit.subject import Subject
 
-NAMES = ("counter", "vault", "token", "pool", "loops")
 PEERS = (SOLC, VYPER, VENOM)
 
 
@@ -31,8 +31,7 @@ class Contest:
 
 
 def hold_contest(name: str) -> Contest:
-    scenario = load_scenario(CONTRACTS / f"{name}.scenario.toml")
-    subject = Subject(scenario, load_contracts({MAIN: CONTRACTS / f"{name}.py"}), None)
+    subject = load_subject(name)
     ours = pipeline.build(subject.contracts[MAIN].module, "evm").artifact
     readings, sizes = {}, {}
     for compiler, build in COMPILERS.items():
@@ -40,19 +39,10 @@ def hold_contest(name: str) -> Contest:
         machine = MeteredMachine()
         chain = EvmChain(machine)
         trace = [chain.step(step) for step in subject.script.steps_with({MAIN: artifact})]
-        if mismatch := subject.comparison.first_mismatch(trace, subject.reference, "the reference"):
-            sys.exit(f"{name} built with {compiler} gives another trace: {mismatch}")
+        require_reference_trace(subject, trace, f"{name} built with {compiler}")
         readings[compiler] = machine.readings
         sizes[compiler] = len(machine.state.get_code(chain.book.address(MAIN)))
     return Contest(name, subject, readings, sizes)
-
-
-def row(*cells: object) -> str:
-    return "| " + " | ".join(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells) + " |"
-
-
-def header(*titles: str) -> str:
-    return row(*titles) + "\n|---|" + "--:|" * (len(titles) - 1)
 
 
 def gas_table(contests: Sequence[Contest]) -> Iterator[str]:

@@ -9,12 +9,12 @@ from pathlib import Path
 import vyper
 from vyper.compiler.settings import OptimizationLevel, Settings
 
+from benchmarks.subjects import CONTRACTS
 from proofforge.compiler import pipeline
 from proofforge.harnesses.evm.chain import bytecode
 from proofforge.harnesses.evm.solc import compile_standard_json
 
 HERE = Path(__file__).parent
-CONTRACTS = HERE.parent / "contracts"
 OURS, SOLC, VYPER, VENOM = "ProofForge", "solc via-IR", "Vyper", "Vyper Venom"
 
 

@@ -5,11 +5,12 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from statistics import geometric_mean
 from unittest.mock import patch
 
 from benchmarks.near.peers import SETUP, build_peers
+from benchmarks.subjects import load_subject, require_reference_trace
+from benchmarks.tables import HARNESS_HEADER, harness_row, header, row
 from proofforge.compiler import pipeline
 from proofforge.compiler.artifact import Artifact
 from proofforge.harnesses import tools
@@ -17,10 +18,8 @@ from proofforge.harnesses.near import parameters as near
 from proofforge.harnesses.near.chain import NearChain
 from proofforge.harnesses.protocol import MAIN, Call, Executor, Outcome, Unavailable
 from proofforge.harnesses.registry import find_executor, open_executor
-from proofforge.testkit.scenario.load import load_scenario
-from proofforge.testkit.subject import Subject, load_contracts
+from proofforge.testkit.subject import Subject
 
-CONTRACTS = Path(__file__).parent.parent / "contracts"
 TARGET = "wasm-near"
 
 
@@ -47,22 +46,21 @@ class Contest:
 
 
 def hold_contest(name: str, peer_code: bytes, executor: Executor) -> Contest:
-    scenario = load_scenario(CONTRACTS / f"{name}.scenario.toml")
-    subject = Subject(scenario, load_contracts({MAIN: CONTRACTS / f"{name}.py"}), None)
+    subject = load_subject(name)
     ours = pipeline.build(subject.contracts[MAIN].module, TARGET).artifact
     peer = replace(ours, files={ours.primary: peer_code}, metadata={})
     measured = []
     for side, artifact in (("ProofForge", ours), ("near-sdk", peer)):
         trace = executor.run(subject.script.steps_with({MAIN: artifact}))
-        if mismatch := subject.comparison.first_mismatch(trace, subject.reference, "the reference"):
-            sys.exit(f"{name} built with {side} gives another trace: {mismatch}")
+        require_reference_trace(subject, trace, f"{name} built with {side}")
         measured.append(Measured(artifact, trace))
     return Contest(name, subject, *measured)
 
 
 def gas_table(contests: Sequence[Contest]) -> Iterator[str]:
-    yield "| call | ProofForge | near-sdk | ratio | ProofForge, once loaded | near-sdk, once loaded | ratio |"
-    yield "|---|--:|--:|--:|--:|--:|--:|"
+    yield header(
+        "call", "ProofForge", "near-sdk", "ratio", "ProofForge, once loaded", "near-sdk, once loaded", "ratio"
+    )
     totals, loaded = [], []
     for contest in contests:
         for action in contest.subject.script.actions:
@@ -86,17 +84,14 @@ def gas_table(contests: Sequence[Contest]) -> Iterator[str]:
 
 
 def size_table(contests: Sequence[Contest]) -> Iterator[str]:
-    yield "| contract | ProofForge | near-sdk |"
-    yield "|---|--:|--:|"
+    yield header("contract", "ProofForge", "near-sdk")
     for contest in contests:
-        mine, theirs = (len(side.artifact.code) for side in (contest.ours, contest.peer))
-        yield f"| {contest.name} | {mine:,} | {theirs:,} |"
+        yield row(contest.name, *(len(side.artifact.code) for side in (contest.ours, contest.peer)))
 
 
 def harness_table(contests: Sequence[Contest], rounds: int = 200) -> Iterator[str]:
     """Times whole steps, then the very same VM calls with no codec, accounts or receipts around them."""
-    yield "| contract | step | bare VM call | added |"
-    yield "|---|--:|--:|--:|"
+    yield HARNESS_HEADER
     for contest in contests:
         deploy, *calls = contest.subject.script.steps_with({MAIN: contest.ours.artifact})
         chain = open_executor(find_executor(TARGET)).start()
@@ -120,8 +115,7 @@ def harness_table(contests: Sequence[Contest], rounds: int = 200) -> Iterator[st
             for arguments in recorded:
                 machine.run(*arguments)
             whole, bare = whole + middle - start, bare + time.process_time() - middle
-        step_ms, bare_ms = (1000 * seconds / rounds / len(calls) for seconds in (whole, bare))
-        yield f"| {contest.name} | {step_ms:.2f} | {bare_ms:.2f} | {step_ms - bare_ms:.2f} |"
+        yield harness_row(contest.name, whole, bare, rounds * len(calls))
 
 
 def main() -> None:

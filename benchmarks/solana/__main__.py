@@ -3,23 +3,20 @@
 Prints Markdown.
 """
 
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from unittest.mock import Mock
 
 from benchmarks.solana import spl_token
+from benchmarks.subjects import NAMES, load_subject, require_reference_trace
+from benchmarks.tables import HARNESS_HEADER, harness_row, header, row
 from proofforge.compiler import pipeline
 from proofforge.harnesses.protocol import MAIN, Call, Outcome, Step
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.litesvm import LiteSvmCluster, LiteSvmExecutor
-from proofforge.testkit.scenario.load import load_scenario
-from proofforge.testkit.subject import Subject, load_contracts
+from proofforge.testkit.subject import Subject
 
-CONTRACTS = Path(__file__).parent.parent / "contracts"
-NAMES = ("counter", "vault", "token", "pool", "loops")
 TRANSFER_EVENT = 100 + 100 + 80
 """`sol_log_data`, one field, and a discriminator, two addresses and an amount."""
 
@@ -38,13 +35,11 @@ class Run:
 
 
 def run(name: str, optimize: bool = True) -> Run:
-    scenario = load_scenario(CONTRACTS / f"{name}.scenario.toml")
-    subject = Subject(scenario, load_contracts({MAIN: CONTRACTS / f"{name}.py"}), None)
+    subject = load_subject(name)
     built = pipeline.build(subject.contracts[MAIN].module, "solana", optimize=optimize)
     steps = list(subject.script.steps_with({MAIN: built.artifact}))
     trace = LiteSvmExecutor().run(steps)
-    if mismatch := subject.comparison.first_mismatch(trace, subject.reference, "the reference"):
-        sys.exit(f"{name} gives another trace: {mismatch}")
+    require_reference_trace(subject, trace, name)
     return Run(name, subject, built, steps, trace)
 
 
@@ -76,29 +71,26 @@ def transfer_table(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def cost_table(runs: Sequence[Run]) -> Iterator[str]:
-    yield "| call | -O1 | -O0 | static bound, at one try for each PDA |"
-    yield "|---|--:|--:|--:|"
+    yield header("call", "-O1", "-O0", "static bound, at one try for each PDA")
     for each in runs:
         bounds = pipeline.cost_bounds(each.built) or {}
         for step, outcome, plain in zip(each.steps, each.trace, run(each.name, False).trace, strict=True):
             if isinstance(step, Call):
                 title = f"{each.name} `{step.method}`" + (f" ({outcome.failure})" if outcome.failure else "")
-                yield f"| {title} | {outcome.cost:,} | {plain.cost:,} | {bounds[step.method].fixed:,} |"
+                yield row(title, outcome.cost, plain.cost, bounds[step.method].fixed)
     yield "\nA call that creates an entry, or finds one absent, pays 1,500 CU for each try at its PDA's bump."
 
 
 def size_table(runs: Sequence[Run]) -> Iterator[str]:
-    yield "| contract | sBPF v3 | sBPF v0 |"
-    yield "|---|--:|--:|"
+    yield header("contract", "sBPF v3", "sBPF v0")
     for each in runs:
         older = pipeline.build(each.subject.contracts[MAIN].module, "solana", {"solana.sbpf": "v0"})
-        yield f"| {each.name} | {len(each.built.artifact.code):,} | {len(older.artifact.code):,} |"
+        yield row(each.name, len(each.built.artifact.code), len(older.artifact.code))
 
 
 def harness_table(runs: Sequence[Run], rounds: int = 200) -> Iterator[str]:
     """Times whole steps, then the very same transactions with nothing built or decoded around them."""
-    yield "| contract | step | bare VM call | added |"
-    yield "|---|--:|--:|--:|"
+    yield HARNESS_HEADER
     for each in runs:
         deploy, *calls = each.steps
         chain = SolanaChain(cluster := LiteSvmCluster())
@@ -123,8 +115,7 @@ def harness_table(runs: Sequence[Run], rounds: int = 200) -> Iterator[str]:
             for send, transaction in sent:
                 send(transaction)
             bare += time.process_time() - start
-        step_ms, bare_ms = (1000 * seconds / rounds / len(calls) for seconds in (whole, bare))
-        yield f"| {each.name} | {step_ms:.2f} | {bare_ms:.2f} | {step_ms - bare_ms:.2f} |"
+        yield harness_row(each.name, whole, bare, rounds * len(calls))
 
 
 def main() -> None:
