@@ -9,7 +9,7 @@ the chain's own spelling.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Final, TypeAlias
+from typing import Final, TypeAlias
 
 from proofforge.compiler.artifact import Artifact
 from proofforge.compiler.diagnostics import Unavailable as Unavailable
@@ -127,8 +127,6 @@ class Executor(ABC):
 
     A subclass overrides `start` if it can step, and `run` if it cannot.
     """
-
-    can_step: ClassVar[bool] = True
 
     @abstractmethod
     def version(self) -> str:

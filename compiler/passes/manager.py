@@ -29,7 +29,6 @@ PASSES: tuple[Pass, ...] = (
     Pass("stores", merge_stores),
     Pass("dead_code", remove_dead_code),
 )
-PASS_NAMES = tuple(dict.fromkeys(each.name for each in PASSES))
 
 
 def optimize(module: Module, disabled: Collection[str] = (), keep_structure: bool = False) -> Module:

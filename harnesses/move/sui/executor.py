@@ -23,8 +23,6 @@ _TRIAL: Final = {"sources/trial.move": "module trial::trial; #[test] fun stops()
 
 
 class SuiExecutor(MoveExecutor):
-    can_step = False
-
     def __init__(self) -> None:
         self.toolchain = _choose_toolchain()
 
