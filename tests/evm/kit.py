@@ -1,7 +1,5 @@
 """Builds contracts from text, with ProofForge or with solc, and puts them on a chain."""
 
-import tempfile
-import textwrap
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,27 +11,9 @@ from proofforge.harnesses.evm.chain import EvmChain, Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
 from proofforge.harnesses.evm.solc import compile_standard_json
 from proofforge.harnesses.protocol import MAIN, Deploy, Unavailable
+from tests.snippets import load
 
 SCENARIOS = Path(__file__).parents[2] / "scenarios"
-_PRELUDE = """
-from enum import Enum, auto
-from typing import Literal
-
-from proofforge import (
-    Address, Array, Bytes, Contract, Event, Hash, Indexed, Interface, Map, String, Struct, attached_value,
-    bounded, caller, emit, entry, keccak256, mul_div, mul_div_up, send, sha256, to_u256, u8, u16, u32, u64,
-    u128, u256, view,
-)
-"""
-
-
-@cache
-def load(source):
-    text = textwrap.dedent(source)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "contract.py"
-        path.write_text(text if "from proofforge" in text else _PRELUDE + text, encoding="utf-8")
-        return pipeline.load_contract(path)
 
 
 @cache

@@ -1,25 +1,18 @@
 """Builds contracts from text for the Move targets, and opens their executors."""
 
-import tempfile
-import textwrap
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import pytest
 
-import proofforge
 from proofforge.compiler import pipeline
 from proofforge.harnesses.protocol import Call, Deploy, Outcome, Unavailable
 from proofforge.harnesses.registry import find_executor, open_executor
+from tests.snippets import load
 
 APTOS, SUI = "move-aptos", "move-sui"
 on_both = pytest.mark.parametrize("target", [APTOS, SUI])
 
-_PRELUDE = (
-    "from enum import Enum, auto\nfrom typing import Literal\n"
-    f"from proofforge import {', '.join(proofforge.__all__)}\n"
-)
 
 BANK = """
 class Paid(Event):
@@ -45,15 +38,6 @@ class Bank(Contract):
     def share(self, who: Address, parts: u128) -> u128:
         return self.held[who] // parts
 """
-
-
-@cache
-def load(source):
-    text = textwrap.dedent(source)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "contract.py"
-        path.write_text(text if "from proofforge" in text else _PRELUDE + text, encoding="utf-8")
-        return pipeline.load_contract(path)
 
 
 @cache

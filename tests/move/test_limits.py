@@ -4,6 +4,7 @@ import pytest
 
 from proofforge.compiler.diagnostics import Refusal
 from tests.move.kit import APTOS, SUI, build, check_calls, on_both
+from tests.snippets import HEADER_LINES
 
 
 def method(*body, params="x: u64", state=(), before=(), decorator="view"):
@@ -76,7 +77,7 @@ def test_past_a_limit_the_refusal_names_it_and_the_place(target, limit, source, 
         build(source, target, optimize)
     [diagnostic] = refusal.value.diagnostics
     assert (diagnostic.target, diagnostic.subject) == (target, f"limit.{limit}")
-    assert diagnostic.span.line > 3
+    assert diagnostic.span.line > HEADER_LINES
 
 
 SHORT_LIVES = method(*(f"v{at} = x + 1\n        x = v{at} + v{at} - x" for at in range(300)), "return x")

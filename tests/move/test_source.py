@@ -10,7 +10,8 @@ import pytest
 from proofforge.compiler import pipeline
 from proofforge.harnesses.move.packages import sources_of
 from proofforge.harnesses.protocol import Outcome
-from tests.move.kit import APTOS, SUI, build, check_calls, executor, load, on_both
+from tests.move.kit import APTOS, SUI, build, check_calls, executor, on_both
+from tests.snippets import HEADER_LINES, load
 
 CORPUS = Path(__file__).parents[2] / "scenarios"
 SHOP = """
@@ -71,7 +72,7 @@ def test_the_source_map_leads_from_a_check_to_its_assert():
     output = pipeline.build(load(SHOP), APTOS).output
     lines = output.files[output.primary].decode().splitlines()
     [mapping] = [each for each in output.source_map if "E_TOO_DEAR" in lines[each.position - 1]]
-    assert (mapping.function, mapping.span.line) == ("buy", 3 + 13)
+    assert (mapping.function, mapping.span.line) == ("buy", HEADER_LINES + 13)
 
 
 @pytest.mark.parametrize("name", ["token", "vault", "aggregates", "hashes", "identity"])

@@ -1,34 +1,17 @@
 """Builds and starts small contracts for the Solana tests."""
 
-from functools import cache
-from textwrap import dedent
-
 import pytest
 
 from proofforge.compiler import pipeline
 from proofforge.compiler.diagnostics import Refusal
-from proofforge.compiler.frontend.python import load_source
 from proofforge.harnesses.protocol import Deploy
 from proofforge.harnesses.solana.litesvm import LiteSvmExecutor
-
-PRELUDE = """
-from enum import Enum
-from typing import Literal
-from proofforge import (
-    Address, Array, Bytes, Contract, Event, Hash, Interface, Map, String, Struct, bounded, caller, emit,
-    entry, keccak256, mul_div, mul_div_up, solana, u8, u16, u32, u64, u128, u256, view,
-)
-"""
-
-
-@cache
-def module_of(source):
-    return pipeline.check_module(load_source(PRELUDE + dedent(source), "contract.py"))
+from tests.snippets import load
 
 
 def build(source, optimize=True, **options):
     options = {f"solana.{key.replace('__', '.')}": value for key, value in options.items()}
-    return pipeline.build(module_of(source), "solana", options, optimize)
+    return pipeline.build(load(source), "solana", options, optimize)
 
 
 def started(source, *args, **settings):

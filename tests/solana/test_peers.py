@@ -5,7 +5,8 @@ import itertools
 from proofforge.compiler.ir.world import Message, World
 from proofforge.harnesses.protocol import Call, Deploy
 from proofforge.harnesses.solana.litesvm import LiteSvmExecutor
-from tests.solana.contracts import build, module_of
+from tests.snippets import load
+from tests.solana.contracts import build
 
 VALUES = {
     "bool": "True",
@@ -33,7 +34,7 @@ def outcomes(callee, caller, calls):
     chain, world, message = LiteSvmExecutor().start(["self", "peer"]), World(), Message("deployer", 0, 0)
     for name, source in (("peer", callee), ("self", caller)):
         chain.deploy(Deploy(build(source).artifact, name=name))
-        world.deploy(name, module_of(source), (), message)
+        world.deploy(name, load(source), (), message)
     actual = [chain.call(Call(name, ("peer",))) for name in calls]
     expected = [world.call("self", name, ("peer",), message) for name in calls]
     return ([(each.returns, each.failure, each.fault) for each in side] for side in (actual, expected))

@@ -4,7 +4,8 @@ import pytest
 
 from proofforge.compiler.diagnostics import Refusal, UsageError
 from proofforge.harnesses.protocol import Call
-from tests.wasm.kit import BOTH, HEADER_LINES, build, deploy, load, refusals, run
+from tests.snippets import HEADER_LINES, load
+from tests.wasm.kit import BOTH, build, deploy, refusals, run
 
 
 def subjects(source, target, options=None):
