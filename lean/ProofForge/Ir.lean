@@ -1,7 +1,7 @@
 /-!
 The core of the portable IR, as Lean data.
 
-It mirrors `compiler/ir/nodes.py`: structured and flat, with atoms for operands. Locals go by number,
+It mirrors `compiler/ir/nodes/`: structured and flat, with atoms for operands. Locals go by number,
 which keeps proofs fast, and a function lists their names.
 -/
 namespace ProofForge
