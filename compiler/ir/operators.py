@@ -24,12 +24,12 @@ def require(condition: object, failure: str) -> None:
 
 def fit(number: int, type_: t.Type) -> int:
     require(number >= 0, f.OVERFLOW)
-    require(number.bit_length() <= _bits(type_), f.OUT_OF_MEMORY if type_ == t.NAT else f.OVERFLOW)
+    require(number.bit_length() <= bits_of(type_), f.OUT_OF_MEMORY if type_ == t.NAT else f.OVERFLOW)
     return number
 
 
 def binary(op: BinaryOp, a: int, b: int, type_: t.Type) -> int:
-    bits = _bits(type_)
+    bits = bits_of(type_)
     match op:
         case BinaryOp.ADD:
             return fit(a + b, type_)
@@ -83,5 +83,5 @@ def compare(op: CompareOp, a: Value, b: Value) -> bool:
     return {CompareOp.LT: a < b, CompareOp.LE: a <= b, CompareOp.GT: a > b, CompareOp.GE: a >= b}[op]
 
 
-def _bits(type_: t.Type) -> int:
+def bits_of(type_: t.Type) -> int:
     return type_.bits if isinstance(type_, t.IntType) else MAX_NAT_BITS

@@ -13,7 +13,7 @@ from proofforge.compiler.claims.symbolic import logic
 from proofforge.compiler.claims.symbolic.logic import Term
 from proofforge.compiler.claims.symbolic.symbols import Symbols
 from proofforge.compiler.ir.nodes import BinaryOp, CompareOp
-from proofforge.compiler.limits import MAX_NAT_BITS
+from proofforge.compiler.ir.operators import bits_of
 
 Checks: TypeAlias = list[tuple[Term, str]]
 """What must hold, in order, each with the name of its failure."""
@@ -37,11 +37,11 @@ def compared(op: CompareOp, a: Term, b: Term) -> Term:
 
 def fitted(number: Term, type_: t.Type) -> tuple[Term, Checks]:
     """For a number that is not negative."""
-    return number, [(number < 1 << _bits(type_), f.OUT_OF_MEMORY if type_ == t.NAT else f.OVERFLOW)]
+    return number, [(number < 1 << bits_of(type_), f.OUT_OF_MEMORY if type_ == t.NAT else f.OVERFLOW)]
 
 
 def binary(symbols: Symbols, op: BinaryOp, a: Term, b: Term, type_: t.Type) -> tuple[Term, Checks]:
-    bits = _bits(type_)
+    bits = bits_of(type_)
     match op:
         case BinaryOp.ADD:
             return fitted(a + b, type_)
@@ -165,7 +165,3 @@ def _in_bit_vectors(symbols: Symbols, op: BinaryOp, terms: tuple[Term, Term, Ter
     symbols.vectors.setdefault(names[2], result)
     twins = zip(terms, ((left, left_is), (right, right_is), result), strict=True)
     return logic.both(*(logic.implies(valid, term == z3.BV2Int(vector)) for term, (vector, valid) in twins))
-
-
-def _bits(type_: t.Type) -> int:
-    return type_.bits if isinstance(type_, t.IntType) else MAX_NAT_BITS
