@@ -16,7 +16,7 @@ from proofforge.testkit.scenario.positions import KeyPath
 from proofforge.testkit.scenario.schema import PortCallTable, PortEventTable, PortMethodTable
 
 Slot = TypeVar("Slot", t.Member, EventField)
-Named = TypeVar("Named", Method, EventSignature)
+Named = TypeVar("Named", bound=Method | EventSignature)
 
 
 def seen_by_scenario(draft: Draft) -> Interface:
