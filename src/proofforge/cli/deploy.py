@@ -54,7 +54,7 @@ def command(
     if account and not kind.takes_account:
         raise UsageError(f"--account is for NEAR; on `{chosen.id}` the chain chooses the address")
     with reporting_refusals(file):
-        module = pipeline.load_contract(file)
+        module = pipeline.load_contract(file, [chosen])
         artifact = pipeline.build(module, chosen, parse_options(assignments, assembler), bool(level)).artifact
     _check_deployable(artifact)
     args = _read_arguments(artifact, arguments or [], kind)
