@@ -33,7 +33,7 @@ PREPARED = {
     ]
 }
 
-# The bounds that miss that mark. docs/verification.md gives the two causes.
+# The bounds that miss that mark. The pages of the two targets give the causes.
 LOOSE = {
     ("evm", "vesting"): {"claim", "revoke"},
     ("evm", "staking"): {"stake", "unstake", "harvest"},
