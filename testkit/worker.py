@@ -7,6 +7,7 @@ import queue
 import signal
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import threading
 import time
@@ -14,6 +15,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import IO, Any, TypeVar
 
 T = TypeVar("T")
@@ -72,7 +74,14 @@ def shared_worker() -> Worker:
 def _surroundings() -> dict[str, str]:
     """What decides which tools and plugins the child finds. pytest rewrites its own variable per test."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
-    return environment | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    return environment | {"PYTHONPATH": os.pathsep.join(_search_path())}
+
+
+def _search_path() -> list[str]:
+    """Ours, with the standard library first: pytest puts a test's folder, and so a `token.py`, before it."""
+    library = Path(sysconfig.get_path("stdlib"))
+    standard = (library, library / "lib-dynload")
+    return sorted(map(os.path.abspath, sys.path), key=lambda folder: Path(folder) not in standard)
 
 
 class _Child:

@@ -32,7 +32,7 @@ class MoveCompiler:
     def __init__(self, library: Path) -> None:
         self._process = JsonLinesProcess(
             "the Move compiler",
-            (sys.executable, "-m", f"{__package__}.compiler_worker", library),
+            (sys.executable, "-P", "-m", f"{__package__}.compiler_worker", library),
             time_limit=TIME_LIMIT,
             environment={"RUST_BACKTRACE": "0", "NO_COLOR": "1"},
         )
