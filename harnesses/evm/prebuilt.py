@@ -60,7 +60,7 @@ def _from_json(document: Json, path: Path, name: str | None) -> tuple[str, str, 
 
 def _choose(listed: Json, path: Path, name: str | None) -> Json:
     """`--combined-json` lists by `file:Name`, and the standard JSON by file and then by name."""
-    contracts = {}
+    contracts: dict[str, Json] = {}
     for key, entry in listed.items():
         flat = "bin" in entry or "abi" in entry
         contracts |= {key: entry} if flat else {f"{key}:{inner}": each for inner, each in entry.items()}
@@ -98,7 +98,8 @@ def _describe(name: str, form: str, code: str, abi: list[Json]) -> Prebuilt:
     kinds: dict[str, list[Json]] = {"function": [], "event": [], "error": [], "constructor": []}
     for entry in abi:
         kinds.get(entry.get("type", "function"), []).append(entry)
-    methods, events, unusable, opaque = [], [], {}, []
+    methods, unusable, opaque = [], {}, []
+    events: list[EventSignature] = []
     uses = Counter(map(name_in, kinds["function"]))
     for entry in kinds["function"]:
         known_as = _signature(entry) if uses[entry["name"]] > 1 else entry["name"]

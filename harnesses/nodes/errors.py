@@ -16,7 +16,9 @@ class CommandFailed(NodeError):
 def require_clients(*modules: str) -> None:
     for module in modules:
         if find_spec(module) is None:
-            raise Unavailable(f"nodes need the package `{module}`; run `pip install 'proofforge[nodes]'`")
+            raise Unavailable(
+                f"nodes need the package `{module}`; in a clone of ProofForge, run `pip install '.[nodes]'`"
+            )
 
 
 def describe(error: BaseException) -> str:
