@@ -11,6 +11,7 @@ from proofforge.compiler import records
 from proofforge.compiler.diagnostics import UsageError
 from proofforge.compiler.folders import replace_folder
 from proofforge.compiler.interface import Interface
+from proofforge.compiler.recursion import default_recursion
 from proofforge.compiler.values import Json
 
 MANIFEST: Final = "proof-forge-artifact.json"
@@ -74,7 +75,8 @@ def read_artifact(path: Path) -> Artifact:
     """Reads an output folder, given as itself or as its manifest, and checks every file's checksum."""
     manifest_path = path / MANIFEST if path.is_dir() else path
     try:
-        manifest = json.loads(manifest_path.read_text(encoding="utf-8-sig"))
+        with default_recursion():
+            manifest = json.loads(manifest_path.read_text(encoding="utf-8-sig"))
         if (version := manifest.pop("schemaVersion")) != SCHEMA_VERSION:
             raise ValueError(f"this release reads schemaVersion {SCHEMA_VERSION}, not {version}")
         files = {
@@ -92,7 +94,7 @@ def read_artifact(path: Path) -> Artifact:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
     except KeyError as error:
         raise UsageError(f"{manifest_path} is not a ProofForge artifact: it has no {error}") from None
-    except (ValueError, TypeError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(f"{manifest_path} is not a usable artifact: {error}") from None
 
 

@@ -10,6 +10,7 @@ from typing import Final
 from proofforge.compiler import types as t
 from proofforge.compiler.artifact import Artifact
 from proofforge.compiler.interface import Method
+from proofforge.compiler.recursion import default_recursion
 from proofforge.compiler.values import Json
 
 OURS: Final = "ProofForge"
@@ -78,7 +79,8 @@ def read_text(path: Path, key: str = "artifact") -> str:
 
 def parse_json(text: str, path: Path, key: str = "artifact") -> Json:
     try:
-        return json.loads(text)
+        with default_recursion():
+            return json.loads(text)
     except json.JSONDecodeError as error:
         raise BadArtifact(f"{path}:{error.lineno}:{error.colno} is not JSON: {error.msg}", key=key) from None
     except (RecursionError, ValueError):

@@ -12,6 +12,7 @@ from typing import Final, TypeAlias
 from proofforge.compiler.artifact import json_file
 from proofforge.compiler.clients.document import SCHEMA_VERSION
 from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.recursion import default_recursion
 from proofforge.compiler.values import Json, suggestion
 
 Generator: TypeAlias = Callable[[Json], Mapping[str, str]]
@@ -53,7 +54,8 @@ def _run_program(program: str, time_limit: float, document: Json) -> Mapping[str
         complaint = done.stderr.decode(errors="replace").strip()[-_COMPLAINT_CHARACTERS:]
         raise GeneratorFailed(f"{program} ended with status {done.returncode}\n{complaint}".strip())
     try:
-        return _files(json.loads(done.stdout.decode("utf-8-sig")))
+        with default_recursion():
+            return _files(json.loads(done.stdout.decode("utf-8-sig")))
     except (ValueError, RecursionError) as error:
         raise GeneratorFailed(f"{program} gave an answer that cannot be read: {error}") from None
 

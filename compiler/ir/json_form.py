@@ -27,7 +27,8 @@ def parse_module(source: str, file: str) -> Module:
     try:
         if len(source) > MAX_IR_JSON_BYTES:
             raise ValueError(f"it is longer than {MAX_IR_JSON_BYTES:,} bytes")
-        document = json.loads(source)
+        with deep_recursion():
+            document = json.loads(source)
         if not isinstance(document, dict) or document.keys() != {"schemaVersion", "module"}:
             raise ValueError("expected an object with `schemaVersion` and `module`")
         if (version := document["schemaVersion"]) != SCHEMA_VERSION:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from proofforge.compiler import types as t
 from proofforge.compiler.interface import EventField
+from proofforge.compiler.recursion import default_recursion
 from proofforge.compiler.values import Json, Value
 
 _DECIMAL = re.compile(r"0|[1-9][0-9]{0,77}")
@@ -94,7 +95,8 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
 
 def parse(text: bytes | str) -> Json:
     try:
-        return _DECODER.decode(text if isinstance(text, str) else text.decode())
+        with default_recursion():
+            return _DECODER.decode(text if isinstance(text, str) else text.decode())
     except (ValueError, RecursionError):
         raise Undecodable(f"expected JSON, found {brief(text)}") from None
 

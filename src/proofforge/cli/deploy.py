@@ -14,6 +14,7 @@ from proofforge.compiler import pipeline
 from proofforge.compiler import types as t
 from proofforge.compiler.artifact import Artifact
 from proofforge.compiler.diagnostics import UsageError
+from proofforge.compiler.recursion import default_recursion
 from proofforge.compiler.values import BadValue, Json, Value, from_named
 from proofforge.harnesses.nodes.addresses import addresses_in
 from proofforge.harnesses.nodes.deployment import Deployer, find_deployer
@@ -129,8 +130,9 @@ def _parse(name: str, type_: t.Type | None, text: str) -> Json:
     if not isinstance(type_, t.BoolType | t.StructType | t.ArrayType):
         return text
     try:
-        return json.loads(text)
-    except ValueError as error:
+        with default_recursion():
+            return json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"--arg {name}: a {type_} is written in JSON: {error}") from None
 
 
