@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-SUITES = ("evm", "solana", "near", "speed")
+SUITES = ("evm", "solana", "near", "speed", "verification")
 
 
 def main() -> None:

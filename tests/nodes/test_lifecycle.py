@@ -133,7 +133,7 @@ def test_a_missing_anvil_names_the_command(tmp_path, monkeypatch):
 
 
 def test_a_missing_client_names_the_extra():
-    with pytest.raises(Unavailable, match=r"pip install 'proofforge\[nodes\]'"):
+    with pytest.raises(Unavailable, match=r"pip install '\.\[nodes\]'"):
         errors.require_clients("json", "no_such_client")
 
 
