@@ -1,4 +1,4 @@
-"""A branch that only assigns a local to itself."""
+"""Branches that only assign a local to itself."""
 
 from proofforge import Contract, u64, view
 
@@ -8,4 +8,9 @@ class IdleBranch(Contract):
     def same(self, taken: bool, x: u64) -> u64:
         if taken:
             x = x
+        if not taken:
+            other = x
+            x = other
+        if x > 1:
+            x, x = x, x if True else 1
         return x

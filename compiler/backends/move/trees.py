@@ -187,7 +187,7 @@ def _effects(statement: s.Stmt) -> Effects:
 
 
 def _assigns_to_itself(statement: s.Stmt) -> bool:
-    """Sui's compiler drops such a statement late, and panics if that leaves a branch empty."""
+    """A conversion that Move does not need leaves one behind. idle_copies.py says why it has to go."""
     return isinstance(statement, s.Assign) and statement.operands == tuple(map(s.Name, statement.targets))
 
 
