@@ -101,7 +101,7 @@ class CosmWasmChain(Chain):
             return Outcome(fault=execution.aborted, cost=cost)
         try:
             match execution.reply:
-                case {"error": str(name), **rest} if not rest:
+                case {"error": str(name), **rest} if name and not rest:
                     return Outcome(failure=name, cost=cost)
                 case {"ok": answer, **rest} if not rest and entry == "query":
                     return Outcome(contract.codec.result(method, wasmd.read_binary(answer)), cost=cost)

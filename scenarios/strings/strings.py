@@ -59,4 +59,3 @@ class Strings(Contract):
         assert reason != 7, "too low"
         assert reason != 8, "404"
         assert reason != 9, " padded "
-        assert reason != 10, ""

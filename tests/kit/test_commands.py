@@ -74,7 +74,7 @@ def test_bad_usage_is_status_2(cli, line, cause):
 
 
 def test_a_fault_of_ours_is_status_3_with_its_traceback(cli, monkeypatch):
-    monkeypatch.setattr(pipeline, "load_contract", lambda path: 1 // 0)
+    monkeypatch.setattr(pipeline, "load_contract", lambda *_: 1 // 0)
     answer = cli("check", "bank.py")
     assert (answer.status, "ZeroDivisionError" in answer.err) == (3, True)
 

@@ -67,7 +67,7 @@ def test_from_init_to_a_report(package, tmp_path):
     assert len(list(project.glob("build/MyToken/*/proof-forge-artifact.json"))) == 6
     assert run(proofforge, "build", "my_token.py", cwd=project).count("up to date") == 6
     run(proofforge, "generate", "my_token.py", "--lang", "typescript", "-o", "client", cwd=project)
-    assert list(project.glob("client/*.ts"))
+    assert list(project.glob("client/**/*.ts"))
     run(proofforge, "report", "-o", "report", "--strict", cwd=project)
     [scenario] = json.loads((project / "report" / "report.json").read_text())["scenarios"]
     assert [each["status"] for each in scenario["runs"]] == ["passed"] * 6

@@ -23,6 +23,7 @@ from proofforge.compiler.backends.wasm.tree import Code, Node
 from proofforge.compiler.backends.wasm.worst_case import worst_totals
 from proofforge.compiler.diagnostics import Diagnostic, UsageError
 from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Event, Function, FunctionKind, Module
 from proofforge.compiler.targets.cosmwasm import ADDRESS_BYTES
@@ -194,9 +195,15 @@ class CosmWasmBridge(Bridge):
 
     def refusals(self) -> Iterator[Diagnostic]:
         hint = "emit fewer or smaller events, make fewer payments, or return less"
-        return total_refusals(
+        yield from total_refusals(
             self.unit, "response_bytes", "bytes of response", self._answer_bytes, _MOST_ANSWER_BYTES, hint
         )
+        context = self.unit.context
+        for function in context.unoptimized.functions:
+            for statement in walk.statements(function.body):
+                if isinstance(statement, n.Assert | n.Fail) and not statement.failure:
+                    message = "the VM takes an empty error for no error"
+                    yield context.name_clash(message, statement.span, "give the failure a name")
 
 
 def _event_pieces(event: Event, values: list[Node]) -> list[Piece]:
