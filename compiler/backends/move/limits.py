@@ -66,8 +66,7 @@ def _hidden_locals(operands: tuple[s.Expr, ...]) -> tuple[int, bool]:
     count, last_branching = 0, -1
     for at, node in enumerate(operands):
         inner, branches = _hidden_locals(node.operands)
-        lends = isinstance(node, s.Select) or (isinstance(node, s.Prefix) and node.symbol == s.BORROW)
-        count += inner + s.branches(node) + (lends and not isinstance(node.operands[0], s.Name | s.Select))
+        count += inner + s.needs_hidden_local(node)
         last_branching = at if branches or s.branches(node) else last_branching
     return count + max(last_branching, 0), last_branching >= 0
 

@@ -247,6 +247,12 @@ def branches(node: Expr) -> bool:
     return isinstance(node, Choice) or (isinstance(node, Infix) and node.symbol in SHORT_CIRCUITS)
 
 
+def needs_hidden_local(node: Expr) -> bool:
+    """Whether Move's compilers put the node's value, or the temporary that it borrows, in a local."""
+    lends = isinstance(node, Select) or (isinstance(node, Prefix) and node.symbol == BORROW)
+    return branches(node) or (lends and not isinstance(node.operands[0], Name | Select))
+
+
 def names_changed_in_part(statement: Stmt) -> list[str]:
     """The locals that the statement itself stores into or lends for writing."""
     places = [t for t in terms(statement.operands) if isinstance(t, Prefix) and t.symbol == BORROW_MUT]

@@ -129,14 +129,16 @@ class _Hole:
     """Whether it is itself lent out while other operands run."""
 
     in_place: bool = False
-    """Whether it is in the place of a store. Sui's compiler borrows a place that branches before it
-    works out the value, which then could not read what the place lies in."""
+    """Whether it is in the place of a store. If a place needs a hidden local, Sui's compiler borrows it
+    before it works out the value, which then could not read what the place lies in."""
 
     def takes(self, value: s.Expr, effects: Effects) -> bool:
         if self.fixed or self.lent & effects.reads or (self.lazy and (effects.failures or effects.changes)):
             return False
         terms = list(s.terms((value,)))
-        return len(terms) <= MAX_TERMS and not (self.in_place and any(map(s.branches, terms)))
+        if self.in_place and any(map(s.needs_hidden_local, terms)):
+            return False
+        return len(terms) <= MAX_TERMS
 
 
 def substitute(node: s.Expr, values: dict[str, s.Expr]) -> s.Expr:
