@@ -1,15 +1,10 @@
 """One seeded fuzzing run: draws cases with hypothesis, judges each, and keeps the tally and the findings."""
 
 import functools
-import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
-
-import hypothesis
-from hypothesis import strategies as st
 
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
@@ -20,35 +15,8 @@ from proofforge.testkit.reference import ReferenceChain
 from proofforge.testkit.scenario.script import Deployment
 from proofforge.testkit.wording import Wording
 
-Drawn = TypeVar("Drawn")
-
 _MOST_STATEMENTS = 20_000
 """A longer call is slow here, and would differ on a chain only by running out of gas."""
-
-
-def draw_forever(strategy: st.SearchStrategy[Drawn], seed: int, at_once: int = 5) -> Iterator[Drawn]:
-    """Hypothesis remembers every example of a run, so many short runs keep memory flat."""
-    for batch in itertools.count():
-        yield from _draw_batch(strategy, seed * 1_000_003 + batch, at_once)
-
-
-def _draw_batch(strategy: st.SearchStrategy[Drawn], seed: int, size: int) -> list[Drawn]:
-    drawn: list[Drawn] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=size + 1,
-        phases=[hypothesis.Phase.generate],
-        database=None,
-        deadline=None,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(strategy)
-    def collect(example: Drawn) -> None:
-        drawn.append(example)
-
-    collect()
-    return drawn[1:] or drawn  # The first is always the plainest possible.
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from proofforge.compiler.diagnostics import CompilerFault, Refusal
 from proofforge.compiler.manifest import describe_interface
 from proofforge.compiler.targets.model import Options
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Clock
-from proofforge.testkit.fuzz.campaign import Campaign, draw_forever
+from proofforge.testkit.fuzz.campaign import Campaign
+from proofforge.testkit.fuzz.draws import draw_forever
 from proofforge.testkit.fuzz.programs.contracts import random_contract
 from proofforge.testkit.fuzz.programs.schema import Flavour
 from proofforge.testkit.fuzz.strategies import Values, call_sequences

@@ -18,7 +18,8 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.targets.model import Options
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock, Inapplicable
-from proofforge.testkit.fuzz.campaign import Campaign, draw_forever
+from proofforge.testkit.fuzz.campaign import Campaign
+from proofforge.testkit.fuzz.draws import draw_forever
 from proofforge.testkit.fuzz.strategies import ACTORS, Values, call_sequences
 from proofforge.testkit.fuzz.trial import Case, OnChain, compile_source
 from proofforge.testkit.runner import ScenarioRunner

@@ -1,5 +1,6 @@
 """The fuzzer is quiet on the product, repeatable, and finds, shrinks and blames a planted fault."""
 
+import importlib
 import itertools
 import re
 import tomllib
@@ -7,11 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from hypothesis import strategies as st
 
 from proofforge.cli import dispatch
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import operators, rewrite
 from proofforge.compiler.passes import manager
+from proofforge.testkit.fuzz.draws import draw_forever
 from proofforge.testkit.fuzz.programs.schema import Flavour
 from proofforge.testkit.fuzz.random_contracts import random_cases
 
@@ -45,6 +48,18 @@ def test_a_seed_repeats_its_contracts_and_calls():
         return [(c.source, c.steps) for _, c in itertools.islice(random_cases(list(Flavour), {}, seed), 4)]
 
     assert draw(1) == draw(1) != draw(2)
+
+
+def test_a_seed_does_not_depend_on_what_is_imported(tmp_path, monkeypatch):
+    def draw():
+        return list(itertools.islice(draw_forever(st.tuples(*[st.integers(0, 10**6)] * 50), 1), 20))
+
+    before = draw()
+    (tmp_path / "numbers_of_mine.py").write_text(f"NUMBERS = {list(range(500_000, 500_200))}")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("numbers_of_mine")
+    importlib.import_module("proofforge.compiler.backends.solana.backend")
+    assert draw() == before and len(set(before)) == 20
 
 
 def test_random_contracts_agree_on_every_target(capsys, tmp_path):
