@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 PACKAGE = "proofforge.compiler.backends"
@@ -53,14 +54,23 @@ def seeded(fault: Fault) -> Iterator[None]:
             bytecode.unlink()
         genuine = _unload(family)
         package.__path__ = [folder, *real_path]
+        # pytest's loader would go on answering `importlib.resources` from the copy, once that is deleted.
+        sys.meta_path.insert(0, _CopyFinder)
         try:
             yield
         finally:
+            sys.meta_path.remove(_CopyFinder)
             package.__path__ = real_path
             _unload(family)
             sys.modules.update(genuine)
             if f"{PACKAGE}.{family}" in genuine:
                 setattr(package, family, genuine[f"{PACKAGE}.{family}"])
+
+
+class _CopyFinder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        return PathFinder.find_spec(name, path, target) if name.startswith(f"{PACKAGE}.") else None
 
 
 def _unload(family: str) -> dict[str, object]:

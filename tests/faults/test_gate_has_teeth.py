@@ -1,14 +1,18 @@
 """Every seeded fault is caught, and every backend has enough of them."""
 
+import pkgutil
+import sys
+
 import pytest
 
+from proofforge.compiler import pipeline
 from proofforge.compiler.targets.registry import find_target
 from proofforge.harnesses.protocol import Unavailable
 from proofforge.harnesses.registry import find_executor
 from proofforge.testkit.execution import Execution
 from tests.faults import runner
 from tests.faults.runner import CHAINS, faults_of, hunt
-from tests.faults.seeding import Fault
+from tests.faults.seeding import PACKAGE, Fault, seeded
 
 SEEDED = [pytest.param(chain, f, id=f"{chain}-{f.name}") for chain in CHAINS for f in faults_of(chain)]
 
@@ -39,3 +43,16 @@ def test_the_fault_is_caught(chain, fault):
 def test_a_patch_that_changes_no_trace_earns_no_credit(monkeypatch, old, new, result):
     monkeypatch.setattr(runner, "CORPUS", {"counter": runner.CORPUS["counter"]})
     assert hunt("near", Fault("harmless", "wasm/near.py", old, new)).result == result
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+def test_the_genuine_backend_reads_its_own_files_after_a_fault(chain):
+    module = pipeline.load_contract(runner.BUILT_IN_CORPUS / "token" / "token.py")
+    before, fault = pipeline.build(module, chain).artifact.files, faults_of(chain)[0]
+    with seeded(fault):
+        pkgutil.resolve_name(find_target(chain).backend)
+    for name in [name for name in sys.modules if name.startswith(PACKAGE)]:
+        for value in vars(sys.modules[name]).values():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
+    assert pipeline.build(module, chain).artifact.files == before
