@@ -134,7 +134,8 @@ def _finding(finding: Finding) -> Json:
 
 def _bound(bound: CostBound) -> Json:
     terms = [{"name": term.name, "unit": term.unit, "count": term.count} for term in bound.terms]
-    return {"bound": bound.total, "assumptions": list(bound.assumptions), **_given({"terms": terms})}
+    optional = _given({"terms": terms, "callsOut": bound.calls_out})
+    return {"bound": bound.total, "assumptions": list(bound.assumptions), **optional}
 
 
 def _given(fields: Mapping[str, Json]) -> dict[str, Json]:

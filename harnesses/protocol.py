@@ -83,6 +83,8 @@ class Outcome:
     """Out of gas, a trap or an undecodable reply. It matches no expectation and no other outcome."""
     cost: int | None = None
     allocator: AllocatorCounters | None = None
+    peer_cost: int = 0
+    """The part of `cost` that was spent in the contracts that this one called."""
 
     def agrees_with(self, other: "Outcome") -> bool:
         """Whether the traces are equal. Costs and counters only ride along."""

@@ -29,9 +29,7 @@ def render_inferred(document: Json) -> str:
     effects = [(name, ", ".join(ids) or "none") for name, ids in document["effects"].items()]
     parts, costs = [table(("function", "effects"), effects)], document["costs"]
     if methods := list(dict.fromkeys(method for bounds in costs.values() for method in bounds)):
-        rows = [
-            (method, *(_figure(bounds[method]["bound"]) for bounds in costs.values())) for method in methods
-        ]
+        rows = [(method, *(_figure(bounds.get(method)) for bounds in costs.values())) for method in methods]
         parts.append(table(("worst case", *costs), rows, figures=range(1, len(costs) + 1)))
         assumed = (
             f"{target}: {text}"
@@ -43,8 +41,10 @@ def render_inferred(document: Json) -> str:
     return "\n\n".join(parts)
 
 
-def _figure(bound: int | None) -> str:
-    return "no bound" if bound is None else f"{bound:,}"
+def _figure(cost: Json) -> str:
+    if cost is None or cost["bound"] is None:
+        return "no bound"
+    return f"{cost['bound']:,}" + " + peers" * cost.get("callsOut", False)
 
 
 def _details(claim: Json) -> Iterator[str]:

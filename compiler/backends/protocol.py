@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from proofforge.compiler import types as t
 from proofforge.compiler.diagnostics import Diagnostic, Span
@@ -99,6 +99,8 @@ class CostBound:
     """None if the code has no static bound."""
     assumptions: tuple[str, ...] = ()
     terms: tuple["CostTerm", ...] = ()
+    calls_out: bool = False
+    """It calls other contracts. What they spend, which is `Outcome.peer_cost`, comes on top."""
 
     @property
     def total(self) -> int | None:
@@ -119,5 +121,10 @@ class CostTerm:
 Backend: TypeAlias = Callable[[Module, BuildContext], BackendOutput]
 """Gets a verified module that has only what the target supports. May raise `Refusal`."""
 
+DEPLOYMENT: Final = "__init__"
+
 CostModel: TypeAlias = Callable[[Module, BuildContext], Mapping[str, CostBound]]
-"""Gets what the backend gets, and bounds each entry and view, by its public name."""
+"""Gets what the backend gets, and bounds each entry and view, by its public name.
+
+It may bound what a deployment costs too, as `DEPLOYMENT`.
+"""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from proofforge.compiler import pipeline
-from proofforge.compiler.backends.protocol import CostBound
+from proofforge.compiler.backends.protocol import DEPLOYMENT, CostBound
 from proofforge.compiler.claims.results import Grade, Verdict
 from proofforge.compiler.diagnostics import Diagnostic, Refusal, UsageError
 from proofforge.compiler.ir.claims import CostLimit
@@ -40,8 +40,8 @@ class Costs:
             return Verdict(
                 claim, Grade.UNKNOWN, _METHOD, note=self._refusals.get(name, f"`{name}` has no cost model")
             )
-        if method is None or (bound := self.bounds[name].get(method)) is None:
-            return Verdict(claim, Grade.UNKNOWN, _METHOD, note="the cost of a deployment is not bounded")
+        if (bound := self.bounds[name].get(method or DEPLOYMENT)) is None:
+            return Verdict(claim, Grade.UNKNOWN, _METHOD, note=f"`{name}` does not bound a deployment")
         if bound.total is None:
             return Verdict(
                 claim, Grade.UNKNOWN, _METHOD, note=f"it has no bound: {'; '.join(bound.assumptions)}"
@@ -52,7 +52,9 @@ class Costs:
         note = f"the bound is {bound.total:,} {target.cost_unit}" + (
             f", which is {excess:,} more" * (excess > 0)
         )
-        grade = Grade.REFUTED if excess > 0 else Grade.PROVED
+        grade = Grade.REFUTED if excess > 0 else Grade.UNKNOWN if bound.calls_out else Grade.PROVED
+        if bound.calls_out:
+            note += "; what the contracts that it calls spend comes on top, and is not known"
         return Verdict(claim, grade, _METHOD, assumptions, note, evidence={"bound": bound.total})
 
     def warnings(self) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Checks the measured costs against the scenarios' budgets and against the backend's static bounds."""
 
 from proofforge.compiler import pipeline
+from proofforge.compiler.backends.protocol import DEPLOYMENT
 from proofforge.harnesses.protocol import Call
 from proofforge.harnesses.registry import Role
 from proofforge.testkit.gate.corpus import Corpus, Trial
@@ -36,17 +37,18 @@ def check_bounds(corpus: Corpus) -> Verdict:
         builds = runner.build(corpus.target, runner.recipe(), optimize=trial.settings.optimize)
         bounds = {name: pipeline.cost_bounds(built) or {} for name, built in builds.items()}
         for step, outcome in zip(runner.subject.script.steps, trial.trace, strict=False):
-            if not isinstance(step, Call) or outcome.cost is None:
+            if outcome.cost is None:
                 continue
-            bound, where = bounds[step.to].get(step.method), f"{trial}: `{step.method}`"
-            if bound is None:
+            contract, method = (step.to, step.method) if isinstance(step, Call) else (step.name, DEPLOYMENT)
+            bound, where = bounds[contract].get(method), f"{trial}: `{method}`"
+            if bound is None and method != DEPLOYMENT:
                 problems[where] = "is not in the cost model's answer"
-            elif bound.total is None:
+            elif bound is None or bound.total is None:
                 unbounded += 1
             else:
                 bounded += 1
-                if outcome.cost > bound.total:
-                    problems[where] = f"cost {outcome.cost:,}, above its bound of {bound.total:,}"
+                if (cost := outcome.cost - outcome.peer_cost * bound.calls_out) > bound.total:
+                    problems[where] = f"cost {cost:,}, above its bound of {bound.total:,}"
     listed = [f"{where} {what}" for where, what in problems.items()]
     evidence = f"{bounded:,} calls held against their bounds; {unbounded:,} have none"
     return Verdict("static cost bounds", evidence, listed if bounded else [*listed, "no call was bounded"])
