@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-SUITES = ("evm", "solana", "near", "speed", "verification")
+SUITES = ("evm", "solana", "near", "speed", "verification", "bounds")
 
 
 def main() -> None:

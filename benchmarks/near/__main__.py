@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean
 from unittest.mock import patch
 
-from benchmarks.near.peers import SETUP, build_peers
+from benchmarks.near.peers import build_peers
 from benchmarks.subjects import load_subject, require_reference_trace
 from benchmarks.tables import HARNESS_HEADER, harness_row, header, row
 from proofforge.compiler import pipeline
@@ -124,10 +124,8 @@ def main() -> None:
     try:
         executor = open_executor(find_executor(TARGET, parser.parse_args().executor))
         peers = build_peers()
-    except Unavailable as missing:
-        sys.exit(str(missing))
-    except tools.InstallFailed as error:
-        sys.exit(f"{error}\n\n{SETUP}")
+    except (Unavailable, tools.InstallFailed) as error:
+        sys.exit(str(error))
     contests = [hold_contest(name, code, executor) for name, code in peers.items()]
     print(f"Run on {executor.version()}. Both builds of every contract gave the reference's trace.")
     for title, table in (

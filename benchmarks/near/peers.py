@@ -1,5 +1,6 @@
 """Builds the near-sdk contracts as `cargo near build` would: its profile, its flag, then `wasm-opt -O`."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -7,10 +8,19 @@ from proofforge.harnesses import tools
 from proofforge.harnesses.tools.recipes import run_installer
 
 TRIPLE = "wasm32-unknown-unknown"
-SETUP = (
-    f"The near-sdk peers need Rust 1.95 or later with the {TRIPLE} target, and binaryen, on PATH:\n"
-    f"  micromamba create -p DIR -c conda-forge rust rust-std-{TRIPLE} binaryen"
-)
+TOOLCHAIN = ("rust==1.96.0", f"rust-std-{TRIPLE}==1.96.0", "binaryen")
+
+
+def install_toolchain() -> Path:
+    """From conda-forge, once. Returns the folder of its programs."""
+    prefix = tools.cache_root() / "benchmarks" / "-".join(TOOLCHAIN).replace("==", "-")
+    if not (complete := prefix / "complete").exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix)]
+        run_installer([*create, "--override-channels", "--channel", "conda-forge", *TOOLCHAIN], prefix.parent)
+        complete.touch()
+    return prefix / "bin"
 
 
 def build_peers() -> dict[str, bytes]:
@@ -18,8 +28,11 @@ def build_peers() -> dict[str, bytes]:
     folder = tools.cache_root() / "benchmarks" / "near-sdk"
     sources = Path(__file__).with_name("near_sdk")
     shutil.copytree(sources, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target"))
-    build = ["cargo", "build", "--release", "--examples", "--target", TRIPLE, "--target-dir", "target"]
-    run_installer(build, folder, {"RUSTFLAGS": "--cfg near"})
+    programs = install_toolchain()
+    cargo, wasm_opt = str(programs / "cargo"), str(programs / "wasm-opt")
+    build = [cargo, "build", "--release", "--examples", "--target", TRIPLE, "--target-dir", "target"]
+    search_path = f"{programs}{os.pathsep}{os.environ['PATH']}"
+    run_installer(build, folder, {"RUSTFLAGS": "--cfg near", "PATH": search_path})
     features = ["--enable-bulk-memory", "--enable-sign-ext", "--enable-nontrapping-float-to-int"]
     built = {}
     for source in sorted((sources / "src").glob("*.rs")):
@@ -27,6 +40,6 @@ def build_peers() -> dict[str, bytes]:
             plain = folder / "target" / TRIPLE / "release" / "examples" / f"{source.stem}.wasm"
             optimised = folder / plain.name
             if not optimised.exists() or optimised.stat().st_mtime < plain.stat().st_mtime:
-                run_installer(["wasm-opt", "-O", *features, str(plain), "-o", str(optimised)], folder)
+                run_installer([wasm_opt, "-O", *features, str(plain), "-o", str(optimised)], folder)
             built[source.stem] = optimised.read_bytes()
     return built
