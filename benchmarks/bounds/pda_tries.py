@@ -1,0 +1,111 @@
+"""Solana's costs without the luck of PDAs: what each call would cost if every first try succeeded.
+
+The runtime does not say which addresses a program derived. So a twin of each program, which also logs
+every bump that it is given, takes the same steps on a second chain. Only the bumps come from the twin.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Final
+
+from solders.instruction import Instruction as ChainInstruction
+from solders.keypair import Keypair
+
+from proofforge.compiler.artifact import Artifact
+from proofforge.compiler.backends.solana.sbpf.elf import write_elf
+from proofforge.compiler.backends.solana.sbpf.parser import parse
+from proofforge.compiler.pipeline import Build
+from proofforge.harnesses.protocol import MAIN, Call, Chain, Deploy, Executor, Outcome
+from proofforge.harnesses.solana.chain import SolanaChain
+from proofforge.harnesses.solana.cluster import Receipt
+from proofforge.harnesses.solana.litesvm import LiteSvmCluster, LiteSvmExecutor
+
+PDA_TRY: Final = 1_500
+
+_FIRST_BUMP: Final = 255
+_BUMP_LOG: Final = "Program log: 0x"
+_DERIVE: Final = "call sol_try_find_program_address"
+_DERIVE_AND_LOG: Final = f"""
+derive_and_log:
+    mov64 r6, r5
+    {_DERIVE}
+    ldxb r1, [r6+0]
+    call sol_log_64_
+    exit
+"""
+
+
+class FirstTryChain(Chain):
+    """`Outcome.cost` lacks the called contract's own tries after the first. Its peers' stay in."""
+
+    def __init__(self, twins: dict[bytes, Artifact], contracts: Sequence[str]) -> None:
+        self._twins = twins
+        self._cluster = _RecordingCluster()
+        self._real, self._twin = LiteSvmExecutor().start(contracts), SolanaChain(self._cluster, contracts)
+        self.bumps: list[int] = []
+        """Of the last step."""
+
+    def deploy(self, step: Deploy) -> Outcome:
+        twin = replace(step, artifact=self._twins[step.artifact.code])
+        return self._without_retries(self._real.deploy(step), self._twin.deploy(twin))
+
+    def call(self, step: Call) -> Outcome:
+        return self._without_retries(self._real.call(step), self._twin.call(step))
+
+    def snapshot(self) -> object:
+        return self._real.snapshot(), self._twin.snapshot()
+
+    def restore(self, snapshot: object) -> None:
+        assert isinstance(snapshot, tuple)
+        self._real.restore(snapshot[0])
+        self._twin.restore(snapshot[1])
+
+    def _without_retries(self, real: Outcome, twin: Outcome) -> Outcome:
+        self.bumps = list(_own_bumps(self._cluster.logs))
+        if real.cost is None or real.fault is not None:
+            return real
+        if not real.agrees_with(twin):
+            return replace(real, fault=f"the twin that logs its bumps did otherwise: {twin}")
+        return replace(real, cost=real.cost - PDA_TRY * sum(_FIRST_BUMP - bump for bump in self.bumps))
+
+
+class FirstTryExecutor(Executor):
+    """Runs the given builds, and no others."""
+
+    def __init__(self, builds: Iterable[Build]) -> None:
+        self._twins = {built.artifact.code: _logging_bumps(built) for built in builds}
+
+    def version(self) -> str:
+        return LiteSvmExecutor().version()
+
+    def start(self, contracts: Sequence[str] = (MAIN,)) -> FirstTryChain:
+        return FirstTryChain(self._twins, contracts)
+
+
+class _RecordingCluster(LiteSvmCluster):
+    def __init__(self) -> None:
+        super().__init__()
+        self.svm = self.svm.with_log_bytes_limit(None)
+        self.logs: Sequence[str] = ()
+
+    def submit(self, instructions: Sequence[ChainInstruction], payer: Keypair, commit: bool) -> Receipt:
+        receipt = super().submit(instructions, payer, commit)
+        self.logs = receipt.logs
+        return receipt
+
+
+def _logging_bumps(built: Build) -> Artifact:
+    artifact = built.artifact
+    text = built.output.assembly().replace(_DERIVE, "call derive_and_log") + _DERIVE_AND_LOG
+    elf = write_elf(parse(text, {}), int(artifact.details["sbpf"].removeprefix("v")))
+    return replace(artifact, files={**artifact.files, artifact.primary: elf})
+
+
+def _own_bumps(logs: Sequence[str]) -> Iterator[int]:
+    depth = 0
+    for line in logs:
+        if line.startswith(_BUMP_LOG):
+            if depth == 1:
+                yield int(line.removeprefix(_BUMP_LOG).partition(",")[0], 16)
+        elif (verb := line.split()[2:3]) in (["invoke"], ["success"]):
+            depth += 1 if verb == ["invoke"] else -1
