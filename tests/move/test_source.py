@@ -83,6 +83,12 @@ def test_suis_verifier_accepts_the_package_as_it_would_be_published(name):
     assert len(executor(SUI).toolchain.bytecode(sources, artifact.details["module"])) == len(sources)
 
 
+def test_suis_compiler_survives_branches_that_fold_to_an_idle_copy():
+    source = (CORPUS / "found" / "idle_branch.py").read_text(encoding="utf-8")
+    check_calls(build(source, SUI, optimize=False), [("folded", (True, 3, 40), 43), ("same", (False, 3), 3)])
+    assert "*&" not in build(SHOP, SUI, optimize=False).code.decode()
+
+
 @on_both
 def test_products_of_512_bits(target):
     source = """

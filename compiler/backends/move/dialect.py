@@ -84,6 +84,10 @@ class Dialect(ABC):
     def call_details(self, function: FunctionPlan) -> dict[str, Json]:
         """What a client must pass besides the arguments."""
 
+    def finish(self, function: s.Function) -> s.Function:
+        """Steers a finished function round the faults of the dialect's compiler."""
+        return function
+
 
 def state_type(writes: bool) -> str:
     return "&mut State" if writes else "&State"

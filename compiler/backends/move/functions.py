@@ -10,7 +10,6 @@ from proofforge.compiler.backends.move import plan as p
 from proofforge.compiler.backends.move import syntax as s
 from proofforge.compiler.backends.move import values as v
 from proofforge.compiler.backends.move.dialect import Dialect, state_type
-from proofforge.compiler.backends.move.idle_copies import without_idle_copies
 from proofforge.compiler.backends.move.lowering import BodyLowering, handed_on
 from proofforge.compiler.backends.move.names import Namespace, lower_name
 from proofforge.compiler.ir import nodes as n
@@ -40,8 +39,7 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> s.Func
     made = {var.name: var.name for var in variables if "." in var.name}
     made |= dict.fromkeys(_copies_of_caller(function), p.CALLER)
     temporaries = {name for name in made.values() if name != p.CALLER}
-    source = without_idle_copies(function.body)
-    source += (n.Return(),) * walk.falls_through(source)
+    source = function.body + (n.Return(),) * walk.falls_through(function.body)
     body = trees.rebuild(BodyLowering(plan, dialect, names | made, function.role).block(source), temporaries)
     kept = [param.name for param in function.params if param.name in made]
     kept += (name for each in s.statements(body) if isinstance(each, s.Assign) for name in each.targets)
@@ -61,8 +59,8 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> s.Func
     types |= _ambient_types(own)
     declared = scopes.declare(lowered, types)
     if limits.count_locals(declared) > limits.MAX_LOCALS:
-        return scopes.declare(scopes.share_slots(lowered, types), types)
-    return declared
+        declared = scopes.declare(scopes.share_slots(lowered, types), types)
+    return dialect.finish(declared)
 
 
 def _copies_of_caller(function: Function) -> set[str]:

@@ -6,6 +6,7 @@ from proofforge.compiler.backends.move import plan as p
 from proofforge.compiler.backends.move import syntax as s
 from proofforge.compiler.backends.move.dialect import ChainLimits, Dialect, Doorway, state_type
 from proofforge.compiler.backends.move.package import generate_package
+from proofforge.compiler.backends.move.round_trips import hide_round_trips
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Module
@@ -103,6 +104,9 @@ class Sui(Dialect):
 
     def call_details(self, function: p.FunctionPlan) -> dict[str, Json]:
         return {"mutatesState": function.writes, "takesClock": p.CLOCK in function.needs}
+
+    def finish(self, function: s.Function) -> s.Function:
+        return hide_round_trips(function)
 
 
 def generate(module: Module, context: BuildContext) -> BackendOutput:

@@ -189,7 +189,7 @@ def _effects(statement: s.Stmt) -> Effects:
 
 
 def _assigns_to_itself(statement: s.Stmt) -> bool:
-    """A conversion that Move does not need leaves one behind. idle_copies.py says why it has to go."""
+    """A conversion that Move does not need leaves one behind."""
     return isinstance(statement, s.Assign) and statement.operands == tuple(map(s.Name, statement.targets))
 
 
