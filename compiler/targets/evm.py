@@ -42,6 +42,6 @@ TARGET = Target(
     options=(Option("evm.assembler", "builtin", "What turns the Yul into bytecode", ("builtin", "solc")),),
     hints={c.PROMISE: "calls on the EVM are synchronous; declare an `Interface` (`crosscall.invoke`)"},
     cost_unit="gas",
-    cost_model="proofforge.compiler.backends.evm.cost:bounds",
+    cost_model="proofforge.compiler.backends.evm.cost.bounds:bounds",
     max_transaction_cost=2**24,  # EIP-7825
 )

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from proofforge.compiler.artifact import Artifact
 from proofforge.compiler.values import Value
@@ -35,6 +35,8 @@ class Receipt:
     """The recipient and amount of each payment that a contract made and that was not undone."""
     gas: int | None = None
     created: bytes | None = None
+    peer_gas: int = 0
+    """The part of `gas` that would not be due if the contract's peers and payees had spent nothing."""
 
 
 class Machine(ABC):
@@ -80,14 +82,15 @@ class EvmChain(Chain):
         if receipt.created is not None:
             self.book.bind(step.name, address := receipt.created)
         self.codecs = {**self.codecs, address: codec}
-        return self._outcome(receipt, lambda _: None)
+        return replace(self._outcome(receipt, lambda _: None), peer_cost=receipt.peer_gas)
 
     def call(self, step: Call) -> Outcome:
         sender, to = self.book.address(step.caller), self.book.address(step.to)
         codec = self.codecs[to]
         data = codec.calldata(step.method, step.args)
         receipt = self.machine.transact(Transaction(sender, to, data, step.value, step.clock))
-        return self._outcome(receipt, lambda output: codec.result(step.method, output))
+        outcome = self._outcome(receipt, lambda output: codec.result(step.method, output))
+        return replace(outcome, peer_cost=receipt.peer_gas)
 
     def _outcome(self, receipt: Receipt, result: Callable[[bytes], Value | None]) -> Outcome:
         if receipt.halt is not None:

@@ -17,6 +17,7 @@ from proofforge.harnesses.evm.codec import Log
 from proofforge.harnesses.protocol import MAIN, Chain, Clock, Executor
 
 _COINBASE = Address(b"\xc0" * 20)
+_SHA256 = (2).to_bytes(20)
 _BASE_GAS, _CREATE_GAS = 21_000, 32_000
 _TOKEN_GAS, _TOKEN_FLOOR_GAS = 4, 10
 _REFUND_QUOTIENT = 5
@@ -46,6 +47,9 @@ class PyEvmMachine(Machine):
             state.execution_context = _context(self._clock)
         if transaction.value and transaction.value > state.get_balance(sender):
             state.delta_balance(sender, transaction.value)
+        # Whoever sends a transaction has an account, so paying them later does not cost what a new one does.
+        if not state.get_nonce(sender):
+            state.increment_nonce(sender)
         # What the last transaction wrote becomes the original value, and every slot turns cold again.
         state.lock_changes()
         state.clear_transient_storage()
@@ -62,18 +66,23 @@ class PyEvmMachine(Machine):
     def transact(self, transaction: Transaction) -> Receipt:
         computation = self.execute(transaction)
         spent = GAS_LIMIT - computation.get_gas_remaining()
-        spent -= min(computation.get_gas_refund(), spent // _REFUND_QUOTIENT)
-        gas = max(spent, _BASE_GAS + _TOKEN_FLOOR_GAS * calldata_tokens(transaction.data))
+        floor = _BASE_GAS + _TOKEN_FLOOR_GAS * calldata_tokens(transaction.data)
+        gas = max(_refunded(spent, computation.get_gas_refund()), floor)
+        callees = [child for child in computation.children if not _is_hashing(child)]
+        own_refund = computation.get_gas_refund() - sum(child.get_gas_refund() for child in callees)
+        own = max(_refunded(spent - sum(child.get_gas_used() for child in callees), own_refund), floor)
+        peer_gas = max(gas - own, 0)
         if computation.is_error:
             if isinstance(error := computation.error, Revert):
-                return Receipt(computation.output, reverted=True, gas=gas)
+                return Receipt(computation.output, reverted=True, gas=gas, peer_gas=peer_gas)
             return Receipt(halt=f"{type(error).__name__}: {error}", gas=gas)
         logs = tuple(
             Log(address, tuple(topic.to_bytes(32) for topic in topics), bytes(data))
             for address, topics, data in computation.get_log_entries()
         )
         created = transaction.to if transaction.creates else None
-        return Receipt(computation.output, False, None, logs, tuple(_transfers(computation)), gas, created)
+        transfers = tuple(_transfers(computation))
+        return Receipt(computation.output, False, None, logs, transfers, gas, created, peer_gas)
 
     def snapshot(self) -> object:
         self.state.persist()
@@ -87,6 +96,15 @@ class PyEvmMachine(Machine):
 def _context(clock: Clock) -> ExecutionContext:
     height = BlockNumber(clock.height)
     return ExecutionContext(_COINBASE, clock.time, height, 0, Hash32(bytes(32)), GAS_LIMIT, (), 1, 0, 0)
+
+
+def _refunded(spent: int, refund: int) -> int:
+    return spent - min(max(refund, 0), spent // _REFUND_QUOTIENT)
+
+
+def _is_hashing(call: ComputationAPI) -> bool:
+    """Asking the SHA-256 precompile is the contract's own work. Paying its address is not."""
+    return call.msg.is_static and call.msg.code_address == _SHA256
 
 
 def _transfers(computation: ComputationAPI) -> Iterator[tuple[bytes, int]]:

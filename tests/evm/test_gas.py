@@ -115,8 +115,3 @@ def test_a_loop_is_bounded_at_its_limit():
     outcome = deployed(source).call(Call("total", (20,)))
     assert outcome.returns == 190 * 435
     assert outcome.cost <= pipeline.cost_bounds(build(source))["total"].total <= outcome.cost + 500
-
-
-def test_a_call_of_a_peer_has_no_bound():
-    module = pipeline.load_contract(SCENARIOS / "relay" / "relay.py")
-    assert None in [bound.total for bound in pipeline.cost_bounds(pipeline.build(module, "evm")).values()]

@@ -12,6 +12,7 @@ from eth_hash.auto import keccak
 from proofforge.compiler import failures
 from proofforge.compiler import types as t
 from proofforge.compiler.interface import Interface, Method
+from proofforge.compiler.limits import MAX_FAILURE_NAME_BYTES
 from proofforge.compiler.values import Json
 
 WORD: Final = 32
@@ -22,6 +23,7 @@ PANIC_CODES: Final = {
     failures.OUT_OF_BOUNDS: 0x32,
 }
 PANIC, ERROR = "Panic(uint256)", "Error(string)"
+LONGEST_FAILURE: Final = 4 + 2 * WORD + MAX_FAILURE_NAME_BYTES
 _CUSTOM_ERROR = re.compile(r"(?!(Error|Panic)\Z)[A-Za-z_][A-Za-z0-9_]*")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
+from proofforge.compiler.backends.evm import prices
 from proofforge.compiler.backends.evm.assembler.instructions import (
     Instruction,
     Jump,
@@ -14,15 +15,24 @@ from proofforge.compiler.backends.evm.assembler.instructions import (
     Routine,
 )
 from proofforge.compiler.backends.evm.yul.builtins import BUILTINS, HALTING
+from proofforge.compiler.backends.evm.yul.nodes import turns
 
 _HALT, _RETURN, _NEXT = "<halt>", "<return>", "<next>"
 _PUSH, _JUMP, _JUMPI, _JUMPDEST = 3, 8, 10, 1
-_PER_WORD = {"keccak256": 6, "staticcall": 12, "mcopy": 3, "calldatacopy": 3, "codecopy": 3}
+_PER_WORD = {"keccak256": 6, "staticcall": 12} | dict.fromkeys(
+    ("mcopy", "calldatacopy", "codecopy", "extcodecopy", "returndatacopy"), prices.COPIED_WORD
+)
 _PER_LOGGED_BYTE = 8
 _FIXED = {
     "exp": 10 + 50 * 8,  # an exponent is a u64
-    "staticcall": 100 + 60,  # the SHA-256 precompile: a call of a peer has no bound
-    "call": 2600 + 9000 + 25_000 - 2300,  # a payment to a new account, which hands its stipend back
+    "staticcall": prices.WARM + 60,  # it may be of the SHA-256 precompile
+} | dict.fromkeys(("sload", "sstore", "extcodesize", "extcodecopy", "call"), prices.WARM)
+_SURCHARGES = {
+    "sload": prices.COLD_SLOT - prices.WARM,
+    "sstore": prices.COLD_SLOT + prices.FILL - prices.WARM,
+    # It comes before every call of a peer, and pays for the account that the peer delegates to as well.
+    "extcodesize": 2 * prices.COLD_ACCOUNT - prices.WARM,
+    "call": prices.COLD_ACCOUNT - prices.WARM + prices.PAYMENT + prices.NEW_ACCOUNT,
 }
 
 Exits = dict[str, int]
@@ -30,8 +40,10 @@ Exits = dict[str, int]
 
 
 class GasBound:
-    def __init__(self, routines: Mapping[str, Routine]) -> None:
+    def __init__(self, routines: Mapping[str, Routine], surcharges: bool) -> None:
+        """Each access to a slot or an account is at its dearest with `surcharges`, else at its cheapest."""
         self.routines = routines
+        self.surcharges = surcharges
         self._known: dict[tuple[str, int], Exits] = {}
 
     def of(self, name: str, avoiding: Collection[str] = ()) -> int:
@@ -62,8 +74,7 @@ class GasBound:
             match item:
                 case Label(label, trips) if trips is not None and label in last_jump:
                     onward = self._stretch([Label(label), *code[at : last_jump[label] + 1]], extent, avoiding)
-                    turns = extent if trips == "bytes" else _words(extent) if trips == "words" else trips
-                    gas += max(turns - 1, 0) * onward.pop(label, 0)
+                    gas += max(turns(trips, extent) - 1, 0) * onward.pop(label, 0)
                     at = last_jump[label] + 1
                 case Jump(label, conditional):
                     gas += _PUSH + (_JUMPI if conditional else _JUMP)
@@ -73,7 +84,7 @@ class GasBound:
                 case Op(name) if name in HALTING:
                     onward = {_HALT: 0}
                 case _:
-                    gas += _price(item, extent)
+                    gas += _price(item, extent) + self.surcharges * _surcharge(item)
             for way, more in onward.items():
                 reach(way, gas + more)
         return exits
@@ -89,6 +100,12 @@ class GasBound:
         return {_NEXT if way == _RETURN else way: gas for way, gas in exits.items()}
 
 
+def _surcharge(item: Instruction) -> int:
+    if not isinstance(item, Op):
+        return 0
+    return _SURCHARGES.get(item.name, 0) if item.gas is None else item.gas - prices.WARM
+
+
 def _words(size: int) -> int:
     return -(-size // 32)
 
@@ -97,8 +114,6 @@ def _price(item: Instruction, extent: int) -> int:
     """`extent` is that of the routine's call, and stands in for a size that the instruction does not know."""
     if not isinstance(item, Op):
         return _JUMPDEST if isinstance(item, Label) else _PUSH - (item == Push(0))
-    if item.gas is not None:
-        return item.gas
     if item.name not in BUILTINS:
         return _PUSH
     size = extent if item.extent is None else item.extent

@@ -103,12 +103,14 @@ class Builder:
             self.facts.scratch.clear()
         self.do("mstore", address, value)
 
-    def call(self, name: str, *args: Word, results: int = 0, extent: int | None = None) -> tuple[str, ...]:
+    def call(
+        self, name: str, *args: Word, results: int = 0, extent: int | None = None, gas: int | None = None
+    ) -> tuple[str, ...]:
         """A function, or a builtin that runs other code. What it does to storage is the caller's to say."""
         self.settle()
         self.facts.scratch.clear()
         names = tuple(self.fresh() for _ in range(results))
-        call = y.Call(name, args, extent)
+        call = y.Call(name, args, extent, gas)
         self.statements.append(y.Let(names, call) if names else call)
         return names
 

@@ -10,7 +10,7 @@ from proofforge.compiler.backends.evm.abi import WORD
 from proofforge.compiler.backends.evm.lower import codec, peers
 from proofforge.compiler.backends.evm.lower.expressions import Locals
 from proofforge.compiler.backends.evm.lower.memory import Ref
-from proofforge.compiler.backends.evm.lower.unit import Source, Unit
+from proofforge.compiler.backends.evm.lower.unit import Footprint, Source, Unit
 from proofforge.compiler.backends.evm.lower.words import Word
 from proofforge.compiler.backends.evm.plan import Entrypoint, Plan
 from proofforge.compiler.backends.evm.yul import nodes as y
@@ -34,8 +34,8 @@ class Lowered:
     names: Mapping[str, str]
     """The Yul name of each function of the IR that the deployed code holds."""
     failures: tuple[str, ...]
-    frame_ends: Mapping[str, int]
-    heap_start: int
+    deployed: Footprint
+    deploying: Footprint
 
 
 def lower(module: Module, plan: Plan, context: BuildContext) -> Lowered:
@@ -55,7 +55,7 @@ def lower(module: Module, plan: Plan, context: BuildContext) -> Lowered:
     _constructor(deploying, plan.constructor, init)
     code = replace(deploying.finish(DEPLOYMENT, (y.call(deploying.names[init.name]),)), child=runtime)
     failures = tuple(dict.fromkeys((*deployed.failures, *deploying.failures)))
-    return Lowered(code, deployed.names, failures, deployed.frame_ends, deployed.heap_start)
+    return Lowered(code, deployed.names, failures, deployed.footprint, deploying.footprint)
 
 
 def _is_plain(entry: Entrypoint) -> bool:

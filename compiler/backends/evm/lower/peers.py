@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofforge.compiler.backends.evm import abi
+from proofforge.compiler.backends.evm import abi, prices
 from proofforge.compiler.backends.evm.abi import WORD
 from proofforge.compiler.backends.evm.lower import codec
 from proofforge.compiler.backends.evm.lower.expressions import Locals
@@ -31,8 +31,9 @@ def invoke(values: Locals, call: n.Invoke) -> None:
     [end] = b.call("prepare_call", peer, codec.encode(b, items, types, arguments), results=1)
     payment = () if call.view else (0,)
     request = (y.call("gas"), peer, *payment, start, b.op("sub", end, start), arguments, longest_answer)
-    [succeeded] = b.call("staticcall" if call.view else "call", *request, results=1)
-    b.statements.append(y.If(b.op("iszero", succeeded), (y.call("pass_on_failure"),)))
+    [succeeded] = b.call("staticcall" if call.view else "call", *request, results=1, gas=prices.WARM)
+    pass_on = y.Call("pass_on_failure", extent=abi.LONGEST_FAILURE)
+    b.statements.append(y.If(b.op("iszero", succeeded), (pass_on,)))
     if not call.targets:
         return
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from proofforge.compiler.backends.evm import prices
 from proofforge.compiler.backends.evm.lower.words import ALL_ONES, Word
 from proofforge.compiler.backends.evm.yul import nodes as y
 
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from proofforge.compiler.backends.evm.lower.builder import Builder
 
 _MAX_WAITING_STORES = 4
-_COLD_GAS, _SET_GAS, _RESET_GAS = 2100, 20_000, 2900
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +107,7 @@ class SlotCache:
         word = self._merge(slot, fields)
         before = self.known.get(slot, Held())
         fills = word != 0 and self._may_fill(before, fields)
-        gas = (_COLD_GAS if before.word is None else 0) + (_SET_GAS if fills else _RESET_GAS)
+        gas = (prices.COLD_SLOT if before.word is None else 0) + (prices.FILL if fills else prices.CHANGE)
         self.builder.statements.append(y.Call("sstore", (self.address(slot), word), gas=gas))
         self.builder.facts.wrote = True
         kept = (

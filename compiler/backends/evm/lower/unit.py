@@ -39,6 +39,14 @@ class Source:
     region_base: int
 
 
+@dataclass(frozen=True)
+class Footprint:
+    """Where an object's fixed memory ends."""
+
+    frame_ends: Mapping[str, int]
+    heap_start: int
+
+
 class Unit:
     def __init__(self, source: Source, roots: list[str]) -> None:
         self.source = source
@@ -70,6 +78,10 @@ class Unit:
     @property
     def heap_start(self) -> int:
         return max(self.frame_ends.values(), default=self._first_frame)
+
+    @property
+    def footprint(self) -> Footprint:
+        return Footprint(self.frame_ends, self.heap_start)
 
     def unique_name(self, kind: str, name: str) -> str:
         """The dot keeps it apart from builtins, routines and variables."""

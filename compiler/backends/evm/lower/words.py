@@ -13,7 +13,7 @@ ALL_ONES = 2**256 - 1
 Word: TypeAlias = y.Expr
 """A literal, a variable that keeps its value, or a builtin like `caller()` that is cheaper than a DUP."""
 
-_FOLD: Mapping[str, Callable[..., int]] = {
+FOLD: Mapping[str, Callable[..., int]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -37,8 +37,8 @@ def simplify(
     name: str, args: tuple[Word, ...], origins: Mapping[str, y.Call]
 ) -> Word | tuple[str, tuple[Word, ...]]:
     """The word that a pure builtin yields, if that is known, or else the cheapest call that yields it."""
-    if name in _FOLD and all(isinstance(arg, int) for arg in args):
-        return _FOLD[name](*args) & ALL_ONES
+    if name in FOLD and all(isinstance(arg, int) for arg in args):
+        return FOLD[name](*args) & ALL_ONES
     if len(args) != 2:
         return name, args
     left, right = args

@@ -84,18 +84,19 @@ function long_bytes_to_word(bytes) -> word {
 }
 
 // Whether the data is not UTF-8: a stray or missing continuation, an overlong form, a surrogate, or a code
-// point past U+10FFFF.
+// point past U+10FFFF. A turn takes at least two bytes.
 function malformed_utf8(text) -> malformed {
     let position := add(text, 32)
     let end := add(position, mload(text))
-    for /* bytes */ { } lt(position, end) { } {
+    for /* pairs */ { } lt(position, end) { } {
         let word := mload(position)
-        let lead := byte(0, word)
-        let width := 1
-        switch and(word, mul(div(not(0), 0xff), 0x80))
-        case 0 { width := 32 }
-        default {
-            if gt(lead, 0x7f) {
+        let width := 32
+        if and(word, mul(div(not(0), 0xff), 0x80)) {
+            position := add(position, iszero(shr(255, word)))
+            word := mload(position)
+            width := 1
+            if and(shr(255, word), lt(position, end)) {
+                let lead := byte(0, word)
                 width := add(2, add(gt(lead, 0xdf), gt(lead, 0xef)))
                 let unused := shl(3, sub(4, width))
                 let pair := shr(240, word)

@@ -16,7 +16,7 @@ class Call:
     extent: int | None = field(default=None, compare=False)
     """The most bytes that a size known only at run time can stand for."""
     gas: int | None = field(default=None, compare=False)
-    """The most that a storage access can cost, where that is less than its worst case."""
+    """The most that an access to a slot or an account can cost, where that is less than its worst case."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +28,8 @@ class ObjectRef:
 
 
 Expr: TypeAlias = int | str | Call | ObjectRef
-Trips: TypeAlias = int | Literal["bytes", "words"]
-"""The most turns of a loop: a number, or one per byte or word of the extent of its routine's call."""
+Trips: TypeAlias = int | Literal["pairs", "words"]
+"""The most turns of a loop: a number, or one per two bytes or per word of its routine's extent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +98,10 @@ class Object:
 
 def call(name: str, *args: Expr) -> Call:
     return Call(name, args)
+
+
+def turns(trips: Trips, extent: int) -> int:
+    return trips if isinstance(trips, int) else -(-extent // (2 if trips == "pairs" else 32))
 
 
 def operand(statement: Statement) -> Expr | None:

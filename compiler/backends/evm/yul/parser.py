@@ -1,7 +1,7 @@
 """Read the Yul in which the run-time routines are written.
 
-A loop states its most turns for the gas bound in a comment: `for /* 256 */ { } ...`, or `/* bytes */` and
-`/* words */` for one turn per byte or word of the data that the routine was given.
+A loop states its most turns for the gas bound in a comment: `for /* 256 */ { } ...`, or `/* pairs */` and
+`/* words */` for one turn per two bytes or per word of the data that the routine was given.
 """
 
 from __future__ import annotations
@@ -85,7 +85,7 @@ class _Parser:
         self.expect("/*")
         word = self.tokens.pop()
         self.expect("*/")
-        return "bytes" if word == "bytes" else "words" if word == "words" else int(word)
+        return "pairs" if word == "pairs" else "words" if word == "words" else int(word)
 
     def expr(self) -> y.Expr:
         token = self.tokens.pop()
