@@ -72,7 +72,8 @@ class Scope:
                 self._item(entries, key)
                 return t.BOOL
             case c.LengthOf(base):
-                expect(isinstance(self.type_of(base), t.BytesType | t.ListType), "this has no length")
+                sized = isinstance(self.type_of(base), t.ArrayType | t.BytesType | t.ListType)
+                expect(sized, "this has no length")
                 return t.NAT
             case c.Arithmetic(op, left, right):
                 expect(op not in _WRAPPING, "a claim's arithmetic is unbounded, and cannot wrap")

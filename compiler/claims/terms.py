@@ -12,6 +12,7 @@ _SIGNS = {
     **{"shl": "<<", "shr": ">>", "and": "&", "or": "|", "xor": "^"},
     **{"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="},
 }
+_PARTIAL = (n.BinaryOp.DIV, n.BinaryOp.MOD, n.BinaryOp.POW, n.BinaryOp.SHL, n.BinaryOp.SHR)
 _COMPOUND = c.Arithmetic | c.Relation | c.Negation | c.Choice | c.HasKey
 
 
@@ -47,6 +48,13 @@ def state_named(term: c.Term) -> list[str]:
 def never_negative(term: c.Term) -> bool:
     """Every value is unsigned, and only a subtraction can lead below zero."""
     return not any(isinstance(part, c.Arithmetic) and part.op is n.BinaryOp.SUB for part in subterms(term))
+
+
+def may_raise(term: c.Term) -> bool:
+    return any(
+        isinstance(part, c.ItemOf) or (isinstance(part, c.Arithmetic) and part.op in _PARTIAL)
+        for part in subterms(term)
+    )
 
 
 def spelled(term: c.Term) -> str:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 
 from proofforge.compiler import types as t
-from proofforge.compiler.capabilities import CAPABILITIES
+from proofforge.compiler.capabilities import CAPABILITIES, FEATURES
 from proofforge.compiler.frontend.python.declarations.signatures import signature_of
 from proofforge.compiler.frontend.python.errors import Code, nearest
 from proofforge.compiler.frontend.python.lowering import arguments
@@ -94,6 +94,9 @@ def _condition(
 
 def _capability(body: Body, node: ast.expr) -> str:
     name = text_of(body, node)
+    if name in FEATURES:
+        hint = "leave it out: a feature of the runtime is no effect"
+        raise body.refuse(Code.CLAIM, f"`{name}` is not a capability", node, hint)
     if name not in CAPABILITIES:
         hint = nearest(name, CAPABILITIES, "`proofforge targets` lists them")
         raise body.refuse(Code.CLAIM, f"`{name}` is not a capability", node, hint)

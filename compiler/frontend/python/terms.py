@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from proofforge.compiler import types as t
+from proofforge.compiler.claims.terms import may_raise, never_negative
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused
 from proofforge.compiler.frontend.python.lowering import arguments, arithmetic, iteration, places
 from proofforge.compiler.frontend.python.lowering.body import Body
@@ -177,7 +178,10 @@ class Terms:
 
     def _membership(self, item: ast.expr, container: ast.expr) -> c.Term:
         if isinstance(container, ast.Tuple | ast.List | ast.Set) and container.elts:
-            return _joined([self._relation(ast.Eq(), item, option) for option in container.elts], every=False)
+            found = _joined([self._relation(ast.Eq(), item, each) for each in container.elts], every=False)
+            # Python evaluates every option before it compares any. `x == x` is true unless it raises.
+            later = filter(may_raise, (self._typed(each).term for each in container.elts[1:]))
+            return _joined([*(c.Relation(n.CompareOp.EQ, each, each) for each in later), found], every=True)
         match self._typed(container):
             case Typed(base, t.MapType(key, value)) if not isinstance(value, t.MapType):
                 return c.HasKey(base, self.of_type(item, key))
@@ -199,15 +203,13 @@ class Terms:
                 a, b, divisor = map(self._number, arguments.positional(body, call, 3))
                 product = c.Arithmetic(n.BinaryOp.MUL, a, b)
                 if name == "mul_div_up":
-                    product = c.Arithmetic(
-                        n.BinaryOp.ADD, product, c.Arithmetic(n.BinaryOp.SUB, divisor, _natural(1))
-                    )
+                    product = c.Arithmetic(n.BinaryOp.ADD, product, _nearer_to_zero(divisor))
                 return Typed(c.Arithmetic(n.BinaryOp.DIV, product, divisor), t.NAT)
             case "len":
                 match self._typed(arguments.positional(body, call, 1)[0]):
-                    case Typed(_, t.ArrayType(_, length)):
+                    case Typed(base, t.ArrayType(_, length)) if not may_raise(base):
                         return Typed(_natural(length), t.NAT)
-                    case Typed(base, t.BytesType() | t.ListType()):
+                    case Typed(base, t.ArrayType() | t.BytesType() | t.ListType()):
                         return Typed(c.LengthOf(base), t.NAT)
             case "total":
                 return Typed(self._total(call), t.NAT)
@@ -241,6 +243,13 @@ class Terms:
 def _natural(number: int) -> c.Term:
     magnitude = n.Const(abs(number), t.NAT)
     return magnitude if number >= 0 else c.Arithmetic(n.BinaryOp.SUB, n.Const(0, t.NAT), magnitude)
+
+
+def _nearer_to_zero(number: c.Term) -> c.Term:
+    less, more = (c.Arithmetic(op, number, _natural(1)) for op in (n.BinaryOp.SUB, n.BinaryOp.ADD))
+    if never_negative(number):
+        return less
+    return c.Choice(c.Relation(n.CompareOp.GE, number, _natural(0)), less, more)
 
 
 def _joined(tests: list[c.Term], every: bool) -> c.Term:

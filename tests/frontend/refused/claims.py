@@ -3,6 +3,12 @@
 from proofforge import *
 
 
+class Oracle(Interface):
+    @ensures(lambda result: result > 0)  # error: PF0114
+    def price(self) -> u64:
+        raise NotImplementedError
+
+
 @invariant(lambda self, old: old.supply == self.supply)  # error: PF0114
 @invariant(lambda self: self.suply > 0)  # error: PF0208
 @invariant(lambda self: self.supply)  # error: PF0203
@@ -23,5 +29,6 @@ class Claims(Contract):
     @ensures(lambda to: to < caller())  # error: PF0114
     @ensures(lambda self, amount: self.flags[amount])  # error: PF0203
     @effects("storage.maps")  # error: PF0114
+    @effects("runtime.closures")  # error: PF0114
     def mint(self, to: Address, amount: u64) -> u64:
         return total(self.flags)  # error: PF0206

@@ -115,6 +115,9 @@ def _mark(routine: Routine, decorator: ast.expr, marks: _Marks) -> None:
             if call:
                 _read_options(routine, call, name, marks)
         case Builtin(name) if call and name in _CLAIMS:
+            if routine.owner and routine.owner.kind is ClassKind.INTERFACE:
+                hint = "a peer may do anything; `assert` what the contract needs of its answer"
+                raise routine.scope.refuse(Code.CLAIM, "nothing can be claimed of a peer", decorator, hint)
             marks.claims.append((name, call))
         case Builtin("staticmethod" | "property" as name) if routine.owner and not (call or marks.binding):
             marks.binding = name
