@@ -73,8 +73,8 @@ def _counterexample(example: Json) -> Iterator[str]:
     yield from _labelled("hint", [example["hint"]])
     if "scenario" in example:
         yield from _labelled("replay", [example["scenario"]])
-    elif example["reachable"] and any("where peers answer" in call for call in example["calls"]):
-        yield from _labelled("replay", ["no scenario is written, since it needs a peer that answers so"])
+    elif "whyNoScenario" in example:
+        yield from _labelled("replay", [f"no scenario is written, since {example['whyNoScenario']}"])
 
 
 def _equations(values: Mapping[str, str]) -> list[str]:

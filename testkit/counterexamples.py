@@ -1,6 +1,7 @@
 """Writes a refutation's call sequence as a scenario, so that `proofforge run` replays it on every chain."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,52 +12,76 @@ import tomli_w
 from proofforge.compiler import pipeline
 from proofforge.compiler import types as t
 from proofforge.compiler.assurance import heading
+from proofforge.compiler.claims.peer_script import Script, Unscriptable, peer_script
 from proofforge.compiler.claims.results import Counterexample, Verdict, Verification
 from proofforge.compiler.diagnostics import Refusal, UsageError
 from proofforge.compiler.ir.module import FunctionKind, Module
 from proofforge.compiler.targets.model import Options
 from proofforge.compiler.targets.registry import default_targets
-from proofforge.harnesses.protocol import MAIN, Call, Clock
+from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock
 from proofforge.testkit.fuzz.replay import write_replay
-from proofforge.testkit.fuzz.trial import Case
+from proofforge.testkit.fuzz.trial import Case, compile_source
 from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.stand_ins import as_argument, opening_replies, setter, stand_in_source
 
 _MOST_VIEWS: Final = 12
 
 
 def write_counterexamples(
     path: Path, module: Module, verification: Verification, folder: Path, options: Options
-) -> dict[tuple[int, str], Path]:
-    """The files, by the verdict's position and the entrypoint. A sequence that needs a peer gets none."""
-    written = {}
+) -> Iterator[tuple[int, str, Path | Unscriptable]]:
+    """For each sequence: the verdict's position, the entrypoint, and the file or why there is none."""
+    uses: Counter[str] = Counter()
     for position, verdict in enumerate(verification.verdicts):
         for finding in verdict.findings:
-            example = finding.counterexample
-            if example and example.steps and not any(step.answers for step in example.steps):
-                name = f"{path.stem}_claim{position + 1}_{finding.entrypoint.strip('_')}"
-                case = Case({MAIN: module}, _steps(module, example), options, paths={MAIN: path})
-                try:
-                    written[position, finding.entrypoint] = _write(
-                        _with_views(case), verdict, example, folder, name
-                    )
-                except OSError as error:
-                    raise UsageError(f"cannot write a counterexample to {folder}: {error.strerror}") from None
-    return written
+            if not (example := finding.counterexample) or not example.steps:
+                continue
+            name = f"{path.stem}_claim{position + 1}_{finding.entrypoint.strip('_')}"
+            # `__init__`, `init` and `Init` must not share a file, even where names ignore case.
+            uses[name.casefold()] += 1
+            name += f"-{uses[name.casefold()]}" * (uses[name.casefold()] > 1)
+            try:
+                case = _case(Case({MAIN: module}, (), options, paths={MAIN: path}), example, folder, name)
+                yield position, finding.entrypoint, _write(_with_views(case), verdict, example, folder, name)
+            except Unscriptable as reason:
+                yield position, finding.entrypoint, reason
+            except OSError as error:
+                raise UsageError(f"cannot write a counterexample to {folder}: {error.strerror}") from None
 
 
-def _steps(module: Module, example: Counterexample) -> tuple[Deployment | Call, ...]:
+def _case(alone: Case, example: Counterexample, folder: Path, name: str) -> Case:
+    """It also writes the stand-ins for peers."""
+    script = peer_script(example.steps)
+    sources = {peer: stand_in_source(list(methods.values())) for peer, methods in script.items()}
+    paths = {peer: folder / f"{name}_{peer}.py" for peer in script}
+    try:
+        modules = {**alone.modules, **{peer: compile_source(text) for peer, text in sources.items()}}
+    except Refusal as refusal:
+        raise Unscriptable(f"a stand-in for its peer is refused: {refusal.diagnostics[0].message}") from None
+    steps = tuple(_steps(alone.modules[MAIN], example, script))
+    case = replace(alone, modules=modules, steps=steps, paths={**alone.paths, **paths})
+    if paid := [each.to for outcome in case.reference for each in outcome.payments if each.to in script]:
+        raise Unscriptable(f"it pays `{paid[0]}`, a contract, which not every chain allows")
+    folder.mkdir(parents=True, exist_ok=True)
+    for peer, text in sources.items():
+        paths[peer].write_text(text, encoding="utf-8")
+    return case
+
+
+def _steps(module: Module, example: Counterexample, script: Script) -> Iterator[Deployment | Call]:
+    for peer, methods in script.items():
+        opening = tuple(as_argument(reply) for _, reply in opening_replies(methods.values()))
+        yield Deployment(peer, opening, DEPLOYER, Clock())
     functions, (first, *rest) = module.functions_by_name(), example.steps
-    deployment = Deployment(
-        MAIN, first.args, first.message.caller, Clock(first.message.time, first.message.height)
-    )
-    calls = (
-        Call(
-            functions[s.function].public_name or "", s.args, m.caller, MAIN, m.value, Clock(m.time, m.height)
+    yield Deployment(MAIN, first.args, first.message.caller, Clock(first.message.time, first.message.height))
+    for position, step in enumerate(rest, 1):
+        message, clock = step.message, Clock(step.message.time, step.message.height)
+        for peer, method in ((peer, each) for peer, methods in script.items() for each in methods.values()):
+            for reply in (each for each in method.replies if each.step == position):
+                yield Call(setter(method), (as_argument(reply),), to=peer, clock=clock)
+        yield Call(
+            functions[step.function].public_name or "", step.args, message.caller, MAIN, message.value, clock
         )
-        for s in rest
-        for m in [s.message]
-    )
-    return (deployment, *calls)
 
 
 def _with_views(case: Case) -> Case:
@@ -87,7 +112,7 @@ def _views(case: Case) -> Iterator[Call]:
 def _write(case: Case, verdict: Verdict, example: Counterexample, folder: Path, name: str) -> Path:
     kind, _, text = heading(case.modules[MAIN], verdict.claim)
     description = f"The {kind} `{text}` is broken by {example.calls[-1]}"
-    file = write_replay(case, case.reference, description, folder, name)
+    file = write_replay(case, case.reference, description, folder, name, fold=True)
     if rejects := dict(_refusals(case)):
         with file.open("a", encoding="utf-8") as scenario:
             scenario.write("\n" + tomli_w.dumps({"rejects": rejects}))
@@ -96,7 +121,11 @@ def _write(case: Case, verdict: Verdict, example: Counterexample, folder: Path, 
 
 def _refusals(case: Case) -> Iterator[tuple[str, list[str]]]:
     for target in default_targets():
-        try:
-            pipeline.build(case.modules[MAIN], target, case.options)
-        except Refusal as refusal:
-            yield target.short_name, sorted({each.subject for each in refusal.diagnostics if each.subject})
+        cited: set[str] = set()
+        for module in case.modules.values():
+            try:
+                pipeline.build(module, target, case.options)
+            except Refusal as refusal:
+                cited |= {each.subject for each in refusal.diagnostics if each.subject}
+        if cited:
+            yield target.short_name, sorted(cited)

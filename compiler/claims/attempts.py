@@ -13,6 +13,7 @@ from proofforge.compiler.claims.results import ACTORS
 from proofforge.compiler.claims.solver import solve
 from proofforge.compiler.claims.subject import Obligation, Subject
 from proofforge.compiler.claims.symbolic import logic
+from proofforge.compiler.claims.symbolic.execution import Budget
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
 from proofforge.compiler.claims.symbolic.transactions import COARSE, EXACT, InductionStep, Transaction
 from proofforge.compiler.claims.witnesses import Decoder, confirmed
@@ -34,6 +35,12 @@ class Doubt:
 Attempt = Proof | monitor.Run | Doubt
 
 _OUT_OF_TIME = Doubt("the solver ran out of time")
+TOO_LONG = Doubt("a loop or a recursion is too long to unfold")
+_UNCONFIRMED = Doubt(
+    "the solver's counterexample does not hold on a real run; it knows hashes, powers and long texts only "
+    "in part",
+    suspect=True,
+)
 
 
 class Attempts:
@@ -64,7 +71,7 @@ class Attempts:
             _proof(given, kept) if solve([*given, logic.negated(kept)], self.effort / 10).impossible else None
         )
 
-    def _encode(self, entrypoint: str, budget: int) -> InductionStep | Doubt:
+    def _encode(self, entrypoint: str, budget: Budget) -> InductionStep | Doubt:
         try:
             return InductionStep(self.subject, self.subject.functions[entrypoint], budget)
         except Unsupported as error:
@@ -100,17 +107,14 @@ class Attempts:
         confirm = functools.partial(self._confirm, step, claim, invariants)
         if run := confirmed(step.symbols, formulas, confirm, self.effort):
             return run
-        if step.call.execution.summarised:
-            return Doubt("a loop or a recursion is too long to unfold")
-        return Doubt(
-            "the solver's counterexample does not hold on a real run; hashes are unknown to it", True
-        )
+        return TOO_LONG if step.call.execution.summarised else _UNCONFIRMED
 
     def _confirm(
         self, step: InductionStep, claim: int, invariants: frozenset[int], model: Any
     ) -> monitor.Run | None:
         subject, deployed = self.subject, step.call.function is not self.subject.init
         decoder = Decoder(model, ACTORS[deployed:])
+        decoder.name_peers([step.call])
         call = decoder.step(step.call)
         state = dict(slot for name, root in step.state.items() for slot in decoder.slots(name, root))
         earlier = decoder.message(step.earlier)

@@ -1,12 +1,13 @@
 """Puts a broken claim into words: the calls, the values, and what is probably missing."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from proofforge.compiler import types as t
 from proofforge.compiler.claims import terms
 from proofforge.compiler.claims.concrete.evaluation import Moment, Storage, TooLarge, Undefined
 from proofforge.compiler.claims.concrete.monitor import Run
-from proofforge.compiler.claims.results import Counterexample, Step
+from proofforge.compiler.claims.results import Counterexample, Question, Step
 from proofforge.compiler.claims.subject import Subject
 from proofforge.compiler.ir import claims as c
 from proofforge.compiler.ir import nodes as n
@@ -30,7 +31,7 @@ def describe(subject: Subject, claim: int, run: Run, steps: tuple[Step, ...]) ->
         )
         missing = f"an invariant is missing: say what always holds of {_listed(involved)}"
         hint = f"if the state is unreachable, {missing}. Otherwise {hint}"
-    calls = tuple(_call(subject, step) for step in steps or (run.step,))
+    calls = (*_earlier_calls(subject, steps[:-1]), _call(subject, run.step))
     return Counterexample(calls, before, changes, dict(_parts(condition.term, moment)), hint, steps)
 
 
@@ -64,6 +65,28 @@ def _listed(names: Mapping[str, None] | list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names) or "the state"
 
 
+def _earlier_calls(subject: Subject, steps: tuple[Step, ...]) -> Iterator[str]:
+    """A call that is repeated at an even pace gets one line."""
+    at = 0
+    while at < len(steps):
+        first, count = steps[at], 1
+        pace = _pace(first, steps[at + 1]) if steps[at + 1 :] else None
+        while pace and at + count < len(steps) and _pace(steps[at + count - 1], steps[at + count]) == pace:
+            count += 1
+        waits = zip(pace or (), ("seconds", "blocks"), strict=False)
+        apart = " and ".join(f"{wait:,} {unit}" for wait, unit in waits if wait)
+        yield _call(subject, first) + (f", {count:,} times" + f" {apart} apart" * bool(apart)) * (count > 1)
+        at += count
+
+
+def _pace(step: Step, following: Step) -> tuple[int, int] | None:
+    """The seconds and the blocks between two steps, if they differ in nothing else."""
+    now, then = step.message, following.message
+    if replace(step, message=replace(now, time=then.time, height=then.height)) != following:
+        return None
+    return then.time - now.time, then.height - now.height
+
+
 def _call(subject: Subject, step: Step) -> str:
     function, message = subject.functions[step.function], step.message
     args = ", ".join(
@@ -78,10 +101,18 @@ def _call(subject: Subject, step: Step) -> str:
     }
     text += f" at time {message.time}" if n.EnvKey.BLOCK_TIME in keys else ""
     text += f" at height {message.height}" if n.EnvKey.BLOCK_HEIGHT in keys else ""
-    answers = (
-        "a failure" if each is None else ", ".join(map(repr, each)) or "nothing" for each in step.answers
-    )
-    return text + (f", where peers answer {'; '.join(answers)}" if step.answers else "")
+    answers = "; ".join(map(_answer, step.questions, step.answers))
+    return text + (f", where {answers}" if answers else "")
+
+
+def _answer(question: Question, answer: tuple[Value, ...] | None) -> str:
+    call = question.call
+    args = ", ".join(shown(atom.type, arg) for atom, arg in zip(call.args, question.args, strict=True))
+    asked = f"{question.address}.{call.method}" if isinstance(call, n.Invoke) else call.operation
+    if not answer:
+        return f"{asked}({args}) {'fails' if answer is None else 'succeeds'}"
+    given = ", ".join(shown(target.type, value) for target, value in zip(call.targets, answer, strict=True))
+    return f"{asked}({args}) answers {given}"
 
 
 def _entries(subject: Subject, storage: Storage) -> dict[str, str]:

@@ -7,10 +7,11 @@ from functools import cached_property
 import z3
 
 from proofforge.compiler.claims import counterexamples, reach
-from proofforge.compiler.claims.attempts import Attempts, Doubt, Proof
+from proofforge.compiler.claims.attempts import TOO_LONG, Attempts, Doubt, Proof
 from proofforge.compiler.claims.concrete import monitor, walks
+from proofforge.compiler.claims.peer_script import is_scriptable
 from proofforge.compiler.claims.results import Finding, Grade, Step, Verdict
-from proofforge.compiler.claims.subject import Obligation, Subject
+from proofforge.compiler.claims.subject import CLOCKS, Obligation, Subject
 from proofforge.compiler.claims.terms import subterms
 from proofforge.compiler.diagnostics import CompilerFault
 from proofforge.compiler.ir import claims as c
@@ -20,7 +21,7 @@ from proofforge.compiler.ir.module import FunctionKind
 VACUOUS = "vacuous"
 
 _SOLVER = f"z3 {z3.get_version_string()}"
-_CLOCKS = (n.Env(n.EnvKey.BLOCK_TIME), n.Env(n.EnvKey.BLOCK_HEIGHT))
+_CLOCKS = tuple(map(n.Env, CLOCKS))
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,19 @@ class Prover:
                 raise CompilerFault(f"`{subject.conditions[claim].text}` was proved, but {steps} breaks it")
             return proved
         if steps:
-            return self._reached(obligation, walks.shortened(subject, steps, obligation), "a random run")
+            steps = walks.shortened(subject, steps, obligation)
+            if not is_scriptable(steps) and (better := self._solved(obligation)) and is_scriptable(better):
+                return self._reached(obligation, better, _SOLVER)
+            return self._reached(obligation, steps, "a random run")
         # A state that breaks a declared invariant is no counterexample to another claim.
         attempt = self.attempts.attempt(obligation, frozenset(subject.invariants))
-        if steps := reach.find_sequence(subject, obligation, self.effort.solver):
+        # Where the solver could not judge one call, it has no hope with hundreds.
+        far = not isinstance(attempt, Doubt) or attempt is TOO_LONG
+        if steps := self._solved(obligation) or (self._solved(obligation, in_series=True) if far else None):
             return self._reached(obligation, steps, _SOLVER)
+        last = attempt.step if isinstance(attempt, monitor.Run) and self.effort.calls else None
+        if last and (steps := walks.drilled(subject, obligation, last, self.effort.seed)):
+            return self._reached(obligation, steps, "a random run")
         match attempt:
             case Proof():
                 others = (
@@ -109,10 +118,14 @@ class Prover:
         method = f"{_SOLVER}, by induction" if own else _SOLVER
         return Finding(obligation.entrypoint, Grade.PROVED, method, goal=proof.goal, assumes=assumes)
 
+    def _solved(self, obligation: Obligation, in_series: bool = False) -> tuple[Step, ...] | None:
+        return reach.find_sequence(self.subject, obligation, self.effort.solver, in_series)
+
     def _reached(self, obligation: Obligation, steps: tuple[Step, ...], method: str) -> Finding:
-        run = monitor.replay(self.subject, steps, obligation)
-        assert run is not None
-        example = counterexamples.describe(self.subject, obligation.claim, run, steps)
+        runs = monitor.replay(self.subject, steps, obligation)
+        assert runs is not None
+        ran = tuple(run.step for run in runs)
+        example = counterexamples.describe(self.subject, obligation.claim, runs[-1], ran)
         return Finding(obligation.entrypoint, Grade.REFUTED, method, counterexample=example)
 
     def _vacuity(self, claim: int) -> str | None:

@@ -1,16 +1,22 @@
 """Looks for a sequence of calls from deployment that breaks a claim, by solving for all its steps at once."""
 
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Final
 
 from proofforge.compiler import types as t
 from proofforge.compiler.claims.concrete import monitor
-from proofforge.compiler.claims.concrete.walks import START
+from proofforge.compiler.claims.concrete.walks import START, without_waiting
+from proofforge.compiler.claims.peer_script import is_scriptable
 from proofforge.compiler.claims.results import Step
 from proofforge.compiler.claims.solver import solve
 from proofforge.compiler.claims.subject import Obligation, Subject
 from proofforge.compiler.claims.symbolic import logic, values
+from proofforge.compiler.claims.symbolic.execution import Answer, Budget
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
-from proofforge.compiler.claims.symbolic.symbols import Symbols
+from proofforge.compiler.claims.symbolic.repetition import Count, continued
+from proofforge.compiler.claims.symbolic.symbols import Input, Symbols
 from proofforge.compiler.claims.symbolic.totals import Totals
 from proofforge.compiler.claims.symbolic.transactions import (
     Environment,
@@ -18,14 +24,21 @@ from proofforge.compiler.claims.symbolic.transactions import (
     any_environment,
     empty_state,
 )
+from proofforge.compiler.claims.symbolic.values import Symbolic
 from proofforge.compiler.claims.witnesses import Decoder, confirmed
+from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Function
 from proofforge.compiler.ir.nodes import EnvKey
 
 MOST_CALLS: Final = 6
 """After the deployment."""
+MOST_SERIES: Final = 4
+"""Before the last call. A series is one call, made up to `MOST_REPEATS` times."""
+MOST_REPEATS: Final = 1_000
 
-_BUDGET: Final = 1_500
+_BUDGET: Final = Budget(1_500)
+_SERIES_BUDGET: Final = Budget(400, cuts_short=True)
+_MOST_ANSWERS_COMPARED: Final = 12
 # What every chain's clock and every actor's purse can do.
 _LIMITS: Final = {
     EnvKey.BLOCK_TIME: (START.time, 2**32 - 1),
@@ -33,37 +46,49 @@ _LIMITS: Final = {
     EnvKey.ATTACHED_VALUE: (0, 10**20),
 }
 
+Steps = tuple[Step, ...]
+State = Mapping[str, Symbolic]
 
-def find_sequence(subject: Subject, obligation: Obligation, effort: float) -> tuple[Step, ...] | None:
-    """One of the shortest."""
+
+def find_sequence(subject: Subject, obligation: Obligation, effort: float, in_series: bool) -> Steps | None:
+    """One of the shortest, and if possible one that a scenario can replay. Its steps have run."""
     try:
-        return _Search(subject, obligation, effort).run()
+        return _Search(subject, obligation, effort, in_series).run()
     except (Unsupported, RecursionError):
         return None
 
 
+@dataclass(frozen=True, eq=False)
+class _Stage:
+    """One call, or a series of three or more. `which` says of which function."""
+
+    which: Term
+    calls: list[tuple[Transaction, ...]]
+    """For each function its call, or the first, the second and the last of its series."""
+    length: Term = 1
+
+
 class _Search:
-    def __init__(self, subject: Subject, obligation: Obligation, effort: float) -> None:
-        self.subject, self.obligation, self.effort = subject, obligation, effort
+    def __init__(self, subject: Subject, obligation: Obligation, effort: float, in_series: bool) -> None:
+        self.subject, self.obligation, self.effort, self.in_series = subject, obligation, effort, in_series
         self.symbols = Symbols()
         self.totals = Totals(self.symbols)
-        self.state = empty_state(subject)
-        self.history: list[tuple[Term, list[Transaction]]] = []
-        """For each step so far, the calls that it may be and the unknown that says which."""
+        self.state: State = empty_state(subject)
+        self.stages: list[_Stage] = []
         self.formulas: list[Term] = []
+        self.unscriptable: Steps | None = None
 
-    def run(self) -> tuple[Step, ...] | None:
+    def run(self) -> Steps | None:
         subject, last = self.subject, self.subject.functions[self.obligation.entrypoint]
         if last is subject.init:
-            return self._ending_with(last, self._environment(None))[0]
-        writers = [entry for entry in subject.entries if subject.written_by(entry.body)]
-        self._extend([subject.init], now := self._environment(None))
-        for _ in range(MOST_CALLS):
+            return self._ending_with(last, self._environment(None))[0] or self.unscriptable
+        self._add_call([subject.init], now := self._environment(None))
+        most = (MOST_SERIES if self.in_series else MOST_CALLS - 1) if subject.writers else 0
+        while True:
             steps, gave_up = self._ending_with(last, now := self._environment(now))
-            if steps or gave_up or not writers:
-                return steps
-            self._extend(writers, now)
-        return None
+            if steps or gave_up or len(self.stages) > most:
+                return steps or self.unscriptable
+            now = (self._add_series if self.in_series else self._add_call)(subject.writers, now)
 
     def _environment(self, after: Environment | None) -> Environment:
         now = any_environment(self.symbols, payable=True, after=after)
@@ -73,41 +98,146 @@ class _Search:
         self.formulas.append(now[EnvKey.CALLER] != values.SELF)
         return now
 
-    def _call(self, function: Function, now: Environment) -> Transaction:
+    def _call(
+        self, function: Function, state: State, now: Environment, args: tuple[Input, ...] | None = None
+    ) -> Transaction:
         now = now if function.payable else {**now, EnvKey.ATTACHED_VALUE: 0}
+        budget = _SERIES_BUDGET if self.in_series else _BUDGET
         return Transaction(
-            self.subject, self.totals, function, self.state, now, _BUDGET, [self.obligation.claim]
+            self.subject, self.totals, function, state, now, budget, [self.obligation.claim], args
         )
 
-    def _extend(self, functions: list[Function], now: Environment) -> None:
-        which = self.symbols.fresh(t.U16, "which").value
-        calls = [self._call(function, now) for function in functions]
-        self.history.append((which, calls))
-        self.formulas.append(logic.by_cases(which, len(calls), lambda at: self._passes(calls[at]), False))
-        for at, call in enumerate(calls):
-            after = call.end.state
-            self.state = {
-                name: values.merged(which == at, after[name], old) for name, old in self.state.items()
+    def _add_call(self, functions: list[Function], now: Environment) -> Environment:
+        self._add([(self._call(function, self.state, now),) for function in functions], 1)
+        return now
+
+    def _add_series(self, functions: list[Function], now: Environment) -> Environment:
+        """The clock moves on at an even pace."""
+        more, once = Count(self.symbols), self.symbols.choice("once")
+        paces = {key: self.symbols.fresh(t.U32, "pace").value for key in self.subject.clocks}
+        then = {**now, **{key: now[key] + pace for key, pace in paces.items()}}
+        end = {**now, **{key: then[key] + pace + more.times(pace) for key, pace in paces.items()}}
+        calls: list[tuple[Transaction, ...]] = []
+        for function in functions:
+            first = self._call(function, self.state, now)
+            second = self._call(function, first.end.state, then, first.args)
+            guessed = {
+                each.name: continued(each.type, first.end.state[each.name], second.end.state[each.name], more)
+                for each in self.subject.module.state
             }
+            calls.append((first, second, self._call(function, guessed, end, first.args)))
+        self.formulas.append((length := logic.choose(once, 1, more.term + 3)) <= MOST_REPEATS)
+        self._add(calls, length)
+        return values.merged_names(once, now, end)
 
-    def _passes(self, call: Transaction) -> Term:
-        return logic.both(call.end.guard, call.keeps(self.obligation.claim))
+    def _add(self, calls: list[tuple[Transaction, ...]], length: Term) -> None:
+        self.stages.append(_Stage(which := self.symbols.fresh(t.U16, "which").value, calls, length))
+        once = logic.equal(length, 1)
 
-    def _ending_with(self, function: Function, now: Environment) -> tuple[tuple[Step, ...] | None, bool]:
-        """The steps, and whether the solver gave up."""
-        last = self._call(function, now)
+        def passes(at: int) -> Term:
+            first, *later = (logic.both(c.end.guard, c.keeps(self.obligation.claim)) for c in calls[at])
+            return logic.both(first, logic.either(once, logic.both(*later)))
+
+        self.formulas.append(logic.by_cases(which, len(calls), passes, False))
+        for at, series in enumerate(calls):
+            after = values.merged_names(once, series[0].end.state, series[-1].end.state)
+            self.state = values.merged_names(which == at, after, self.state)
+
+    def _ending_with(self, function: Function, now: Environment) -> tuple[Steps | None, bool]:
+        """Steps that a scenario can replay, and whether the solver gave up."""
+        last = self._call(function, self.state, now)
         formulas = [*self.formulas, logic.negated(last.keeps(self.obligation.claim))]
         reply = solve([*self.symbols.facts, *formulas], self.effort)
         if reply.model is None:
             return None, not reply.impossible
-
-        def confirm(model: Any) -> tuple[Step, ...] | None:
-            decoder = Decoder(model)
-            steps = (
-                *(decoder.step(calls[decoder.number(at)]) for at, calls in self.history),
-                decoder.step(last),
-            )
-            return steps if monitor.replay(self.subject, steps, self.obligation) else None
-
+        stages = [*self.stages, _Stage(0, [(last,)])]
         formulas += [detail() for detail in self.symbols.details]
-        return confirmed(self.symbols, formulas, confirm, self.effort), False
+
+        def found(wishes: list[Term]) -> Steps | None:
+            return confirmed(self.symbols, formulas + wishes, lambda m: self._confirm(stages, m), self.effort)
+
+        wishes = list(_what_stand_ins_can_do(stages))
+        if (steps := found(wishes)) and is_scriptable(steps):
+            return steps, False
+        self.unscriptable = self.unscriptable or steps or (found([]) if wishes else None)
+        return None, False
+
+    def _confirm(self, stages: list[_Stage], model: Any) -> Steps | None:
+        decoder = Decoder(model)
+        chosen = [stage.calls[decoder.number(stage.which)] for stage in stages]
+        lengths = [decoder.number(stage.length) for stage in stages]
+        chosen = [calls if length > 1 else calls[:1] for calls, length in zip(chosen, lengths, strict=True)]
+        decoder.name_peers(call for calls in chosen for call in calls)
+        samples = [[decoder.step(call) for call in calls] for calls in chosen]
+
+        def replayed(samples: list[list[Step]], lengths: list[int]) -> Steps | None:
+            steps = [step for each in zip(samples, lengths, strict=True) for step in _series(*each)]
+            runs = monitor.replay(self.subject, steps, self.obligation)
+            return tuple(run.step for run in runs) if runs else None
+
+        # A series whose peers always answer alike is one step of a scenario.
+        alike = [[replace(step, answers=each[len(each) // 2].answers) for step in each] for each in samples]
+        if alike != samples and replayed(alike, lengths):
+            samples = alike
+        if not (steps := replayed(samples, lengths)):
+            return None
+        for at in range(len(lengths)):
+            too_few = 0
+            while lengths[at] - too_few > 1:
+                fewer = [*lengths[:at], (too_few + lengths[at]) // 2, *lengths[at + 1 :]]
+                if shorter := replayed(samples, fewer):
+                    steps, lengths = shorter, fewer
+                else:
+                    too_few = fewer[at]
+        return without_waiting(self.subject, steps, self.obligation)
+
+
+def _series(samples: list[Step], length: int) -> Iterator[Step]:
+    """Between its first call and its last, all are like the second."""
+    yield (first := samples[0])
+    for at in range(1, length):
+        start, second = first.message, samples[1].message
+        time, height = (
+            start.time + at * (second.time - start.time),
+            start.height + at * (second.height - start.height),
+        )
+        yield replace(samples[1 + (at == length - 1)], message=replace(start, time=time, height=height))
+
+
+def _what_stand_ins_can_do(stages: list[_Stage]) -> Iterator[Term]:
+    """A scenario's peers call nobody and take no payment, and their views answer by state and arguments."""
+    calls = [
+        (logic.equal(stage.which, at), call)
+        for stage in stages
+        for at, series in enumerate(stage.calls)
+        for call in series
+    ]
+    callers = {logic.identity(each := call.environment[EnvKey.CALLER]): each for _, call in calls}.values()
+    paid = [(logic.both(on, sent), to) for on, call in calls for sent, to, _ in call.execution.payments]
+    for on, call in calls:
+        answers = [each for each in call.execution.answers if isinstance(each.call, n.Invoke)]
+        for answer in answers:
+            peer = answer.operands[0]
+            known = [logic.equal(peer, each) for each in callers]
+            known += [logic.both(sent, logic.equal(peer, to)) for sent, to in paid]
+            yield logic.implies(logic.both(on, answer.asked), logic.negated(logic.either(*known)))
+        for first, last in itertools.combinations(range(min(len(answers), _MOST_ANSWERS_COMPARED)), 2):
+            yield logic.implies(on, _steady(answers[first : last + 1]))
+
+
+def _steady(answers: list[Answer]) -> Term:
+    """If the first and the last ask one view the same, with no entry between them, they get one answer."""
+    first, *between, last = answers
+    a, b = first.call, last.call
+    assert isinstance(a, n.Invoke) and isinstance(b, n.Invoke)
+    asked, given = [t.ADDRESS, *(arg.type for arg in a.args)], [target.type for target in a.targets]
+    if not a.view or (a.method, [*asked[1:], *given]) != (b.method, [x.type for x in (*b.args, *b.targets)]):
+        return True
+    moved = (
+        logic.both(each.asked, logic.equal(each.operands[0], first.operands[0]))
+        for each in between
+        if not each.call.view
+    )
+    same = logic.both(first.asked, last.asked, *map(values.same, asked, first.operands, last.operands))
+    alike = (values.same(x.type, x.value, y.value) for x, y in zip(first.values, last.values, strict=True))
+    return logic.implies(logic.both(same, logic.negated(logic.either(*moved))), logic.both(*alike))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from proofforge.compiler.backends.protocol import CostBound
 from proofforge.compiler.ir.claims import Claim, Condition
+from proofforge.compiler.ir.nodes import CapabilityCall, Invoke
 from proofforge.compiler.values import Json, Value
 
 if TYPE_CHECKING:  # Every build reads this file, and needs no interpreter.
@@ -14,6 +15,7 @@ if TYPE_CHECKING:  # Every build reads this file, and needs no interpreter.
 
 SELF: Final = "self"
 """The contract's name as an address, as in scenarios."""
+PEER: Final = "peer"
 ACTORS: Final = ("deployer", "alice", "bob", "carol", "dave", "erin", "frank", "grace")
 
 
@@ -37,6 +39,16 @@ class Grade(StrEnum):
 
 
 @dataclass(frozen=True)
+class Question:
+    """A call of a peer, or an operation of a chain's own."""
+
+    call: Invoke | CapabilityCall
+    address: str
+    """Empty for an operation."""
+    args: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
 class Step:
     """A deployment or a call, by the function's name in the IR."""
 
@@ -45,6 +57,8 @@ class Step:
     message: "Message"
     answers: tuple[tuple[Value, ...] | None, ...] = ()
     """What peers say, in order. None is a failure."""
+    questions: tuple[Question, ...] = ()
+    """What each answer was to, once the step has run."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +66,7 @@ class Counterexample:
     """The reference interpreter has run it, and seen the claim fail."""
 
     calls: tuple[str, ...]
-    """As text. The last breaks the claim."""
+    """As text, with one line for a call that is repeated. The last breaks the claim."""
     before: Mapping[str, str]
     """The state before the last call, less what is zero."""
     changes: Mapping[str, str]

@@ -1,15 +1,18 @@
 """A module made ready for verification, and the obligations that its conditions give rise to."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from proofforge.compiler.claims.term_types import Scope
+from proofforge.compiler.claims.terms import subterms
 from proofforge.compiler.ir import claims as c
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
 from proofforge.compiler.passes.ledger import add_ledger
+
+CLOCKS: Final = (n.EnvKey.BLOCK_TIME, n.EnvKey.BLOCK_HEIGHT)
 
 
 class Obligation(NamedTuple):
@@ -37,8 +40,34 @@ class Subject:
         self.scopes = {at: Scope.of(source, condition) for at, condition in self.conditions.items()}
         self._attached: dict[tuple[str | None, c.ConditionKind], list[int]] = {}
         for at, condition in self.conditions.items():
-            self._attached.setdefault((condition.function, condition.role), []).append(at)
+            for owner in self._bodies(condition.function) if condition.function else (None,):
+                self._attached.setdefault((owner, condition.role), []).append(at)
         self.invariants = self._attached.get((None, c.ConditionKind.INVARIANT), [])
+        self.writers = [entry for entry in self.entries if self.written_by(entry.body)]
+        code = (each for function in module.functions for each in walk.statements(function.body))
+        read: list[object] = [each.value for each in code if isinstance(each, n.Assign)]
+        read += [part for each in self.conditions.values() for part in subterms(each.term)]
+        self.clocks = [key for key in CLOCKS if n.Env(key) in read]
+        """Those that the code or a condition reads."""
+
+    def _bodies(self, name: str) -> tuple[str, ...]:
+        """The functions in which the conditions of this one are checked.
+
+        An entrypoint that the source also calls from within forwards to a helper, which has its place in
+        the source. Its `ensures` speak of those inner calls too.
+        """
+        function = self.functions[name]
+        match function.body:
+            case (*_, n.Call(_, callee), n.Return()) if function.role is not FunctionKind.HELPER:
+                helper = self.functions[callee]
+                alike = (helper.params, helper.results) == (function.params, function.results)
+                if alike and helper.span == function.span:
+                    return name, callee
+        return (name,)
+
+    def is_demanded(self, requires: int) -> bool:
+        """A helper's `requires` must hold at each call. An entrypoint's is only assumed."""
+        return self.functions[self.conditions[requires].function or ""].role is FunctionKind.HELPER
 
     def requires(self, function: str) -> list[int]:
         return self._attached.get((function, c.ConditionKind.REQUIRES), [])
@@ -54,9 +83,8 @@ class Subject:
         owner = self.conditions[claim].function
         if owner is None:
             return [Obligation(claim, function.name) for function in (self.init, *self.entries)]
-        return [
-            Obligation(claim, f.name) for f in self.entrypoints if owner in self.graph.reachable([f.name])
-        ]
+        body = self._bodies(owner)[-1]
+        return [Obligation(claim, f.name) for f in self.entrypoints if body in self.graph.reachable([f.name])]
 
     def within(self, block: n.Block) -> list[n.Stmt]:
         """The block's statements, and those of every function that it can call."""

@@ -1,18 +1,19 @@
 """Turns the solver's models into real values, until the reference interpreter confirms one."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, Final, TypeVar
 
 import z3
 
 from proofforge.compiler import types as t
-from proofforge.compiler.claims.results import ACTORS, SELF, Step
+from proofforge.compiler.claims.results import ACTORS, PEER, SELF, Step
 from proofforge.compiler.claims.solver import solve
 from proofforge.compiler.claims.symbolic import logic, texts, values
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
 from proofforge.compiler.claims.symbolic.symbols import Input, Symbols
 from proofforge.compiler.claims.symbolic.transactions import Environment, Transaction
-from proofforge.compiler.ir.nodes import EnvKey
+from proofforge.compiler.ir.nodes import EnvKey, Invoke
 from proofforge.compiler.ir.world import Message
 from proofforge.compiler.values import Value, holds, zero
 
@@ -27,7 +28,7 @@ class Decoder:
 
     def __init__(self, model: Any, actors: Sequence[str] = ACTORS) -> None:
         self.model = model
-        self._actors = actors
+        self._actors = itertools.chain(actors, (f"actor{count}" for count in itertools.count(len(actors))))
         self._names = {0: "", values.SELF: SELF}
 
     def number(self, term: Term) -> int:
@@ -35,6 +36,17 @@ class Decoder:
             return int(term)
         value = self.model.eval(term, model_completion=True)
         return int(z3.is_true(value) if z3.is_bool(value) else value.as_long())
+
+    def name_peers(self, calls: Iterable[Transaction]) -> None:
+        """Before any address is read. One that also calls stays an actor."""
+        calls = list(calls)
+        callers = {self.number(call.environment[EnvKey.CALLER]) for call in calls}
+        answers = (each for call in calls for each in call.execution.answers if self.number(each.asked))
+        asked = dict.fromkeys(
+            self.number(each.operands[0]) for each in answers if isinstance(each.call, Invoke)
+        )
+        for count, number in enumerate((each for each in asked if each not in callers), 1):
+            self._names[number] = f"{PEER}{count}" if count > 1 else PEER
 
     def message(self, environment: Environment) -> Message:
         time, height, value = (
@@ -95,10 +107,9 @@ class Decoder:
         return value if holds(type_, value) else None
 
     def _address(self, number: int) -> str:
-        count = len(self._names) - 2
-        return self._names.setdefault(
-            number, self._actors[count] if count < len(self._actors) else f"actor{count}"
-        )
+        if number not in self._names:
+            self._names[number] = next(self._actors)
+        return self._names[number]
 
 
 def confirmed(

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import tomli_w
 
@@ -16,7 +18,10 @@ from proofforge.testkit.scenario.script import Deployment
 from proofforge.testkit.wording import Wording
 
 
-def write_replay(case: Case, expected: Sequence[Outcome], description: str, folder: Path, name: str) -> Path:
+def write_replay(
+    case: Case, expected: Sequence[Outcome], description: str, folder: Path, name: str, fold: bool = False
+) -> Path:
+    """With `fold`, a call that is repeated becomes one step."""
     folder.mkdir(parents=True, exist_ok=True)
     if case.source is None:
         files = {address: _seen_from(folder, path) for address, path in case.paths.items()}
@@ -34,12 +39,15 @@ def write_replay(case: Case, expected: Sequence[Outcome], description: str, fold
     )
     document |= {"options": dict(case.options)} if case.options else {}
     clock = Clock()
-    for step, outcome in zip(case.steps, expected, strict=False):
+    for step, outcome, repeat, advance in _series(case, expected, fold):
         table = _request(case, step)
         if isinstance(step, Deployment) and step.name != MAIN:
             document.setdefault("peer", []).append({"name": step.name, **contracts[step.name], **table})
             continue
-        table |= {"time": step.clock.time, "height": step.clock.height} if step.clock != clock else {}
+        if repeat > 1:
+            table |= {"repeat": repeat} | ({"advance": advance} if advance else {})
+        elif step.clock != clock:
+            table |= {"time": step.clock.time, "height": step.clock.height}
         table |= _expectation(case, step, outcome)
         clock = step.clock
         if isinstance(step, Call):
@@ -49,6 +57,27 @@ def write_replay(case: Case, expected: Sequence[Outcome], description: str, fold
     path = folder / f"{name}.scenario.toml"
     path.write_text(tomli_w.dumps(document), encoding="utf-8")
     return path
+
+
+class _Series(NamedTuple):
+    last: Deployment | Call
+    outcome: Outcome
+    repeat: int
+    advance: int | None
+    """The seconds before each run, or None if the height moves too."""
+
+
+def _series(case: Case, expected: Sequence[Outcome], fold: bool) -> list[_Series]:
+    found: list[_Series] = []
+    for step, outcome in zip(case.steps, expected, strict=False):
+        clock = found[-1].last.clock if found else Clock()
+        advance = step.clock.time - clock.time if step.clock.height == clock.height else None
+        goes_on = fold and found and advance is not None and found[-1].advance == advance
+        if goes_on and found[-1].last == replace(step, clock=clock) and found[-1].outcome.failure is None:
+            found[-1] = _Series(step, outcome, found[-1].repeat + 1, advance)
+        else:
+            found.append(_Series(step, outcome, 1, advance))
+    return found
 
 
 def _seen_from(folder: Path, path: Path) -> str:

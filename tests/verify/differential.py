@@ -12,6 +12,7 @@ from proofforge.compiler import failures
 from proofforge.compiler.claims.results import SELF
 from proofforge.compiler.claims.subject import Subject
 from proofforge.compiler.claims.symbolic import logic, values
+from proofforge.compiler.claims.symbolic.execution import Budget
 from proofforge.compiler.claims.symbolic.logic import Unsupported
 from proofforge.compiler.claims.symbolic.transactions import EXACT, InductionStep
 from proofforge.compiler.ir.world import _FUNDS, Message, World
@@ -44,10 +45,10 @@ def check_case(case, tally):
         if (step.to if is_call else step.name) == SELF and not result.fault:
             if result.failure == failures.NOT_PAYABLE:
                 continue  # The formulas take the attached value to be zero.
-            for budget in (EXACT, 0):
+            for budget in (EXACT, Budget(0)):
                 try:
                     encoding = encoded(function.name, budget)
-                    if budget or encoding.call.execution.summarised:
+                    if budget is EXACT or encoding.call.execution.summarised:
                         tally[_check(encoding, before, step.args, message, result, _state(world))] += 1
                 except (Unsupported, TimeoutError):
                     tally["undecided"] += 1

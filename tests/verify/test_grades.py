@@ -64,8 +64,8 @@ def test_a_state_that_no_sequence_reaches_is_said_to_be_perhaps_unreachable():
 
 
 def test_a_claim_that_needs_a_broken_invariant_names_it():
-    found = (each for each in graded("assumptions")[1].verdicts if each.claim.text == "self.mirror <= 100")
-    assert ["`self.low <= 100`" in each.note for each in found] == [True, True]
+    found = (each for each in graded("assumptions")[1].verdicts if each.claim.text == "self.mirror <= 5000")
+    assert ["`self.low <= 5000`" in each.note for each in found] == [True, True]
 
 
 def test_vacuous_claims_and_entries_that_cannot_succeed_are_flagged():
@@ -137,6 +137,30 @@ def test_a_claim_in_a_recursion_that_is_not_unfolded_is_not_proved():
         Effort(solver=0.02, calls=0),
     )
     assert not verification.verdicts[0].grade.is_proved
+
+
+def test_a_total_within_a_total_is_not_mistaken_for_one_that_reads_the_outer_map():
+    """Where `m` is {p: 0, q: 1} and `b` holds 0 and 1, the claim says that 2 + 1 <= 2."""
+    hits = "total(self.once, lambda _: total(self.b, lambda y: 1 if self.m[{}] == y else 0))".format
+    pairs = "total(self.m, lambda x: total(self.b, lambda y: 1 if x == y else 0))"
+    mixed = hits("p if y == 0 else q")
+    other = "p not in self.m or q not in self.m or p == q or False in self.once"
+    verification = verified(f"""
+        class Capture(Contract):
+            m: Map[u64, u64]
+            b: Map[u64, u64]
+            once: Map[bool, bool]
+
+            @entry
+            def put(self, key: u64, x: u64) -> None:
+                self.m[key], self.b[key], self.once[True] = x, x, True
+
+            @view
+            @ensures(lambda self, p, q: {mixed} + min({hits("p")}, {hits("q")}) <= {pairs} or {other})
+            def look(self, p: u64, q: u64) -> None:
+                pass
+    """)
+    assert verification.verdicts[0].grade == "refuted"
 
 
 def test_a_closure_is_followed_to_each_function_that_it_may_be():

@@ -6,12 +6,12 @@ from typing import Final
 
 from proofforge.compiler import failures as f
 from proofforge.compiler.claims.concrete.evaluation import Moment, Storage, TooLarge
-from proofforge.compiler.claims.results import SELF, Step
+from proofforge.compiler.claims.results import SELF, Question, Step
 from proofforge.compiler.claims.subject import Obligation, Subject
 from proofforge.compiler.diagnostics import Span
 from proofforge.compiler.ir import nodes as n
-from proofforge.compiler.ir.module import Function, FunctionKind
-from proofforge.compiler.ir.operators import Failure
+from proofforge.compiler.ir.module import Function
+from proofforge.compiler.ir.operators import Failure, require
 from proofforge.compiler.ir.world import Deployed, Invocation, Transaction, World
 from proofforge.compiler.values import Value, holds
 
@@ -20,6 +20,7 @@ Oracle = Callable[[tuple[n.Var, ...]], Answer]
 """Answers for a peer, given the variables that the answer goes to."""
 
 _MOST_STATEMENTS: Final = 200_000
+_MOST_STATEMENTS_REPLAYED: Final = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -57,22 +58,23 @@ def run(subject: Subject, before: Storage, step: Step, oracle: Oracle | None = N
         record.succeeded, record.after = True, world.storage
     except (Failure, _Abandoned):
         pass
-    record.step = replace(step, answers=tuple(invocation.answers))
+    record.step = replace(step, answers=tuple(invocation.answers), questions=tuple(invocation.questions))
     record.statements = invocation.transaction.statements
     return record
 
 
-def replay(subject: Subject, steps: Sequence[Step], obligation: Obligation) -> Run | None:
-    """From deployment on: the last run, if all before it succeed and it breaks the claim."""
+def replay(subject: Subject, steps: Sequence[Step], obligation: Obligation) -> list[Run] | None:
+    """From deployment on: the runs, if all but the last succeed and the last breaks the claim."""
     runs: list[Run] = []
+    claim, statements = obligation.claim, 0
     for step in steps:
-        if runs and not runs[-1].succeeded:
+        if runs and (not runs[-1].succeeded or statements > _MOST_STATEMENTS_REPLAYED):
             return None
+        if runs and claim in runs[-1].broken and claim in subject.invariants:
+            return None  # Then the last call would only find it broken.
         runs.append(run(subject, runs[-1].after if runs else {}, step))
-    newly = obligation.claim not in subject.invariants or all(
-        obligation.claim not in r.broken for r in runs[:-1]
-    )
-    return runs[-1] if newly and obligation.claim in runs[-1].broken else None
+        statements += runs[-1].statements
+    return runs if claim in runs[-1].broken else None
 
 
 class _Watched(Invocation):
@@ -82,6 +84,7 @@ class _Watched(Invocation):
         super().__init__(transaction, SELF, record.step.message)
         self.subject, self.record, self.oracle = subject, record, oracle
         self.answers: list[Answer] = []
+        self.questions: list[Question] = []
 
     def watch(
         self, function: Function, args: tuple[Value, ...], body: Callable[[], tuple[Value, ...]]
@@ -106,9 +109,7 @@ class _Watched(Invocation):
                     self.record.broken.setdefault(claim, Breach(moment, self.transaction.span))
             return held
 
-        met = [
-            check(claim, old, (), function.role is FunctionKind.HELPER) for claim in subject.requires(name)
-        ]
+        met = [check(claim, old, (), subject.is_demanded(claim)) for claim in subject.requires(name)]
         results = body()
         new = dict(self.world.storage)
         for claim in (*(subject.ensures(name) if all(met) else ()), *subject.kept_by(function)):
@@ -124,15 +125,18 @@ class _Watched(Invocation):
             raise _Abandoned
 
     def invoke(self, call: n.Invoke, address: str, args: tuple[Value, ...]) -> tuple[Value, ...]:
-        return self._ask(call.targets)
+        require(address, f.PEER_FAILED)
+        require(address != SELF, f.REENTERED)
+        return self._ask(Question(call, address, args))
 
     def perform(self, call: n.CapabilityCall, args: tuple[Value, ...]) -> tuple[Value, ...]:
-        return self._ask(call.targets)
+        return self._ask(Question(call, "", args))
 
-    def _ask(self, targets: tuple[n.Var, ...]) -> tuple[Value, ...]:
-        scripted = self.record.step.answers[len(self.answers) :]
+    def _ask(self, question: Question) -> tuple[Value, ...]:
+        targets, scripted = question.call.targets, self.record.step.answers[len(self.answers) :]
         answer = self.oracle(targets) if self.oracle else scripted[0] if scripted else None
         self.answers.append(answer)
+        self.questions.append(question)
         if answer is None or len(answer) != len(targets):
             raise Failure(f.PEER_FAILED)
         if not all(holds(target.type, value) for target, value in zip(targets, answer, strict=True)):

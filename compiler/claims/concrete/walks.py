@@ -8,7 +8,7 @@ from typing import Final
 from proofforge.compiler import types as t
 from proofforge.compiler.claims.concrete import monitor
 from proofforge.compiler.claims.concrete.evaluation import Storage
-from proofforge.compiler.claims.results import ACTORS, SELF, Step
+from proofforge.compiler.claims.results import ACTORS, PEER, SELF, Step
 from proofforge.compiler.claims.subject import Obligation, Subject
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
@@ -22,6 +22,10 @@ START: Final = Message(ACTORS[0], time=1_700_000_000, height=100)
 _LENGTH: Final = 16
 _STATEMENTS_PER_CALL: Final = 100
 """On average. Contracts with long loops get fewer calls, and no more time."""
+_DRILLS: Final = 4
+"""Of each entry that writes."""
+_DRILL_LENGTH: Final = 128
+_DRILL_STATEMENTS: Final = 50_000
 _SMALL: Final = (0, 1, 1, 2, 3, 5, 10, 50, 100, 1_000)
 _WAITS: Final = (0, 0, 0, 0, 1, 60, 3_600, 40 * 86_400)
 
@@ -35,7 +39,7 @@ class Walks:
 
 
 def random_walks(subject: Subject, calls: int, seed: int) -> Walks:
-    found, dice, budget = Walks(), _Dice(subject, Random(seed)), calls * _STATEMENTS_PER_CALL
+    found, dice, budget = Walks(), Dice(subject, Random(seed)), calls * _STATEMENTS_PER_CALL
     weighted = [*subject.entries * 3, *subject.module.entrypoints]
     while calls > 0 and budget > 0:
         state: Storage = {}
@@ -59,23 +63,63 @@ def random_walks(subject: Subject, calls: int, seed: int) -> Walks:
     return found
 
 
+def drilled(subject: Subject, obligation: Obligation, last: Step, seed: int) -> tuple[Step, ...] | None:
+    """Repeats one call over and over, and tries `last` after each, which breaks the claim in some state."""
+    dice, budget = Dice(subject, Random(seed)), _DRILL_STATEMENTS
+    for function in subject.writers * _DRILLS:
+        runs = [monitor.run(subject, {}, dice.deployment(subject.init), dice.answer)]
+        step = dice.step(function, START)
+        wait, blocks = step.message.time - START.time, step.message.height - START.height
+        while runs[-1].succeeded and len(runs) <= _DRILL_LENGTH and budget > 0:
+            state, clock = runs[-1].after, runs[-1].step.message
+            now = replace(
+                step.message, caller=START.caller, time=clock.time + wait, height=clock.height + blocks
+            )
+            again = monitor.run(subject, state, replace(step, message=now), None if runs[1:] else dice.answer)
+            ending = monitor.run(
+                subject, state, replace(last, message=replace(now, value=last.message.value))
+            )
+            step, budget = again.step, budget - again.statements - ending.statements
+            for run in (again, ending):
+                if obligation.claim in run.broken and run.step.function == obligation.entrypoint:
+                    steps = (*(each.step for each in runs), run.step)
+                    if monitor.replay(subject, steps, obligation):
+                        return without_waiting(subject, steps, obligation)
+            if again.after == state:
+                break
+            runs.append(again)
+    return None
+
+
 def shortened(subject: Subject, steps: tuple[Step, ...], obligation: Obligation) -> tuple[Step, ...]:
     """Without the calls and the waiting that the breach does not need."""
     for at in reversed(range(1, len(steps) - 1)):
-        if monitor.replay(subject, fewer := steps[:at] + steps[at + 1 :], obligation):
-            steps = fewer
-    at_once = tuple(
-        replace(s, message=replace(s.message, time=START.time, height=START.height)) for s in steps
-    )
-    return at_once if monitor.replay(subject, at_once, obligation) else steps
+        if runs := monitor.replay(subject, steps[:at] + steps[at + 1 :], obligation):
+            steps = tuple(run.step for run in runs)
+    return without_waiting(subject, steps, obligation)
 
 
-class _Dice:
+def without_waiting(subject: Subject, steps: tuple[Step, ...], obligation: Obligation) -> tuple[Step, ...]:
+    """Each clock stands still, if the breach allows it."""
+    for stops_time in (False, True):
+        messages = (
+            replace(s.message, time=START.time) if stops_time else replace(s.message, height=START.height)
+            for s in steps
+        )
+        still = [replace(step, message=message) for step, message in zip(steps, messages, strict=True)]
+        if runs := monitor.replay(subject, still, obligation):
+            steps = tuple(run.step for run in runs)
+    return steps
+
+
+class Dice:
     """Mostly small and repeated values, so that calls succeed and meet each other's keys."""
 
     def __init__(self, subject: Subject, random: Random) -> None:
         self.random = random
-        statements = (each for f in subject.module.functions for each in walk.statements(f.body))
+        statements = [each for f in subject.module.functions for each in walk.statements(f.body)]
+        peers = [PEER] * 4 * any(isinstance(each, n.Invoke) for each in statements)
+        self.addresses = (*ACTORS[:3] * 3, "", SELF, *peers)
         atoms = (atom for each in statements for atom in walk.operands(each) if isinstance(atom, n.Const))
         written = {atom.value for atom in atoms if isinstance(atom.value, int)}
         self.numbers = sorted(written | {START.time, START.time + 60})
@@ -100,7 +144,7 @@ class _Dice:
                 rare = (near, near, type_.max, self.random.getrandbits(self.random.randint(1, bits)))
                 return min(max(pick((*[pick(_SMALL)] * 8, *rare)), 0), type_.max)
             case t.AddressType():
-                return pick((*ACTORS[:3] * 3, "", SELF))
+                return pick(self.addresses)
             case t.EnumType():
                 return self.random.randrange(len(type_.members))
             case t.HashType():

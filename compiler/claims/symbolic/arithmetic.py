@@ -133,6 +133,7 @@ def _capped_power(symbols: Symbols, base: Term, exponent: Term, bits: int) -> Te
     symbols.assume(logic.implies(exponent <= 0, logic.equal(result, 1)))
     symbols.assume(logic.implies(logic.both(logic.within(base, 1), exponent > 0), logic.equal(result, base)))
     symbols.assume(logic.implies(logic.both(logic.within(base, cap), exponent > 0), result >= base))
+    symbols.assume(logic.implies(logic.both(base > 1, exponent >= bits), logic.equal(result, cap)))
     return result
 
 

@@ -13,19 +13,31 @@ from proofforge.compiler.claims.symbolic import logic
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
 from proofforge.compiler.claims.symbolic.paths import Path
 from proofforge.compiler.claims.symbolic.symbols import Input
-from proofforge.compiler.claims.symbolic.values import Stored, Symbolic
+from proofforge.compiler.claims.symbolic.values import SELF, Stored, Symbolic
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Function
 from proofforge.compiler.limits import MAX_LIST_LENGTH, MAX_RECURSION_DEPTH
 
 _MOST_STATEMENTS: Final = 40_000
+_FEW_ROUNDS: Final = 8
+
+
+@dataclass(frozen=True)
+class Budget:
+    statements: int
+    """Loops and recursion are unfolded as long as that keeps within so many."""
+    cuts_short: bool = False
+    """Leave out the runs in which a longer loop goes on and on. That suits a search, and never a proof."""
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
     """What a peer or a chain's own operation gives: a failure, or any values of the declared types."""
 
+    call: n.Invoke | n.CapabilityCall
+    operands: tuple[Symbolic, ...]
+    """Of a peer's call, its address and then the arguments."""
     asked: Term
     given: Term
     values: tuple[Input, ...]
@@ -52,8 +64,7 @@ _RESULTS: Final = ""
 
 
 class Execution:
-    def __init__(self, subject: Subject, watcher: Watcher, budget: int) -> None:
-        """Loops and recursion are unfolded as long as that keeps within `budget` statements."""
+    def __init__(self, subject: Subject, watcher: Watcher, budget: Budget) -> None:
         self.subject, self.watcher, self.budget = subject, watcher, budget
         self.answers: list[Answer] = []
         self.events: list[tuple[Term, str, tuple[Symbolic, ...]]] = []
@@ -65,7 +76,7 @@ class Execution:
     def call(self, path: Path, function: Function, args: tuple[Symbolic, ...]) -> tuple[Symbolic, ...]:
         """Leaves `path` as it is after the call, and gives no results if no run returns."""
         recursive = function.name in self.subject.graph.recursive
-        if recursive and self._depth and self._statements > self.budget:
+        if recursive and self._depth and self._statements > self.budget.statements:
             return self._summarise_call(path, function)
         path.require(self._depth + recursive <= MAX_RECURSION_DEPTH, f.CALL_DEPTH)
         if path.guard is False:
@@ -124,12 +135,12 @@ class Execution:
                     given = captures + path.atoms(args)
                     each.assign(targets, self.call(each, self.subject.functions[function], given))
                 path.become(outcomes)
-            case n.Invoke(targets) | n.CapabilityCall(targets):
-                # No peer can change our state meanwhile: a call back into a running contract fails.
-                unknown = tuple(path.symbols.fresh(target.type, "answer") for target in targets)
-                self.answers.append(answer := Answer(path.guard, path.symbols.choice("answered"), unknown))
-                path.require(answer.given, f.PEER_FAILED)
-                path.assign(targets, [each.value for each in unknown])
+            case n.Invoke(_, address):
+                path.require(logic.negated(logic.equal(path.atom(address), 0)), f.PEER_FAILED)
+                path.require(logic.negated(logic.equal(path.atom(address), SELF)), f.REENTERED)
+                self._ask(path, statement)
+            case n.CapabilityCall():
+                self._ask(path, statement)
             case n.Append(items, value):
                 length, table = path.atom(items)
                 path.require(length < MAX_LIST_LENGTH, f.OUT_OF_MEMORY)
@@ -147,6 +158,14 @@ class Execution:
             case _:
                 assert_never(statement)
 
+    def _ask(self, path: Path, call: n.Invoke | n.CapabilityCall) -> None:
+        """No peer can change our state meanwhile: a call back into a running contract fails."""
+        unknown = tuple(path.symbols.fresh(target.type, "answer") for target in call.targets)
+        given = path.symbols.choice("answered")
+        self.answers.append(Answer(call, path.atoms(walk.operands(call)), path.guard, given, unknown))
+        path.require(given, f.PEER_FAILED)
+        path.assign(call.targets, [each.value for each in unknown])
+
     def _branch(self, path: Path, branch: n.If, jumps: _Jumps) -> None:
         condition, before = path.atom(branch.condition), path.guard
         then, otherwise = path.fork(condition), path.fork(logic.negated(condition))
@@ -162,9 +181,12 @@ class Execution:
         path.require(count <= loop.limit, f.LOOP_BOUND)
         rounds = min(count, loop.limit) if logic.known(count) else loop.limit
         left: list[Path] = []
-        if self._statements + rounds * len(self.subject.within(loop.body)) > self.budget:
-            self._summarise_loop(path, loop, _Jumps(outer.returns, left))
-            rounds = 0
+        if self._statements + rounds * len(self.subject.within(loop.body)) > self.budget.statements:
+            if self.budget.cuts_short:
+                rounds = min(rounds, _FEW_ROUNDS)
+            else:
+                self._summarise_loop(path, loop, _Jumps(outer.returns, left))
+                rounds = 0
         for index in range(rounds):
             if path.guard is False:
                 break
@@ -173,6 +195,8 @@ class Execution:
             path.assign((loop.index,), [index])
             self._block(path, loop.body, jumps := _Jumps(outer.returns, left))
             path.become([*jumps.continues, path])
+        if self.budget.cuts_short:
+            path.guard = logic.both(path.guard, count <= rounds)
         path.become([*left, path])
 
     def _summarise_loop(self, path: Path, loop: n.Loop, jumps: _Jumps) -> None:

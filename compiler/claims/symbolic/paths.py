@@ -52,7 +52,8 @@ class Path:
         if live:
             names, state = live[-1][1].locals, live[-1][1].state
             for test, path in reversed(live[:-1]):
-                names, state = _merged(test, path.locals, names), _merged(test, path.state, state)
+                names = values.merged_names(test, path.locals, names)
+                state = values.merged_names(test, path.state, state)
             self.locals, self.state = names, state
         self.guard = guard
 
@@ -177,10 +178,6 @@ class Path:
         digest = self.symbols.opaque(f"{algorithm}{widths}", args, partial(_digest, algorithm, widths))
         self.symbols.assume(logic.within(digest, t.U256.max))
         return digest
-
-
-def _merged(test: Term, a: Mapping[str, Symbolic], b: Mapping[str, Symbolic]) -> dict[str, Symbolic]:
-    return {name: values.merged(test, value, b[name]) for name, value in a.items() if name in b}
 
 
 def _capacity(atom: n.Atom) -> int:

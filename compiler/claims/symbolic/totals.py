@@ -11,8 +11,9 @@ from typing import Final
 from proofforge.compiler import types as t
 from proofforge.compiler.claims.symbolic import logic, values
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
+from proofforge.compiler.claims.symbolic.repetition import Continued
 from proofforge.compiler.claims.symbolic.symbols import Symbols, Unknown
-from proofforge.compiler.claims.symbolic.values import Merged, Stored, Symbolic, Table
+from proofforge.compiler.claims.symbolic.values import Merged, Stored, Symbolic, Table, Uniform
 
 _MOST_KEYS: Final = 24
 """Telling keys apart takes a formula that grows with the square of their number."""
@@ -50,6 +51,8 @@ class Totals:
         if (few := _key_count(type_.key)) <= _MOST_KEYS:
             return logic.added(share(table.get(key)) for key in range(few))
         # Two summands are the same function if they make the same term of an entry that may be anything.
+        # `bound` must get no fact from a key that this entry leads to. It gets none, since the entry may be
+        # the absent one, whose keys were read just above and so count first.
         if (type_, depth) not in self._samples:
             self._samples[type_, depth] = self.symbols.fresh(type_, "any").value.get(0)
         shape = share(self._samples[type_, depth])
@@ -66,11 +69,14 @@ class Totals:
                     return over(before) - share(before.get(key)) + share(entry)
                 case Merged(condition, then, otherwise):
                     return logic.choose(condition, over(then), over(otherwise))
+                case Continued(_, first, second, more):
+                    return over(second) + more.times(over(second) - over(first))
                 case Unknown(position=at):
                     label = self.symbols.unique(f"total {at.name}")
                     label = self._names.setdefault((at.name, depth, logic.identity(shape)), label)
                     self._sums.append(_Sum(logic.applied(label, at.keys), table, share, unsigned))
                     return self._sums[-1].term
+            assert isinstance(table, Uniform)  # Of a map, only the empty one.
             return 0
 
         return over(table)

@@ -8,18 +8,18 @@ from typing import Final
 from proofforge.compiler.claims.subject import Subject
 from proofforge.compiler.claims.symbolic import logic, values
 from proofforge.compiler.claims.symbolic.conditions import Reading
-from proofforge.compiler.claims.symbolic.execution import Execution
+from proofforge.compiler.claims.symbolic.execution import Budget, Execution
 from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
 from proofforge.compiler.claims.symbolic.paths import Path
-from proofforge.compiler.claims.symbolic.symbols import Symbols
+from proofforge.compiler.claims.symbolic.symbols import Input, Symbols
 from proofforge.compiler.claims.symbolic.totals import Totals
 from proofforge.compiler.claims.symbolic.values import Symbolic
-from proofforge.compiler.ir.module import Function, FunctionKind
+from proofforge.compiler.ir.module import Function
 from proofforge.compiler.ir.nodes import ENV_TYPES, EnvKey
 
-COARSE: Final = 200
-"""A budget of statements that summarises all but short loops. Most claims need no more."""
-EXACT: Final = 12_000
+COARSE: Final = Budget(200)
+"""It summarises all but short loops. Most claims need no more."""
+EXACT: Final = Budget(12_000)
 
 Environment = Mapping[EnvKey, Term]
 
@@ -58,11 +58,12 @@ class Transaction:
         function: Function,
         state: Mapping[str, Symbolic],
         environment: Environment,
-        budget: int,
+        budget: Budget,
         claims: Iterable[int],
+        args: tuple[Input, ...] | None = None,
     ) -> None:
         self.subject, self.totals, self.function, self.environment = subject, totals, function, environment
-        self.args = tuple(totals.symbols.fresh(param.type, param.name) for param in function.params)
+        self.args = args or tuple(totals.symbols.fresh(param.type, param.name) for param in function.params)
         self.unsupported: dict[int, str] = {}
         self._claims = frozenset(claims)
         self._checks: defaultdict[int, list[tuple[Term, Term]]] = defaultdict(list)
@@ -89,7 +90,7 @@ class Transaction:
         for claim in self.subject.requires(function.name):
             if (needed or claim in self._claims) and (holds := self._holds(claim, entry, path)) is not None:
                 assumed.append(holds)
-                if function.role is FunctionKind.HELPER:
+                if self.subject.is_demanded(claim):
                     self._checks[claim].append((path.guard, holds))
         return replace(entry, assumed=logic.both(*assumed))
 
@@ -120,7 +121,8 @@ class Transaction:
 class InductionStep:
     """A call from any state, or the deployment from the empty one."""
 
-    def __init__(self, subject: Subject, function: Function, budget: int) -> None:
+    def __init__(self, subject: Subject, function: Function, budget: Budget) -> None:
+        assert not budget.cuts_short
         self.symbols = symbols = Symbols()
         self.totals = Totals(symbols)
         deployed = function is not subject.init

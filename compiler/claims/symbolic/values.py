@@ -8,9 +8,9 @@ Reading a table unfolds its history into `if`s, so that formulas need no theory 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, TypeAlias, TypeVar
 
 from proofforge.compiler import types as t
 from proofforge.compiler.claims.symbolic import logic
@@ -18,6 +18,7 @@ from proofforge.compiler.claims.symbolic.logic import Term, Unsupported
 
 Symbolic: TypeAlias = Any
 """A term, a tuple of values, a `Table` or `Closures`."""
+Name = TypeVar("Name")
 
 SELF: Final = 1
 """The contract's own address. Addresses are only compared, so any number will do."""
@@ -97,6 +98,15 @@ def merged(condition: Term, then: Symbolic, otherwise: Symbolic) -> Symbolic:
             tuple((logic.both(side, when), *rest) for side, each in sides for when, *rest in each.options)
         )
     return logic.choose(condition, then, otherwise)
+
+
+def merged_names(
+    condition: Term, then: Mapping[Name, Symbolic], otherwise: Mapping[Name, Symbolic]
+) -> dict[Name, Symbolic]:
+    """Those that have a value on both sides."""
+    return {
+        name: merged(condition, value, otherwise[name]) for name, value in then.items() if name in otherwise
+    }
 
 
 def is_innermost(type_: t.Type) -> bool:

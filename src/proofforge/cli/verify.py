@@ -78,13 +78,12 @@ def command(
     if refuted := any(verdict.grade is Grade.REFUTED for verdict in verification.verdicts):
         from proofforge.testkit.counterexamples import write_counterexamples
 
-        for (at, entrypoint), path in write_counterexamples(
-            file, module, verification, output, given
-        ).items():
+        for at, entrypoint, written in write_counterexamples(file, module, verification, output, given):
             [obligation] = (
                 each for each in document["claims"][at]["obligations"] if each["entrypoint"] == entrypoint
             )
-            obligation["counterexample"]["scenario"] = str(path)
+            key = "scenario" if isinstance(written, Path) else "whyNoScenario"
+            obligation["counterexample"][key] = str(written)
     if inferred and not as_json:
         say(render_inferred(document) + "\n")
     say(json.dumps(document, indent=2) if as_json else render_claims(document))

@@ -3,8 +3,8 @@
 from proofforge import Contract, ensures, entry, invariant, requires, u64, view
 
 
-@invariant(lambda self: self.low <= 100)  # refuted
-@invariant(lambda self: self.mirror <= 100)  # unknown
+@invariant(lambda self: self.low <= 5_000)  # refuted
+@invariant(lambda self: self.mirror <= 5_000)  # unknown
 @invariant(lambda self: self.ping <= 5)  # proved
 @invariant(lambda self: self.pong <= 5)  # proved
 @invariant(lambda self: self.even != 7)  # refuted
@@ -16,13 +16,13 @@ class Assumptions(Contract):
     even: u64
 
     @entry
-    @requires(lambda self: self.low < 100)
-    @ensures(lambda self: self.low <= 100)  # proved
+    @requires(lambda self: self.low < 5_000)
+    @ensures(lambda self: self.low <= 5_000)  # proved
     def step(self) -> None:
         self.low += 1
 
     @entry
-    @ensures(lambda self: self.mirror <= 100)  # unknown
+    @ensures(lambda self: self.mirror <= 5_000)  # unknown
     def copy(self) -> None:
         self.mirror = self.low
 

@@ -10,6 +10,7 @@ from proofforge import (
     ensures,
     entry,
     invariant,
+    self_address,
     send,
     u64,
     u128,
@@ -37,6 +38,8 @@ class Surroundings(Contract):
     @ensures(lambda self: self.price <= 1_000)  # proved
     @ensures(lambda self: self.price != 777)  # refuted
     @ensures(lambda self, old: self.seen_at >= old.seen_at)  # proved
+    @ensures(lambda oracle: oracle != Address() and oracle != self_address())  # proved
+    @ensures(lambda oracle: oracle != caller())  # refuted
     def refresh(self, oracle: Address) -> None:
         self.price = min(Oracle(oracle).price(), 1_000)
         self.seen_at = block_time()
