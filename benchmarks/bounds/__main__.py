@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.bounds.meter import WITHIN, Dearest, Meter
+from benchmarks.bounds.meter import WITHIN, Dearest, Meter, merged
 from benchmarks.bounds.search import Search
 from benchmarks.tables import header, row
 from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS
@@ -40,8 +40,7 @@ def report(found: dict[str, list[Dearest]]) -> Iterator[str]:
     yield header("target", "loop-free entrypoints", "goal", "within it", "median", "worst", "bounds exceeded")
     notable = []
     for target, measured in found.items():
-        # A contract may stand in several scenarios.
-        best = {str(each): each for each in sorted(measured, key=lambda each: -each.ratio)}.values()
+        best = merged(measured)
         ratios = [each.ratio for each in best if each.loop_free] or [1]
         within = sum(ratio <= WITHIN[target] for ratio in ratios)
         figures = (f"{statistics.median(ratios):.2f}", f"{max(ratios):.2f}")

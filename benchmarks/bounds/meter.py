@@ -1,10 +1,11 @@
 """Runs histories of one scenario on one target's VM, and remembers the dearest of each entrypoint."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.bounds.histories import Entry, History, Signatures, Step, entry_of
+from benchmarks.bounds.pda_tries import FirstTryExecutor
 from proofforge.compiler import pipeline
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.protocol import DEPLOYMENT, CostBound
@@ -41,6 +42,12 @@ class Dearest:
         return f"{self.contract} `{self.method}`"
 
 
+def merged(measured: Iterable[Dearest]) -> list[Dearest]:
+    """One for each entrypoint, the loosest first. A contract may stand in several scenarios."""
+    tightest = {str(each): each for each in sorted(measured, key=lambda each: -each.ratio)}
+    return sorted(tightest.values(), key=lambda each: -each.ratio)
+
+
 class Meter:
     """Raises `ContractsRefused` if the target does not build the scenario's contracts."""
 
@@ -61,7 +68,9 @@ class Meter:
                     self.dearest[name, method] = Dearest(contract, method, bound.fixed, method in loop_free)
                     self._bounds[name, method] = bound
         self._artifacts = {name: built.artifact for name, built in builds.items()}
-        self._executor = open_executor(lane.executor)
+        self._executor = (
+            FirstTryExecutor(builds.values()) if target == "solana" else open_executor(lane.executor)
+        )
         self._paused: tuple[History, Chain, object] | None = None
 
     def loose(self) -> list[Entry]:
