@@ -69,6 +69,6 @@ TARGET = Target(
     ),
     hints={c.INVOKE: "NEAR calls are asynchronous; use `proofforge.near` (`crosscall.promise`)"},
     cost_unit="gas",
-    cost_model="proofforge.compiler.backends.wasm.cost:bounds",
+    cost_model="proofforge.compiler.backends.wasm.cost.model:bounds",
     max_transaction_cost=300 * 10**12,
 )

@@ -49,7 +49,8 @@ class OutcomeReader:
             return Outcome(fault=f"undecodable reply: {error}", cost=cost)
         counted = executions[0].counters
         counters = AllocatorCounters(*(counted.get(name, 0) for name in _COUNTERS)) if counted else None
-        return Outcome(returns, events, payments, failure, cost=cost, allocator=counters)
+        later = cost - sum(execution.gas_burnt for execution in transaction.receipts[0].executions)
+        return Outcome(returns, events, payments, failure, cost=cost, allocator=counters, peer_cost=later)
 
     def _effects(self, transaction: TransactionOutcome) -> tuple[tuple[Emitted, ...], tuple[Payment, ...]]:
         events: list[Emitted] = []

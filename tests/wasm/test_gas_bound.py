@@ -19,7 +19,7 @@ def assert_tight(built, calls, *init):
         outcome = chain.call(call)
         assert (outcome.failure, outcome.fault) == (None, None), call
         dearest[call.method] = max(dearest.get(call.method, 0), outcome.cost)
-    ratios = {method: bounds[method].total / cost for method, cost in dearest.items()}
+    ratios = {method: bounds[method].fixed / cost for method, cost in dearest.items()}
     assert {method: ratio for method, ratio in ratios.items() if not 1 <= ratio <= 1.25} == {}
 
 
@@ -100,7 +100,9 @@ def test_wide_values_texts_payments_loops_and_recursion():
     assert_tight(build(MIXED, "near", {"near.unconfirmed_payments": True}), calls)
 
 
-def test_only_an_entry_that_makes_promises_has_no_bound():
+def test_an_entry_that_makes_promises_is_bounded_without_their_receipts():
     built = pipeline.build(pipeline.load_contract(ROOT / "scenarios/near_promises/quote_board.py"), "near")
-    unbounded = {name for name, bound in pipeline.cost_bounds(built).items() if bound.total is None}
-    assert unbounded == {"ask", "ask_two", "ask_mistaken", "ask_self", "ring"}
+    bounds = pipeline.cost_bounds(built)
+    assert all(bound.total for bound in bounds.values())
+    calling = {name for name, bound in bounds.items() if bound.calls_out}
+    assert calling == {"ask", "ask_two", "ask_mistaken", "ask_self", "ring"}

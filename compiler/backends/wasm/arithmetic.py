@@ -15,6 +15,11 @@ _BITWISE: Final = (Op.AND, Op.OR, Op.XOR)
 _WRAPPING: Final = {Op.WRAPPING_ADD: Op.ADD, Op.WRAPPING_SUB: Op.SUB, Op.WRAPPING_MUL: Op.MUL}
 
 
+def routine(name: str, *args: Node) -> Node:
+    """A call whose cost depends on the sizes of the statement's operands."""
+    return w.about(w.SUBJECT, w.call(name, *args))
+
+
 def narrow_binary(checks: Checks, node: n.Binary, left: Node, right: Node) -> Node:
     op, type_ = node.op, node.left.type
     bits = type_.bits if isinstance(type_, t.IntType) else 1
@@ -33,14 +38,14 @@ def narrow_binary(checks: Checks, node: n.Binary, left: Node, right: Node) -> No
         return checks.fit((f"i64.{op}", left, right), bits)
     if check := {Op.ADD: checks.add, Op.SUB: checks.sub, Op.MUL: checks.mul}.get(op):
         return check(left, right)
-    result = w.call(f"$narrow.{op}", left, right)
+    result = routine(f"$narrow.{op}", left, right)
     return checks.fit(result, bits) if node.checked and op in (Op.POW, Op.SHL) else result
 
 
 def wide_binary(node: n.Binary, to: Node, left: Node, right: Node) -> Code:
     op, type_ = node.op, node.left.type
     if not isinstance(type_, t.IntType):
-        return [w.call(f"$nat.{op}", to, left, right)]
+        return [routine(f"$nat.{op}", to, left, right)]
     size = type_.bits // 8
     if op in _BITWISE:
         return [
@@ -53,7 +58,7 @@ def wide_binary(node: n.Binary, to: Node, left: Node, right: Node) -> Code:
         ]
     if op in (Op.WRAPPING_ADD, Op.WRAPPING_SUB):
         return [("drop", w.call(f"$limbs.{_WRAPPING[op]}", to, left, right, w.i32(size)))]
-    return [w.call(f"$wide.{op}", to, left, right, w.i32(size))]
+    return [routine(f"$wide.{op}", to, left, right, w.i32(size))]
 
 
 def compare(layout: Layout, node: n.Compare, left: Node, right: Node) -> Node:
@@ -66,7 +71,7 @@ def compare(layout: Layout, node: n.Compare, left: Node, right: Node) -> Node:
         same = w.call("$text.equal", left, right, w.i32(layout.capacity(type_)))
         return same if node.op is n.CompareOp.EQ else w.negate(same)
     if isinstance(type_, t.NatType):
-        order = w.call("$nat.compare", left, right)
+        order = routine("$nat.compare", left, right)
     else:
         order = w.call("$limbs.compare", left, right, w.i32(layout.size(type_)))
     return (f"i32.{node.op}{'' if equality else '_s'}", order, w.i32(0))
@@ -76,7 +81,7 @@ def narrow_convert(checks: Checks, node: n.Convert, value: Node) -> Node:
     source, wanted = node.operand.type, node.type
     assert isinstance(wanted, t.IntType)
     if not isinstance(source, t.IntType):
-        value = w.call("$nat.to_narrow", value)
+        value = w.about(w.part(0), w.call("$nat.to_narrow", value))
     elif source.bits <= wanted.bits:
         return value
     elif source.bits > 64:
@@ -96,7 +101,7 @@ def wide_convert(layout: Layout, node: n.Convert, to: Node, value: Node) -> Code
             return [w.call("$nat.from_narrow", to, value)]
         return [w.call("$nat.set", to, value, w.i32(size))]
     if isinstance(source, t.NatType):
-        return [("drop", w.call("$nat.to_wide", to, value, w.i32(room)))]
+        return [("drop", w.about(w.part(0), w.call("$nat.to_wide", to, value, w.i32(room))))]
     if is_scalar(source):
         return [w.call("$wide.set", to, value, w.i32(room))]
     if size < room:

@@ -37,9 +37,10 @@ def assign(scope: Scope, entries: OpenEntries, target: n.Var, node: n.Expr) -> C
             result = arithmetic.narrow_convert(scope.checks, node, value(node.operand))
         case n.MulDiv():
             operands = (value(node.a), value(node.b), value(node.divisor), w.i32(int(node.round_up)))
+            size = layout.size(target.type)
             if not scalar:
-                return [w.call("$wide.mul_div", value(target), *operands, w.i32(layout.size(target.type)))]
-            result = scope.checks.fit(w.call("$narrow.mul_div", *operands), 8 * layout.size(target.type))
+                return [arithmetic.routine("$wide.mul_div", value(target), *operands, w.i32(size))]
+            result = scope.checks.fit(arithmetic.routine("$narrow.mul_div", *operands), 8 * size)
         case n.Load():
             before, where = _locate(scope, entries, node.place, load=True)
             result = memory.read(layout, target.type, where)

@@ -65,7 +65,10 @@ class _Statements:
     def block(self, block: n.Block, entries: OpenEntries) -> Code:
         code: Code = []
         for statement in block:
-            code += self._statement(statement, entries)
+            own = self._statement(statement, entries)
+            if self._unit.marks_statements and not isinstance(statement, n.If | n.Loop):
+                own = [w.marked(node, id(statement)) for node in own]
+            code += own
             for target in walk.targets(statement):
                 entries.reassigned(target)
         return code
@@ -95,9 +98,10 @@ class _Statements:
             case n.Call() | n.CallClosure():
                 return self._call(statement, entries)
             case n.Emit():
-                return [
-                    calling.call(self._unit, w.symbol("emit", statement.event), self._typed(statement.args))
-                ]
+                emit = calling.call(
+                    self._unit, w.symbol("emit", statement.event), self._typed(statement.args)
+                )
+                return [w.about(w.SUBJECT, emit)]
             case n.Release():
                 return scope.release(statement.var)
             case n.Send():

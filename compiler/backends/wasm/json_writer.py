@@ -38,8 +38,12 @@ def write(pieces: Iterable[Piece]) -> Code:
     return code
 
 
-def write_value(unit: Unit, type_: t.Type, value: Node) -> Node:
-    """Evaluates `value` once."""
+def write_value(unit: Unit, type_: t.Type, value: Node, subject: Node = w.SUBJECT) -> Node:
+    """Evaluates `value` once. `subject` is what the cost model knows of it."""
+    return w.about(subject, _write_call(unit, type_, value))
+
+
+def _write_call(unit: Unit, type_: t.Type, value: Node) -> Node:
     match type_:
         case t.BoolType() | t.AddressType():
             return w.call(f"$out.{type_.tag}", value)
@@ -53,10 +57,11 @@ def write_value(unit: Unit, type_: t.Type, value: Node) -> Node:
     return w.call(unit.shared(("write", type_), words, lambda name: _writer(unit, name, type_)), value)
 
 
-def object_pieces(unit: Unit, members: Sequence[tuple[str, t.Type, Node]]) -> list[Piece]:
+def object_pieces(unit: Unit, members: Sequence[tuple[str, t.Type, Node]], first: int = 0) -> list[Piece]:
+    """The members are the parts of the cost model's subject from `first` on."""
     pieces: list[Piece] = ["{"]
     for at, (name, type_, value) in enumerate(members):
-        pieces += ["," * (at > 0) + quote(name) + ":", write_value(unit, type_, value)]
+        pieces += ["," * (at > 0) + quote(name) + ":", write_value(unit, type_, value, w.part(first + at))]
     return [*pieces, "}"]
 
 
@@ -66,7 +71,8 @@ def _writer(unit: Unit, name: str, type_: t.Type) -> Node:
     match type_:
         case t.StringType() | t.BytesType():
             routine = "$out.string" if isinstance(type_, t.StringType) else "$out.hex"
-            body = [w.call(routine, *memory.contents(layout, type_, _VALUE))]
+            start, length = memory.contents(layout, type_, _VALUE)
+            body = [w.call(routine, start, ("@at_most", w.SUBJECT, length))]
         case t.EnumType():
             body = [
                 w.when(("i64.eq", _VALUE, w.i64(at)), [*write([quote(member)]), ("return",)])
@@ -84,9 +90,8 @@ def _writer(unit: Unit, name: str, type_: t.Type) -> Node:
             item = memory.read(layout, type_.element, ("i32.add", _VALUE, w.get("$at")))
             step = ("local.tee", "$at", w.offset(w.get("$at"), layout.size(type_.element)))
             more = w.when(("i32.lt_u", step, w.i32(layout.size(type_))), [*write([","]), ("br", "$items")])
-            body = write(
-                ["[", w.loop("$items", type_.length, [write_value(unit, type_.element, item), more]), "]"]
-            )
+            turn = [write_value(unit, type_.element, item, w.ITEM), more]
+            body = write(["[", w.loop("$items", type_.length, turn, over=w.SUBJECT), "]"])
         case _:
             raise TypeError(f"{type_} has no JSON form")
     return w.function(name, body, [("$value", memory.wasm_type(type_))], None, locals_)

@@ -101,10 +101,11 @@ class NearBridge(Bridge):
     def _hand_over(self, host_function: str, pieces: list[json_writer.Piece], longest: int) -> Code:
         text = self.program.reserve("$text", longest)
         written = w.widen(("i32.sub", ("global.get", "$out"), text))
+        most = ("@minus", w.i32(longest), ("@spare", w.SUBJECT))
         return [
             ("global.set", "$out", text),
             *json_writer.write(pieces),
-            w.call(host_function, w.at_most(longest, written), w.widen(text)),
+            w.call(host_function, ("@at_most", most, written), w.widen(text)),
         ]
 
     def define_exports(self) -> None:
@@ -113,6 +114,7 @@ class NearBridge(Bridge):
             self.program.exports[function.public_name or INIT_METHOD] = name
 
     def _method(self, function: Function) -> Code:
+        """To the cost model, its subject's parts are the arguments and the result."""
         unit = self.unit
         root = frozenset([ROOT] if unit.module.init else [])
         initialising = function.role is FunctionKind.INIT
@@ -127,14 +129,14 @@ class NearBridge(Bridge):
         code.append(w.call("$env.read_attached_value" if function.payable else "$near.refuse_deposit"))
         if function.params:
             members = [t.Member(param.name, param.type) for param in function.params]
-            read = json_reader.read_object(unit, members, arguments(unit, function))
+            read = w.about(w.part(0), json_reader.read_object(unit, members, arguments(unit, function)))
             code += [w.call("$near.open_input"), read, w.call("$near.close_input")]
         else:
             code.append(w.call("$near.no_arguments"))
         code += self.load_context(function, loaded=root)
         run = w.call(w.symbol("fn", function.name))
         if function.results:
-            run = w.call(self._returner(function.results[0]), run)
+            run = w.about(w.part(1), w.call(self._returner(function.results[0]), run))
         return [*code, run, *self.save_records(function, root if initialising else frozenset())]
 
     def _returner(self, type_: t.Type) -> str:

@@ -31,26 +31,25 @@ def lower(unit: Unit, call: n.CapabilityCall, args: list[Node]) -> tuple[Code, l
     typed = [(atom.type, value) for atom, value in zip(call.args, args, strict=True)]
     split = 1 + len(promise.request.names)
     unit.program.add(("global", _PROMISE, ("mut", w.I64), w.i64(0)))
-    code = _add_call(
-        unit, w.call("$promise.create", args[0]), promise.request, typed[1:split], _LEAST_CALL_TGAS
-    )
+    code = _add_call(unit, w.call("$promise.create", args[0]), promise.request, typed, 1, _LEAST_CALL_TGAS)
     if promise.callback:
         after = w.call("$promise.then", ("global.get", _PROMISE))
-        code += _add_call(unit, after, promise.callback, typed[split:], promise.callback_tgas)
+        code += _add_call(unit, after, promise.callback, typed, split, promise.callback_tgas)
     return code, []
 
 
 def _add_call(
-    unit: Unit, promise: Node, request: Request, args: list[tuple[t.Type, Node]], tgas: int
+    unit: Unit, promise: Node, request: Request, args: list[tuple[t.Type, Node]], first: int, tgas: int
 ) -> Code:
-    members = [(name, *arg) for name, arg in zip(request.names, args, strict=True)]
+    """The request's arguments start at `first`."""
+    members = [(name, *arg) for name, arg in zip(request.names, args[first:], strict=False)]
     longest = json_writer.longest_object(unit.layout, [(name, type_) for name, type_, _ in members])
     method = request.method.encode()
     operands = (w.text(method), w.i32(len(method)), w.i32(longest), w.i64(tgas * _TERAGAS))
     return [
         ("global.set", _PROMISE, promise),
         ("global.set", "$out", unit.program.reserve("$text", longest)),
-        *json_writer.write(json_writer.object_pieces(unit, members)),
+        *json_writer.write(json_writer.object_pieces(unit, members, first)),
         w.call("$promise.add_call", ("global.get", _PROMISE), *operands),
     ]
 
@@ -61,5 +60,5 @@ def _answer(unit: Unit, type_: t.Type) -> tuple[Code, list[Node]]:
     size = unit.layout.size(type_)
     value = unit.program.reserve("$promise.value", size)
     opened = w.call("$promise.open_answer", unit.program.reserve("$promise.answer", room + 8), w.i32(room))
-    finish = w.call("$json.finish", opened, json_reader.read_value(unit, type_, value))
+    finish = w.call("$json.finish", opened, json_reader.read_value(unit, type_, value, w.part(0)))
     return [memory.clear(value, size), finish], [memory.read(unit.layout, type_, value)]

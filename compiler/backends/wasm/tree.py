@@ -9,7 +9,8 @@ starts with `@` is for the linker or the cost model, and never reaches the assem
     (@fail name)              fails the call
     (@catch call)             a call whose failure does not end its caller
     (@do ...)                 several instructions where one is expected
-    (@times n), (@at_most n value), (@bytes n), (@once), (@unusual)    see cost.py
+
+cost/notes.py lists those for the cost model.
 """
 
 import re
@@ -21,6 +22,10 @@ Code: TypeAlias = list[Node]
 
 I32: Final = "i32"
 I64: Final = "i64"
+COST_NOTES: Final = frozenset({"@times", "@turns", "@on_turn", "@unusual", "@sizes", "@bytes", "@about"})
+"""Those that wrap no code."""
+SUBJECT: Final[Node] = ("@it",)
+ITEM: Final[Node] = ("@item",)
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.]")
 
 
@@ -74,8 +79,22 @@ def at_most(bound: int, value: Node) -> Node:
     return ("@at_most", i32(bound), value)
 
 
-def loop(label: str, times: int, body: Iterable[Node]) -> Node:
-    return ("loop", label, ("@times", i32(times)), *body)
+def part(position: int) -> Node:
+    return ("@it", position)
+
+
+def about(subject: Node, called: Node) -> Node:
+    return (*called, ("@about", subject))
+
+
+def marked(node: Node, statement: int) -> Node:
+    """With every call and failure in it noted as that statement's."""
+    inner = tuple(marked(each, statement) if type(each) is tuple else each for each in node)
+    return ("@at", statement, inner) if node[0] in ("call", "@fail") else inner
+
+
+def loop(label: str, times: int, body: Iterable[Node], over: Node | None = None) -> Node:
+    return ("loop", label, ("@times", i32(times), *([over] if over else [])), *body)
 
 
 def function(

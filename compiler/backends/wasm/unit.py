@@ -23,6 +23,8 @@ class Unit:
     plan: Plan
     program: Program
     frame_sizes: dict[str, int] = field(default_factory=dict)
+    marks_statements: bool = False
+    """For the cost model. The binary stays the same."""
     _shared: dict[Hashable, str] = field(default_factory=dict)
 
     def shared(self, key: Hashable, words: tuple[str, ...], define: Callable[[str], Node]) -> str:

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from proofforge.compiler.backends.wasm.tree import Node
+from proofforge.compiler.backends.wasm.tree import COST_NOTES, Node
 
 _TOKEN = re.compile(r';;.*|[()]|"(?:[^"\\]|\\.)*"|[^\s()]+')
 _ESCAPE = re.compile(r"\\([0-9a-f]{2}|.)")
 _SPELLINGS = [chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02x}" for b in range(256)]
 _NESTS = frozenset({"module", "func", "block", "loop", "if", "then", "else"})
 _DECLARATIONS = frozenset({"param", "result", "local"})
-_COST_NOTES = frozenset({"@times", "@bytes", "@unusual", "@once"})
+_WRAPPED_AT = {"@at_most": 2, "@at": 2, "@either": 1}
 
 
 def parse(source: str) -> Node:
@@ -54,7 +54,7 @@ def _add_lines(node: Node, indent: str, lines: list[str]) -> None:
         for part in node[start:]:
             _add_lines(part, indent + "  ", lines)
         lines[-1] += ")"
-    elif head not in _COST_NOTES:
+    elif head not in COST_NOTES:
         lines.append(indent + _inline(node))
 
 
@@ -64,13 +64,13 @@ def _stays_in_heading(head: str, part: Any) -> bool:
 
 def _inline(node: Node) -> str:
     head = node[0]
-    if head == "@at_most":
-        return _inline(node[2])
+    if head in _WRAPPED_AT:
+        return _inline(node[_WRAPPED_AT[head]])
     words = []
     for part in node:
         kind = type(part)
         if kind is tuple:
-            if part[0] not in _COST_NOTES:
+            if part[0] not in COST_NOTES:
                 words.append(_inline(part))
         elif kind is bytes:
             words.append('"' + "".join([_SPELLINGS[byte] for byte in part]) + '"')

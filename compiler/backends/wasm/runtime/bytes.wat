@@ -9,7 +9,7 @@
       (i32.wrap_i64 (i64.sub (local.get $stop) (local.get $start)))))
 
   (func $bytes.to_u256 (param $to i32) (param $from i32) (param $size i32)
-    (loop $excess (@times (i32.add (local.get $size) (i32.const 1)))
+    (loop $excess (@times (@minus (local.get $size) (i32.const 31)))
       (if (i32.gt_u (local.get $size) (i32.const 32))
         (then
           (if (i32.load8_u (local.get $from)) (then (@fail "Overflow")))

@@ -17,7 +17,7 @@
     (local.get $byte))
 
   (func $json.require (param $holds i32)
-    (if (i32.eqz (local.get $holds)) (then (@fail "BadInput"))))
+    (if (i32.eqz (local.get $holds)) (then (@unusual) (@fail "BadInput"))))
 
   (func $json.expect (param $byte i32)
     (call $json.require (i32.eq (call $json.token) (local.get $byte))))
@@ -59,13 +59,13 @@
         (return (call $json.code_unit))))
     (select (i32.const -1) (local.get $byte) (i32.eq (local.get $byte) (i32.const 34))))
 
-  ;; Consumes the next string if it is `name`, which is ASCII and ends with the byte 0xff. To the cost model,
-  ;; `name` stands for how many characters can be compared.
+  ;; Consumes the next string if it is `name`, which is ASCII and ends with the byte 0xff. The cost model's
+  ;; subject is how many characters can be compared.
   (func $json.match (param $name i32) (result i32)
     (local $start i32) (local $char i32)
     (local.set $start (global.get $json.cursor))
     (call $json.expect (i32.const 34))
-    (loop $chars (@times (local.get $name))
+    (loop $chars (@times (@it))
       (if (i32.eq (local.tee $char (call $json.plain_char)) (i32.load8_s (local.get $name)))
         (then
           (local.set $name (i32.add (local.get $name) (i32.const 1)))
@@ -79,7 +79,7 @@
     (local $start i32) (local $point i32)
     (local.set $start (global.get $json.cursor))
     (call $json.expect (i32.const 34))
-    (loop $points (@times (local.get $name))
+    (loop $points (@times (@it))
       (if (i32.eq (local.tee $point (call $json.code_point)) (i32.load (local.get $name)))
         (then
           (local.set $name (i32.add (local.get $name) (i32.const 4)))
@@ -112,7 +112,7 @@
   (func $json.number (param $bits i64) (result i64)
     (local $value i64)
     (local.set $value (call $json.digit (call $json.token)))
-    (loop $digits (@times (i32.const 10))
+    (loop $digits (@times (@at_most (i32.const 10) (@digits (@it))))
       (if (i32.and (i64.ne (local.get $value) (i64.const 0))
             (i32.lt_u (i32.sub (i32.load8_u (global.get $json.cursor)) (i32.const 48)) (i32.const 10)))
         (then
@@ -127,7 +127,7 @@
     (local $char i32) (local $value i64) (local $digit i64)
     (call $json.expect (i32.const 34))
     (local.set $value (call $json.digit (call $json.plain_char)))
-    (loop $digits (@times (i32.const 20))
+    (loop $digits (@times (@at_most (i32.const 20) (@digits (@it))))
       (if (i32.ge_s (local.tee $char (call $json.plain_char)) (i32.const 0))
         (then
           (call $json.require
@@ -143,7 +143,7 @@
     (call $json.expect (i32.const 34))
     (call $wide.set (local.get $to) (local.tee $first (call $json.digit (call $json.plain_char)))
       (local.get $size))
-    (loop $digits (@times (i32.shr_u (i32.mul (local.get $size) (i32.const 39)) (i32.const 4)))
+    (loop $digits (@times (@digits (@it)))
       (if (i32.ge_s (local.tee $char (call $json.plain_char)) (i32.const 0))
         (then
           (call $json.require

@@ -18,12 +18,12 @@
   (func $out.number (param $value i64)
     (local $unit i64)
     (local.set $unit (i64.const 1))
-    (loop $scale (@times (i32.const 20))
+    (loop $scale (@times (@at_most (i32.const 20) (@digits (@it))))
       (if (i64.ge_u (i64.div_u (local.get $value) (local.get $unit)) (i64.const 10))
         (then
           (local.set $unit (i64.mul (local.get $unit) (i64.const 10)))
           (br $scale))))
-    (loop $digits (@times (i32.const 20))
+    (loop $digits (@times (@at_most (i32.const 20) (@digits (@it))))
       (call $out.byte
         (i32.add (i32.wrap_i64 (i64.rem_u (i64.div_u (local.get $value) (local.get $unit)) (i64.const 10)))
           (i32.const 48)))
@@ -31,7 +31,7 @@
 
   (func $out.u64 (param $value i64)
     (call $out.byte (i32.const 34))
-    (call $out.number (local.get $value))
+    (call $out.number (local.get $value) (@about (@it)))
     (call $out.byte (i32.const 34)))
 
   ;; Digits come out lowest first, nine to a division, and are turned round at the end.
@@ -41,20 +41,19 @@
     (call $out.byte (i32.const 34))
     (local.set $start (global.get $out))
     (call $copy (@address $out.rest) (local.get $value) (local.get $size))
-    (loop $groups (@times (i32.add (i32.shr_u (local.get $size) (i32.const 2)) (i32.const 1)))
+    (loop $groups (@times (i32.div_u (i32.add (@digits (@it)) (i32.const 8)) (i32.const 9)))
       (local.set $digits
         (i32.wrap_i64 (call $limbs.split (@address $out.rest) (local.get $size) (i64.const 1000000000))))
       (local.set $more (call $limbs.used (@address $out.rest) (local.get $size)))
       (local.set $left (i32.const 9))
-      (loop $group (@times (i32.const 9))
+      (loop $group (@times (@at_most (i32.const 9) (@digits (@it))))
         (call $out.byte (i32.add (i32.rem_u (local.get $digits) (i32.const 10)) (i32.const 48)))
         (local.set $digits (i32.div_u (local.get $digits) (i32.const 10)))
         (local.set $left (i32.sub (local.get $left) (i32.const 1)))
         (br_if $group (select (local.get $left) (local.get $digits) (local.get $more))))
       (br_if $groups (local.get $more)))
     (call $reverse (local.get $start)
-      (@at_most (i32.shr_u (i32.mul (local.get $size) (i32.const 39)) (i32.const 4))
-        (i32.sub (global.get $out) (local.get $start))))
+      (@at_most (@digits (@it)) (i32.sub (global.get $out) (local.get $start))))
     (call $out.byte (i32.const 34)))
 
   (func $out.hex_byte (param $byte i32)

@@ -77,13 +77,15 @@
       (br_if $limbs (local.get $size)))
     (local.get $rest))
 
-  ;; `to` takes a_size + b_size bytes and overlaps neither operand. `b_size` is not 0.
+  ;; `to` takes a_size + b_size bytes and overlaps neither operand. `b_size` is not 0. The cost model's
+  ;; subject is `a`.
   (func $limbs.multiply (param $to i32) (param $a i32) (param $a_size i32) (param $b i32) (param $b_size i32)
     (local $at i32) (local $factor i64) (local $sum i64)
     (call $clear (local.get $to) (i32.add (local.get $a_size) (local.get $b_size)))
     (loop $rows (@times (i32.shr_u (local.get $a_size) (i32.const 2)))
       (if (i64.ne (local.tee $factor (i64.load32_u (local.get $a))) (i64.const 0))
         (then
+          (@turns (i32.shr_u (@at_most (@given $a_size) (@size (@it))) (i32.const 2)))
           (local.set $at (i32.const 0))
           (local.set $sum (i64.const 0))
           (loop $limbs (@times (i32.shr_u (local.get $b_size) (i32.const 2)))
@@ -118,11 +120,13 @@
 
   ;; Long division. `rest` holds the dividend, with a spare limb after it, and is left holding the remainder.
   ;; `quotient` takes `size` bytes. Each digit is estimated from the leading 32 bits of the divisor, rounded
-  ;; up. The estimate is thus never too high, and three rounds settle it.
+  ;; up. The estimate is thus never too high, and three rounds settle it. The cost model's subject is the
+  ;; dividend and the divisor.
   (func $limbs.divide (param $quotient i32) (param $rest i32) (param $size i32) (param $divisor i32)
     (param $divisor_size i32)
     (local $used i32) (local $at i32) (local $window i32) (local $top i32)
     (local $shift i64) (local $leading i64) (local $digit i64)
+    (@sizes (@at_most (local.get $divisor_size) (@size (@it 1))))
     (if (i32.eqz (local.tee $used (call $limbs.used (local.get $divisor) (local.get $divisor_size))))
       (then (@fail "DivisionByZero")))
     (call $clear (local.get $quotient) (local.get $size))
@@ -134,7 +138,10 @@
     (local.set $leading
       (i64.add (i64.shr_u (i64.shl (local.get $leading) (local.get $shift)) (i64.const 32)) (i64.const 1)))
     (local.set $at (i32.sub (call $limbs.used (local.get $rest) (local.get $size)) (local.get $used)))
-    (loop $digits (@times (i32.add (i32.shr_u (local.get $size) (i32.const 2)) (i32.const 1)))
+    (loop $digits
+      (@times
+        (i32.shr_u (@minus (i32.add (@at_most (local.get $size) (@size (@it 0))) (i32.const 8)) (@case))
+          (i32.const 2)))
       (if (i32.ge_s (local.get $at) (i32.const 0))
         (then
           (local.set $top
@@ -143,7 +150,7 @@
             (if (i32.or (i32.load (local.get $top))
                   (i32.ge_s
                     (call $limbs.compare (local.get $window) (local.get $divisor)
-                      (@at_most (local.get $divisor_size) (local.get $used)))
+                      (@at_most (@case) (local.get $used)))
                     (i32.const 0)))
               (then
                 (local.set $digit
@@ -154,7 +161,7 @@
                     (local.get $leading)))
                 (local.set $digit (i64.add (local.get $digit) (i64.extend_i32_u (i64.eqz (local.get $digit)))))
                 (call $limbs.take (local.get $window) (local.get $divisor)
-                  (@at_most (local.get $divisor_size) (local.get $used)) (local.get $digit))
+                  (@at_most (@case) (local.get $used)) (local.get $digit))
                 (i64.store32 (i32.add (local.get $quotient) (local.get $at))
                   (i64.add (i64.load32_u (i32.add (local.get $quotient) (local.get $at))) (local.get $digit)))
                 (br $rounds))))

@@ -10,7 +10,7 @@
             (i64.load (i32.add (local.get $from) (local.get $at))))
           (local.set $at (i32.add (local.get $at) (i32.const 8)))
           (br $words))))
-    (loop $bytes (@times (i32.const 8))
+    (loop $bytes (@times (i32.add (i32.and (@given $size) (i32.const 7)) (i32.const 1)))
       (if (i32.lt_u (local.get $at) (local.get $size))
         (then
           (i32.store8 (i32.add (local.get $to) (local.get $at))
@@ -25,7 +25,7 @@
           (i64.store (i32.add (local.get $to) (local.tee $size (i32.sub (local.get $size) (i32.const 8))))
             (i64.const 0))
           (br $words))))
-    (loop $bytes (@times (i32.const 8))
+    (loop $bytes (@times (i32.add (i32.and (@given $size) (i32.const 7)) (i32.const 1)))
       (if (local.get $size)
         (then
           (i32.store8 (i32.add (local.get $to) (local.tee $size (i32.sub (local.get $size) (i32.const 1))))
@@ -41,7 +41,7 @@
             (i64.eq (i64.load (i32.add (local.get $a) (local.get $size)))
                     (i64.load (i32.add (local.get $b) (local.get $size)))))
           (return (i32.const 0)))))
-    (loop $bytes (@times (i32.const 8))
+    (loop $bytes (@times (i32.add (i32.and (@given $size) (i32.const 7)) (i32.const 1)))
       (if (local.get $size)
         (then
           (local.set $size (i32.sub (local.get $size) (i32.const 1)))

@@ -39,7 +39,7 @@
   (func $narrow.pow (param $base i64) (param $exponent i64) (result i64)
     (local $power i64)
     (local.set $power (i64.const 1))
-    (loop $bits (@times (i32.const 64))
+    (loop $bits (@times (@squarings (@it 0) (@it 1) (i32.const 8)))
       (if (i32.wrap_i64 (i64.and (local.get $exponent) (i64.const 1)))
         (then (local.set $power (call $narrow.mul (local.get $power) (local.get $base)))))
       (if (i64.ne (local.tee $exponent (i64.shr_u (local.get $exponent) (i64.const 1))) (i64.const 0))
@@ -60,7 +60,7 @@
     (i64.store (@address $narrow.operands 8) (local.get $b))
     (i64.store (@address $narrow.operands 16) (local.get $c))
     (call $wide.mul_div (@address $narrow.operands) (@address $narrow.operands) (@address $narrow.operands 8)
-      (@address $narrow.operands 16) (local.get $round_up) (i32.const 8))
+      (@address $narrow.operands 16) (local.get $round_up) (i32.const 8) (@about (@it)))
     (i64.load (@address $narrow.operands)))
 
   (func $index (param $index i64) (param $length i32) (result i32)

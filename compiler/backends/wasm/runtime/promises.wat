@@ -40,6 +40,7 @@
     (if (i32.eqz (local.get $holds))
       (then
         (if (global.get $promise.is_answer) (then (@fail "PeerFailed")))
+        (@unusual)
         (@fail "BadInput"))))
 
   ;; Points the JSON reader at the answer, and returns where that ends.

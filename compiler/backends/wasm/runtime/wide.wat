@@ -1,4 +1,5 @@
 ;; Checked arithmetic on u128 and u256, which are held in memory. `to` may be any of the operands.
+;; The cost model's subject is the operands, in order.
 (module
   (@buffer $wide.product 72)
   (@buffer $wide.quotient 64)
@@ -24,34 +25,34 @@
 
   (func $wide.wrapping_mul (param $to i32) (param $a i32) (param $b i32) (param $size i32)
     (call $limbs.multiply (@address $wide.product) (local.get $a) (local.get $size) (local.get $b)
-      (local.get $size))
+      (local.get $size) (@about (@it 0)))
     (call $copy (local.get $to) (@address $wide.product) (local.get $size)))
 
   (func $wide.mul (param $to i32) (param $a i32) (param $b i32) (param $size i32)
-    (call $wide.wrapping_mul (local.get $to) (local.get $a) (local.get $b) (local.get $size))
+    (call $wide.wrapping_mul (local.get $to) (local.get $a) (local.get $b) (local.get $size) (@about (@it)))
     (drop (call $wide.fit (@address $wide.product) (i32.add (local.get $size) (local.get $size))
         (local.get $size))))
 
   (func $wide.divide (param $a i32) (param $b i32) (param $size i32)
     (call $copy (@address $wide.product) (local.get $a) (local.get $size))
     (call $limbs.divide (@address $wide.quotient) (@address $wide.product) (local.get $size)
-      (local.get $b) (local.get $size)))
+      (local.get $b) (local.get $size) (@about (@it))))
 
   (func $wide.div (param $to i32) (param $a i32) (param $b i32) (param $size i32)
-    (call $wide.divide (local.get $a) (local.get $b) (local.get $size))
+    (call $wide.divide (local.get $a) (local.get $b) (local.get $size) (@about (@it)))
     (call $copy (local.get $to) (@address $wide.quotient) (local.get $size)))
 
   (func $wide.mod (param $to i32) (param $a i32) (param $b i32) (param $size i32)
-    (call $wide.divide (local.get $a) (local.get $b) (local.get $size))
+    (call $wide.divide (local.get $a) (local.get $b) (local.get $size) (@about (@it)))
     (call $copy (local.get $to) (@address $wide.product) (local.get $size)))
 
   (func $wide.mul_div (param $to i32) (param $a i32) (param $b i32) (param $c i32) (param $round_up i32)
     (param $size i32)
     (call $limbs.multiply (@address $wide.product) (local.get $a) (local.get $size) (local.get $b)
-      (local.get $size))
+      (local.get $size) (@about (@it 0)))
     (call $limbs.divide (@address $wide.quotient) (@address $wide.product)
       (i32.add (local.get $size) (local.get $size))
-      (local.get $c) (local.get $size))
+      (local.get $c) (local.get $size) (@about (@product (@it 0) (@it 1)) (@it 2)))
     (if (local.get $round_up)
       (then
         (if (call $limbs.used (@address $wide.product) (local.get $size))
@@ -99,15 +100,20 @@
     (call $limbs.window (local.get $to) (@address $wide.product) (local.get $room) (local.get $size)))
 
   ;; Only 0 and 1 have powers above 255 that fit, and for them 256 does as well as any higher exponent.
+  ;; The power so far is never above the base, unless that is 0.
   (func $wide.pow (param $to i32) (param $base i32) (param $exponent i64) (param $size i32)
     (local $bits i32)
     (local.set $bits (call $wide.count (local.get $exponent) (i32.const 32)))
     (call $copy (@address $wide.base) (local.get $base) (local.get $size))
     (call $wide.set (local.get $to) (i64.const 1) (local.get $size))
-    (loop $square (@times (i32.const 9))
+    (loop $square
+      (@times (i32.const 9) (@squarings (@it 0) (@at_most (i32.const 256) (@it 1)) (local.get $size)))
       (if (i32.and (local.get $bits) (i32.const 1))
-        (then (call $wide.mul (local.get $to) (local.get $to) (@address $wide.base) (local.get $size))))
+        (then
+          (call $wide.mul (local.get $to) (local.get $to) (@address $wide.base) (local.get $size)
+            (@about (@item) (@item)))))
       (if (local.tee $bits (i32.shr_u (local.get $bits) (i32.const 1)))
         (then
-          (call $wide.mul (@address $wide.base) (@address $wide.base) (@address $wide.base) (local.get $size))
+          (call $wide.mul (@address $wide.base) (@address $wide.base) (@address $wide.base) (local.get $size)
+            (@about (@item) (@item)))
           (br $square))))))

@@ -5,12 +5,18 @@ from typing import Final
 
 INSTRUCTION: Final = 822_756
 MEMORY_GROW: Final = 26_328_192
-MOST_PAGES: Final = 2_048
+ALL_GROWTH: Final = 1_024 * INSTRUCTION
+"""A page costs as much as an instruction, and memory can grow by this many."""
+IMPLICIT_ACCOUNT: Final = 500_000_000_000 + 101_765_125_000
+"""A transfer to one also pays to create it, and to give it a key."""
 _HOST_CALL: Final = 264_768_111
 _ACCOUNT_BYTES: Final = 64
 _AMOUNT_BYTES: Final = 16
 _HASH_BYTES: Final = 32
 _NEW_RECEIPT: Final = 108_059_500_000
+_DATA_RECEIPT: Final = 2 * 36_486_732_312
+_FUNCTION_CALL: Final = 200_000_000_000
+_FUNCTION_CALL_BYTE: Final = 47_683_715
 _TRANSFER: Final = 115_123_062_500
 
 TAKEN_BYTE: Final = 98_562 + 2_723_772
@@ -75,6 +81,14 @@ _HOST_PRICES: Final[dict[str, Callable[[Sizes, int], int]]] = {
     ),
     "promise_batch_create": lambda args, moved: _text(args[0]) + _NEW_RECEIPT,
     "promise_batch_action_transfer": lambda args, moved: _read(_AMOUNT_BYTES) + _TRANSFER,
+    "promise_batch_then": lambda args, moved: _text(args[1]) + _NEW_RECEIPT + _DATA_RECEIPT,
+    "promise_batch_action_function_call_weight": lambda args, moved: (
+        _read(args[1])
+        + _read(args[3])
+        + _read(_AMOUNT_BYTES)
+        + _FUNCTION_CALL
+        + _FUNCTION_CALL_BYTE * (args[1] + args[3])
+    ),
     "promise_result": lambda args, moved: _fill(0),
 }
 

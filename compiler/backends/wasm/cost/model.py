@@ -1,0 +1,85 @@
+"""Puts each entrypoint's bound together, and says what it assumes."""
+
+from collections.abc import Mapping
+from typing import Final
+
+from proofforge.compiler import types as t
+from proofforge.compiler.backends.protocol import DEPLOYMENT, BuildContext, CostBound, CostTerm
+from proofforge.compiler.backends.wasm import wat_text
+from proofforge.compiler.backends.wasm.assembler import assemble
+from proofforge.compiler.backends.wasm.chain_limits import public_functions
+from proofforge.compiler.backends.wasm.cost import prices
+from proofforge.compiler.backends.wasm.cost.analysis import Analysis
+from proofforge.compiler.backends.wasm.cost.knowledge import Knowledge, extents_of, joined
+from proofforge.compiler.backends.wasm.cost.notes import bundle
+from proofforge.compiler.backends.wasm.cost.walk import ONWARDS, Exit, Walk
+from proofforge.compiler.backends.wasm.json_writer import longest_object
+from proofforge.compiler.backends.wasm.near import NearBridge, method_symbol
+from proofforge.compiler.backends.wasm.worst_case import worst_totals
+from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir import walk
+from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.models import promise_calls
+
+_ASSUMPTIONS: Final = (
+    "the arguments are well-formed, compact JSON that escapes only what JSON must",
+    "no promise waits for the result; the fees of the call's own receipt, and the node's charges for "
+    "the state trie, come on top",
+)
+_ANSWER_ASSUMPTION: Final = "the peer fails, or answers with such JSON of the declared type"
+_MOST_ENDINGS: Final = 64
+"""How many ways to end a call are priced with arguments of their own."""
+
+
+def bounds(module: Module, context: BuildContext) -> Mapping[str, CostBound]:
+    model = _Model(module, context)
+    return {f.public_name or DEPLOYMENT: model.bound(f) for f in public_functions(module)}
+
+
+class _Model:
+    def __init__(self, module: Module, context: BuildContext) -> None:
+        bridge = NearBridge(module, context)
+        self._unit = unit = bridge.unit
+        unit.marks_statements = True
+        linked = bridge.link()
+        self._loading = prices.loading(len(assemble(wat_text.render(linked.module)).binary))
+        self._analysis = Analysis(unit)
+        self._walk = Walk(linked, self._analysis)
+        self._payments = worst_totals(unit.graph, lambda statement: isinstance(statement, n.Send))
+
+    def bound(self, function: Function) -> CostBound:
+        graph, plan = self._unit.graph, self._unit.plan
+        reached = graph.reachable([function.name])
+        statements = [each for name in reached for each in walk.statements(graph.functions[name].body)]
+        operations = {each.operation for each in statements if isinstance(each, n.CapabilityCall)}
+        allocates = any(plan.heap_locals[name] for name in reached) or bool(graph.closure_bodies)
+        payments = int(self._payments[function.name])
+        implicit = CostTerm("payments to implicit accounts", prices.IMPLICIT_ACCOUNT, payments)
+        return CostBound(
+            self._loading + prices.ALL_GROWTH * allocates + self._dearest_ending(function),
+            _ASSUMPTIONS + (_ANSWER_ASSUMPTION,) * (promise_calls.RESULT in operations),
+            terms=(implicit,) if payments else (),
+            calls_out=promise_calls.CALL in operations,
+        )
+
+    def _dearest_ending(self, function: Function) -> int:
+        """A call that gets past a check had arguments that pass it, which may be shorter to read."""
+        run, layout = self._analysis.of(function.name), self._unit.layout
+        longest = longest_object(layout, [(param.name, param.type) for param in function.params])
+        returned, results = joined(run.returns)
+        result = extents_of(layout, returned, zip(function.results, results, strict=False))
+        types: list[t.Type] = [param.type for param in function.params]
+
+        def costs(known: Knowledge) -> dict[Exit, int]:
+            arguments = extents_of(layout, known, zip(types, run.arguments, strict=True))
+            exits = self._walk.method(method_symbol(function), bundle([arguments, result.part(0)]))
+            taken = prices.TAKEN_BYTE * (longest - arguments.spare)
+            return {ending: cost + taken for ending, cost in exits.items()}
+
+        dearest = 0
+        for at, (ending, most) in enumerate(sorted(costs(Knowledge()).items(), key=lambda pair: -pair[1])):
+            known = returned if ending == ONWARDS else ending
+            if most > dearest:
+                narrows = isinstance(known, Knowledge) and at < _MOST_ENDINGS
+                dearest = max(dearest, costs(known)[ending] if narrows else most)
+        return dearest
