@@ -1,40 +1,33 @@
 """Ties the verifier's unknowns to real values, so that its formulas can be held against a real run."""
 
 from proofforge.compiler import types as t
-from proofforge.compiler.claims.results import SELF
 from proofforge.compiler.claims.solver import solve
 from proofforge.compiler.claims.symbolic import logic, values
-from proofforge.compiler.claims.symbolic.symbols import constant
 from proofforge.compiler.claims.witnesses import Decoder
-from proofforge.compiler.ir.nodes import EnvKey
 
-ADDRESSES = ("", SELF, "deployer", "alice", "bob", "peer")
 EFFORT = 8
 
 
 def lifted(type_, value):
+    """A `plain` value as a symbolic one."""
     if isinstance(type_, t.StructType):
         return tuple(map(lifted, t.children(type_), value))
     if isinstance(type_, t.ArrayType):
         return values.built(type_, (lifted(type_.element, item) for item in value))
-    return ADDRESSES.index(value) if type_ == t.ADDRESS else constant(type_, value)
-
-
-def stored(type_, storage, slot):
     if not isinstance(type_, t.MapType):
-        return lifted(type_, storage[slot]) if slot in storage else values.zero(type_)
+        return value
     table = values.zero(type_)
-    for key in dict.fromkeys(each[len(slot)] for each in storage if each[: len(slot)] == slot):
-        inner = stored(type_.value, storage, (*slot, key))
-        entry = (True, inner) if values.is_innermost(type_) else inner
-        table = values.Stored(table, int(lifted(type_.key, key)), entry)
+    for key, item in value.items():
+        inner = lifted(type_.value, item)
+        table = values.Stored(table, key, (True, inner) if values.is_innermost(type_) else inner)
     return table
 
 
 def pinned(root, value):
     """That each part of the input that the formulas read is that of `value`."""
+    whole = lifted(root.type, value)
     for leaf in root.leaves:
-        part, type_ = value, root.type
+        part, type_ = whole, root.type
         for step in leaf.path:
             if leaf.type is None and values.is_innermost(type_):
                 part = part.get(step)[0]
@@ -44,9 +37,14 @@ def pinned(root, value):
         yield logic.equal(leaf.term, part)
 
 
-def pinned_message(environment, message):
-    given = (ADDRESSES.index(message.caller), values.SELF, message.time, message.height, message.value)
-    return [logic.equal(environment[key], value) for key, value in zip(EnvKey, given, strict=True)]
+def pinned_run(step, model):
+    """The run's inputs and answers, and the true values of hashes and the other opaque functions."""
+    for root, value in model.inputs.items():
+        yield from pinned(root, value)
+    for answer in step.call.execution.answers:
+        yield logic.equal(answer.given, model(answer.given))
+    for use in step.symbols.opaque_uses.values():
+        yield use.term.decl()(*(logic.lifted(model(arg)) for arg in use.args)) == model(use.term)
 
 
 def alike(symbols, type_, a, b):

@@ -1,4 +1,4 @@
-"""The formulas mean what the reference interpreter does: on random contracts, and at operators' edges."""
+"""The formulas of operators and texts mean what the reference interpreter does, at their edges."""
 
 import itertools
 from collections import Counter
@@ -10,25 +10,10 @@ from proofforge.compiler.claims.symbolic import arithmetic, logic, texts
 from proofforge.compiler.claims.symbolic.symbols import Symbols
 from proofforge.compiler.ir import operators
 from proofforge.compiler.ir.nodes import BinaryOp
-from proofforge.testkit.fuzz.programs.schema import Flavour
-from tests.verify.differential import check_random_contracts
 from tests.verify.pinning import possible, with_true_functions
 
 COUNTED = (BinaryOp.POW, BinaryOp.SHL, BinaryOp.SHR)
 WRAPPING = (BinaryOp.WRAPPING_ADD, BinaryOp.WRAPPING_SUB, BinaryOp.WRAPPING_MUL)
-
-
-@pytest.mark.parametrize("flavour", Flavour, ids=lambda each: each.name)
-def test_random_contracts_do_what_their_formulas_say(flavour):
-    tally = check_random_contracts([flavour], seed=list(Flavour).index(flavour), count=2)
-    assert tally["succeeded alike"] >= 10
-    assert "undecided" not in tally
-
-
-def test_the_comparison_notices_a_missing_overflow_check(monkeypatch):
-    monkeypatch.setattr(arithmetic, "fitted", lambda number, type_: (number, []))
-    with pytest.raises(AssertionError, match=r"differs from|rule out a real run"):
-        check_random_contracts([Flavour.PORTABLE], seed=0, count=30)
 
 
 def operand(symbols, pins, type_, value, unknown):

@@ -1,5 +1,6 @@
 """Random claims mean the same as formulas and on real values, and both mean what CPython makes of them."""
 
+from collections import Counter
 from random import Random
 from types import SimpleNamespace
 
@@ -8,11 +9,10 @@ import pytest
 from proofforge.compiler.claims.concrete.evaluation import Moment
 from proofforge.compiler.claims.results import SELF
 from proofforge.compiler.claims.subject import Subject
-from proofforge.compiler.claims.symbolic import logic
 from proofforge.compiler.claims.symbolic.transactions import EXACT, InductionStep
 from proofforge.compiler.ir.world import Message, World
 from proofforge.testkit.fuzz.trial import compile_source
-from tests.verify import pinning
+from tests.verify.real_model import Formulas, RealModel, call_inputs
 from tests.verify.support import source_of
 
 CONTRACT = """
@@ -97,34 +97,33 @@ def python_says(text, names):
         return False
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_random_claims_agree(seed):
-    rng, message, answers = Random(seed), Message("alice", 1, 1), []
-    for _ in range(12):
-        text = condition(rng, rng.choice((1, 1, 2)))
+def check_random_claims(seed, count):
+    rng = Random(seed)
+    return check_claims((condition(rng, rng.choice((1, 1, 2))) for _ in range(count)), rng)
+
+
+def check_claims(texts, rng):
+    """Each claim is put to every one of a few calls. Gives how often it held, and how often not."""
+    message, answers = Message("alice", 1, 1), Counter()
+    for text in texts:
         subject = Subject(compile_source(source_of(CONTRACT.replace("CLAIM", text))))
         term, world = subject.conditions[0].term, World()
         world.deploy(SELF, subject.module, (), message)
-        for args in rng.sample(ACTS, rng.randrange(1, len(ACTS))):
-            old = dict(world.storage)
+        formulas = Formulas(step := InductionStep(subject, subject.functions["act"], EXACT))
+        for args in rng.sample(ACTS, len(ACTS)):
+            old, names = dict(world.storage), dict(zip("ab", args, strict=True))
             world.call(SELF, "act", args, message)
-        names = dict(zip("ab", args, strict=True))
-        expected = python_says(text, {**names, "self": in_python(world.storage), "old": in_python(old)})
-        assert Moment(subject.scopes[0], message, world.storage, old, names).holds(term) == expected, text
+            expected = python_says(text, {**names, "self": in_python(world.storage), "old": in_python(old)})
+            assert Moment(subject.scopes[0], message, world.storage, old, names).holds(term) == expected, text
+            if not step.call.unsupported:
+                model = RealModel(formulas, call_inputs(step, old, args, message, ["", SELF]))
+                assert model(step.call.keeps(0)) == expected, text
+                assert all(map(model, step.facts)), text
+                answers[expected] += 1
+    return answers
 
-        step = InductionStep(subject, subject.functions["act"], EXACT)
-        if step.call.unsupported:
-            continue
-        # The sum over each unknown map is that of the entries at these keys, which are all that it has.
-        for outer in range(4):
-            step.state["m"].value.get(outer)
-            for inner in range(4):
-                step.state["grid"].value.get(outer).get(inner)
-        pins = [*step.totals.closed_world(), *step.facts, *step.symbols.facts]
-        pins += [root.value == arg for root, arg in zip(step.call.args, args, strict=True)]
-        for name, root in step.state.items():
-            pins += pinning.pinned(root, pinning.stored(root.type, old, (SELF, name)))
-        formulas = pinning.with_true_functions(step.symbols, pins)
-        assert pinning.possible([*formulas, logic.equal(step.call.keeps(0), not expected)]) is None, text
-        answers.append(expected)
-    assert set(answers) == {True, False}
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_claims_agree(seed):
+    answers = check_random_claims(seed, 20)
+    assert min(answers[True], answers[False]) >= 20

@@ -21,7 +21,7 @@ _SPARE_KEYS: Final = 2
 
 
 @dataclass(frozen=True, eq=False)
-class _Sum:
+class Sum:
     term: Term
     table: Unknown
     share: Callable[[Symbolic], Term]
@@ -31,7 +31,7 @@ class _Sum:
 class Totals:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
-        self._sums: list[_Sum] = []
+        self.sums: list[Sum] = []
         self._samples: dict[Hashable, Symbolic] = {}
         self._names: dict[Hashable, str] = {}
         self._known: dict[Hashable, tuple[Term, Term]] = {}
@@ -74,8 +74,8 @@ class Totals:
                 case Unknown(position=at):
                     label = self.symbols.unique(f"total {at.name}")
                     label = self._names.setdefault((at.name, depth, logic.identity(shape)), label)
-                    self._sums.append(_Sum(logic.applied(label, at.keys), table, share, unsigned))
-                    return self._sums[-1].term
+                    self.sums.append(Sum(logic.applied(label, at.keys), table, share, unsigned))
+                    return self.sums[-1].term
             assert isinstance(table, Uniform)  # Of a map, only the empty one.
             return 0
 
@@ -83,7 +83,7 @@ class Totals:
 
     def bound(self) -> None:
         """Once every formula is made: a sum of unsigned shares is at least that of the entries read."""
-        for each in self._sums:  # The list grows as inner maps are met.
+        for each in self.sums:  # The list grows as inner maps are met.
             if each.never_negative:
                 self.symbols.assume(each.term >= self._of_keys_read(each))
 
@@ -91,7 +91,7 @@ class Totals:
         """Not facts, but what makes a model a whole state: each map has few entries beyond those read."""
         spared: set[str] = set()
         wishes = []
-        for each in self._sums:
+        for each in self.sums:
             if each.table.position.name not in spared:
                 spared.add(each.table.position.name)
                 key = t.children(each.table.type)[0]
@@ -100,7 +100,7 @@ class Totals:
             wishes.append(logic.equal(each.term, self._of_keys_read(each)))
         return wishes
 
-    def _of_keys_read(self, each: _Sum) -> Term:
+    def _of_keys_read(self, each: Sum) -> Term:
         keys = list(self.symbols.keys.get(each.table.position.name, {}).values())[:_MOST_KEYS]
         return logic.added(
             logic.choose(
