@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.bounds.callbacks import AnsweringExecutor
 from benchmarks.bounds.histories import Entry, History, Signatures, Step, entry_of
 from benchmarks.bounds.pda_tries import FirstTryExecutor
 from proofforge.compiler import pipeline
@@ -68,9 +69,8 @@ class Meter:
                     self.dearest[name, method] = Dearest(contract, method, bound.fixed, method in loop_free)
                     self._bounds[name, method] = bound
         self._artifacts = {name: built.artifact for name, built in builds.items()}
-        self._executor = (
-            FirstTryExecutor(builds.values()) if target == "solana" else open_executor(lane.executor)
-        )
+        special = {"solana": FirstTryExecutor, "near": AnsweringExecutor}.get(target)
+        self._executor = special(builds.values()) if special else open_executor(lane.executor)
         self._paused: tuple[History, Chain, object] | None = None
 
     def loose(self) -> list[Entry]:

@@ -9,7 +9,7 @@ from proofforge.harnesses.near import vm
 from proofforge.harnesses.near.accounts import AccountNames
 from proofforge.harnesses.near.codec import NearCodec
 from proofforge.harnesses.near.outcomes import OutcomeReader
-from proofforge.harnesses.near.runtime import Account, ReceiptOutcome, Runtime
+from proofforge.harnesses.near.runtime import Account, Runtime
 from proofforge.harnesses.protocol import (
     Call,
     Chain,
@@ -34,7 +34,6 @@ class NearChain(Chain):
         self.runtime = Runtime(machine)
         self._names = AccountNames(deployers)
         self._codecs: dict[str, NearCodec] = {}
-        self._later_receipts: tuple[ReceiptOutcome, ...] = ()
 
     def address_of(self, name: str) -> str:
         """An actor's account comes to exist, with its funds, when it is first named."""
@@ -82,17 +81,19 @@ class NearChain(Chain):
         else:
             call = vm.FunctionCall(step.method, arguments, step.value, near.MAX_GAS)
             transaction = self.runtime.transact(self.address_of(step.caller), account, call)
-        self._later_receipts = transaction.receipts[1:]
         return self._reader().outcome(codec, method, transaction)
 
-    def callback_costs(self) -> list[tuple[str, str, int]]:
-        """The contract, method and gas of each call to itself that the latest call's promises made."""
-        return [
-            (self.name_of(receipt.receiver), action.method, execution.gas_burnt)
-            for receipt in self._later_receipts
-            for action, execution in zip(receipt.actions, receipt.executions, strict=False)
-            if receipt.predecessor == receipt.receiver and isinstance(action, vm.FunctionCall)
-        ]
+    def call_back(self, step: Call, answer: bytes | None) -> Outcome:
+        """Runs a callback as if a peer had given this answer to the contract's promise, or had failed."""
+        account = self.address_of(step.to)
+        codec = self._codecs[account]
+        method = codec.interface.method(step.method)
+        assert method is not None
+        self._set_clock(step.clock)
+        call = vm.FunctionCall(step.method, codec.input(method, step.args), 0, near.MAX_GAS)
+        result = vm.Panic("the peer failed") if answer is None else answer
+        transaction = self.runtime.transact(account, account, call, promise_results=[result])
+        return self._reader().outcome(codec, method, transaction)
 
     def snapshot(self) -> object:
         return _Snapshot(_copied(self.runtime.accounts), dict(self._codecs), self._names.copy())

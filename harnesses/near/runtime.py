@@ -5,6 +5,7 @@ in which they become ready, all in the transaction's own block.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from proofforge.harnesses.near import parameters as near
@@ -76,14 +77,16 @@ class Runtime:
         receipt = ReceiptOutcome(receiver, receiver, (call,), (execution,), execution.failure)
         return TransactionOutcome(execution.failure or execution.result, (receipt,))
 
-    def transact(self, signer: str, receiver: str, *actions: Action) -> TransactionOutcome:
+    def transact(
+        self, signer: str, receiver: str, *actions: Action, promise_results: Sequence[bytes | Failure] = ()
+    ) -> TransactionOutcome:
         """Run a transaction, and every receipt that follows from it."""
         deposit = sum(action.deposit for action in actions)
         if self.accounts[signer].balance < deposit:
             return TransactionOutcome(Aborted(f"NotEnoughBalance: {signer} cannot attach {deposit}"), ())
         self.accounts[signer].balance -= deposit
         answer = _Receipt(receiver, "", [], [None])
-        ready = deque([_Receipt(signer, receiver, list(actions), listeners=[(answer, 0)])])
+        ready = deque([_Receipt(signer, receiver, list(actions), list(promise_results), [(answer, 0)])])
         outcomes = []
         while ready:
             receipt = ready.popleft()

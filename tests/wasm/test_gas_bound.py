@@ -5,7 +5,11 @@ from pathlib import Path
 import pytest
 
 from proofforge.compiler import pipeline
-from proofforge.harnesses.protocol import Call
+from proofforge.compiler.backends.wasm import wat_text
+from proofforge.compiler.backends.wasm.near import NearBridge
+from proofforge.harnesses.near.vm import FunctionCall
+from proofforge.harnesses.protocol import MAIN, Call, Deploy
+from proofforge.harnesses.wasm.json_values import compact
 from tests.wasm.kit import build, deploy
 
 ROOT = Path(__file__).parents[2]
@@ -106,3 +110,40 @@ def test_an_entry_that_makes_promises_is_bounded_without_their_receipts():
     assert all(bound.total for bound in bounds.values())
     calling = {name for name, bound in bounds.items() if bound.calls_out}
     assert calling == {"ask", "ask_two", "ask_mistaken", "ask_self", "ring"}
+
+
+def test_each_receipt_of_a_promise_is_within_the_bound_of_its_method():
+    folder = ROOT / "scenarios/near_promises"
+    board, desk = (
+        pipeline.build(pipeline.load_contract(folder / f"quote_{name}.py"), "near")
+        for name in ("board", "desk")
+    )
+    bounds, chain = pipeline.cost_bounds(board), deploy(board.artifact)
+    chain.deploy(Deploy(desk.artifact, (), name="desk"))
+    account, peer, burnt = chain.address_of(MAIN), chain.address_of("desk"), {}
+    for method, arguments in {
+        "ask": {"desk": peer, "asset": 99},
+        "ask_two": {"desk": peer},
+        "ask_mistaken": {"desk": peer},
+        "ask_self": {"board": account},
+    }.items():
+        call = FunctionCall(method, compact(arguments), 0, 300 * 10**12)
+        for receipt in chain.runtime.transact(chain.address_of(LONG), account, call).receipts:
+            if receipt.receiver == account:
+                name = receipt.actions[0].method
+                burnt[name] = max(burnt.get(name, 0), receipt.executions[0].gas_burnt)
+    assert {"on_quote", "on_number", "on_self"} < burnt.keys()
+    assert [name for name, gas in burnt.items() if gas > bounds[name].total] == []
+    # `on_number` failed on its answer, so one is still awaited.
+    longest = compact({"price": str(2**128 - 1), "note": "\x01" * 16})
+    outcome = chain.call_back(Call("on_quote", (255,)), longest)
+    assert outcome.events[0].values == (255, True, "\x01" * 16)
+    assert 1 <= bounds["on_quote"].total / outcome.cost <= 1.25
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+def test_the_code_that_is_priced_is_the_code_that_is_built(optimize):
+    built = build(MIXED, "near", {"near.unconfirmed_payments": True}, optimize)
+    bridge = NearBridge(built.module, built.context)
+    bridge.unit.marks_statements = True
+    assert wat_text.render(bridge.link().module) == built.output.assembly()

@@ -22,7 +22,9 @@ Code: TypeAlias = list[Node]
 
 I32: Final = "i32"
 I64: Final = "i64"
-COST_NOTES: Final = frozenset({"@times", "@turns", "@on_turn", "@unusual", "@sizes", "@bytes", "@about"})
+COST_NOTES: Final = frozenset(
+    {"@times", "@turns", "@on_turn", "@unusual", "@cases", "@only_if", "@bytes", "@about"}
+)
 """Those that wrap no code."""
 SUBJECT: Final[Node] = ("@it",)
 ITEM: Final[Node] = ("@item",)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Final
 
 from proofforge.compiler import types as t
@@ -37,7 +38,8 @@ class Site:
     """Just before it."""
     values: list[tuple[t.Type, Value | None]]
     """Its operands, and then its targets."""
-    may_fail: bool = True
+    failing: Knowledge | None
+    """What holds if it fails, unless it cannot."""
     callee: "Run | None" = None
 
     def subject(self, layout: Layout) -> Extent:
@@ -96,11 +98,11 @@ class _Runner:
             return self._loop(statement)
         atoms, targets = walk.operands(statement), walk.targets(statement)
         operands = [self._value(atom) for atom in atoms]
-        site = Site(self._known, [(atom.type, value) for atom, value in zip(atoms, operands, strict=True)])
-        site.values += [(target.type, None) for target in targets]
+        types = [atom.type for atom in (*atoms, *targets)]
+        site = Site(self._known, list(zip_longest(types, operands)), self._known)
         # One node may stand in several places, whose code cannot be told apart.
         repeated = id(statement) in self._run.sites
-        vague = Site(Knowledge(), [(type_, None) for type_, _ in site.values]) if repeated else None
+        vague = Site(Knowledge(), [(type_, None) for type_ in types], Knowledge()) if repeated else None
         self._run.sites[id(statement)] = vague or site
         results = self._effect(statement, operands, site)
         self._locals.update(zip((target.name for target in targets), results or (), strict=False))
@@ -114,7 +116,8 @@ class _Runner:
                 return value and [value]
             case n.Assert():
                 low, high = self._known.range(operands[0])
-                site.may_fail, self._known = not low, self._known.assume(operands[0], True)
+                site.failing = None if low else self._known.assume(operands[0], False)
+                self._known = self._known.assume(operands[0], True)
                 return () if high else None
             case n.Return():
                 self._run.returns.append((self._known, [*operands, self._locals[_STATE]]))
@@ -248,6 +251,8 @@ class _Runner:
                 if operands[0] is operands[1] and op in (n.BinaryOp.SUB, n.BinaryOp.XOR):
                     return Value()
                 value = self._checked(lambda a, b: intervals.binary(op, a, b, most), operands, site)
+                if site.failing and op in (n.BinaryOp.DIV, n.BinaryOp.MOD):
+                    site.failing = site.failing.narrow(operands[1], 0, 0)
                 if value and op is n.BinaryOp.MIN:
                     value.source = (op, operands[0], operands[1])
                 return value
@@ -275,8 +280,9 @@ class _Runner:
     def _checked(self, estimate: Callable[..., Estimate], operands: list[Value], site: Site) -> Value | None:
         """A run that goes on from an operation had operands on which it does not fail."""
         ranges = [self._known.range(operand) for operand in operands]
-        result, site.may_fail, certain_failure = estimate(*ranges)
-        for at, operand in enumerate(operands if site.may_fail else ()):
+        result, may_fail, certain_failure = estimate(*ranges)
+        site.failing = site.failing if may_fail else None
+        for at, operand in enumerate(operands if may_fail else ()):
 
             def fails(top: Interval, at: int = at) -> bool:
                 return estimate(*ranges[:at], top, *ranges[at + 1 :]).certain_failure is not None

@@ -7,7 +7,8 @@ Notes on control:
     (@on_turn k)         there too: turn k takes it, and no other
     (@either a b)        a condition, noted as a if it holds and as b if it does not
     (@unusual)           well-formed, compact JSON never gets here
-    (@sizes x)           at the top of a function: it is priced for each size of x in turn
+    (@cases x)           at the top of a function: it is priced for each part of x in turn
+    (@only_if x)         the runs of this case get here only if x is not 0
     (@at id call)        the call belongs to that statement of the IR
 
 Notes on values:
@@ -19,11 +20,12 @@ Notes on values:
 Terms, which stand only in notes, as do constants, locals and Wasm's arithmetic:
 
     (@it [k])            the subject, or its part k. A statement's parts are its operands, then its targets
-    (@item)              the part that this turn of the loop is about
-    (@case)              the size that `@sizes` has chosen
+    (@item [k])          the part that this turn of the loop is about, or its part k
+    (@case [k])          the part that `@cases` has chosen, or its part k
     (@given $param)      what a parameter was at first
     (@spare x)           by how many bytes x's JSON is sure to fall short of its type's longest
-    (@minus a b), (@product a b), (@digits x), (@size x), (@squarings base exponent size)    see below
+
+and the `MEASURES` below.
 """
 
 from collections.abc import Callable, Sequence
@@ -54,6 +56,7 @@ class Extent(NamedTuple):
 UNKNOWN: Final = Extent(0, (1 << MAX_NAT_BITS) - 1)
 ANY_WORD: Final = Extent(0, (1 << 64) - 1)
 _MOST_DIGITS: Final = len(str(1 << 256))
+_POWER_STEP_BITS: Final = 256
 
 
 def exactly(number: int) -> Extent:
@@ -83,7 +86,17 @@ def _size(number: Extent) -> Extent:
     return Extent(*(-(-end.bit_length() // 32) * 4 for end in (number.low, number.high)))
 
 
-def _squarings(base: Extent, exponent: Extent, size: Extent) -> Extent:
+def _each_size(size: Extent) -> Extent:
+    """In bytes of one limb or more."""
+    return bundle([exactly(each) for each in range(max(size.low, 4), max(size.high, 4) + 1, 4)])
+
+
+def _of_bits(length: int) -> Extent:
+    """Whole limbs, so that many turns come to be priced alike."""
+    return Extent(0, (1 << -(-max(length, 1) // 32) * 32) - 1)
+
+
+def _squarings(base: Extent, exponent: Extent, size: Extent, last_bits: int | None = None) -> Extent:
     """The base at each turn of a power by squaring, in a type of `size` bytes.
 
     A shorter run counts as the last turns. Each base but the last was squared without an overflow, so
@@ -92,8 +105,25 @@ def _squarings(base: Extent, exponent: Extent, size: Extent) -> Extent:
     bits, turns = 8 * size.high, min(max(exponent.high.bit_length(), 1), 64)
     if base.low > 1:
         turns = min(turns, ((bits - 1) // (base.low.bit_length() - 1)).bit_length())
-    lengths = (min(base.high.bit_length() << at, -(-bits >> (turns - 1 - at))) for at in range(turns))
-    return bundle([Extent(0, (1 << max(length, 1)) - 1) for length in lengths])
+    roots = (-(-(last_bits or bits) >> (turns - 1 - at)) for at in range(turns))
+    return bundle([_of_bits(min(base.high.bit_length() << at, root)) for at, root in enumerate(roots)])
+
+
+def _powers(base: Extent, exponent: Extent, size: Extent) -> Extent:
+    """The cases of a power by squaring: the power and the base at each turn, and whether it can end well.
+
+    While the power times the last base fits, the longer one is, the shorter is the other. The first case
+    is for all other runs. Their last turn has one long product, and no product is dearer than the square.
+    """
+    bits = 8 * size.high
+    *earlier, last = _squarings(base, exponent, size).parts
+    overflow = [*(bundle([each, each]) for each in earlier), bundle([exactly(0), last])]
+    cases = [bundle([bundle(overflow), exactly(0)])]
+    for shorter in range(0, last.high.bit_length(), _POWER_STEP_BITS):
+        bases = _squarings(base, exponent, size, min(shorter + _POWER_STEP_BITS, bits)).parts
+        turns = [bundle([each.capped(_of_bits(bits - shorter).high), each]) for each in bases]
+        cases.append(bundle([bundle(turns), exactly(1)]))
+    return bundle(cases)
 
 
 MEASURES: Final[dict[str, Callable[..., Extent]]] = {
@@ -101,7 +131,9 @@ MEASURES: Final[dict[str, Callable[..., Extent]]] = {
     "@product": _product,
     "@digits": _digits,
     "@size": _size,
+    "@each_size": _each_size,
     "@squarings": _squarings,
+    "@powers": _powers,
     "@spare": lambda value: exactly(value.spare),
     "@at_most": lambda most, value: value.capped(most.high),
 }

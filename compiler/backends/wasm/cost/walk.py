@@ -25,6 +25,7 @@ ONWARDS: Final = "onwards"
 _RETURN: Final = "return"
 _FAILED: Final = "failed"
 _NOTHING: Final = exactly(0)
+_READ_ELSEWHERE: Final = w.COST_NOTES - {"@unusual", "@only_if"}
 
 Exit: TypeAlias = str | Knowledge
 """Onwards, to a label, out of the function, or into a failure, with what was known before it if anything."""
@@ -82,8 +83,8 @@ class Walk:
             entry = prices.entering(sum(8 if part[2] == w.I64 else 4 for part in declared))
             here = _Activation(depth, run, subject, given, dict(given))
             exits: Exits = {}
-            for here.case in self._cases(body, here):  # noqa: B020
-                here.locals = dict(given)
+            for case in _term(body[0][1], here).parts if body and body[0][0] == "@cases" else [UNKNOWN]:
+                here.case, here.locals = case, dict(given)
                 own, values = self._sequence(body, here, entry)
                 _merge(exits, own)
                 here.results += values[-1:] if ONWARDS in own else ()
@@ -91,19 +92,13 @@ class Walk:
             self._known[key] = exits, _hull(here.results)
         return self._known[key]
 
-    def _cases(self, body: Node, here: _Activation) -> list[Extent]:
-        if not body or body[0][0] != "@sizes":
-            return [UNKNOWN]
-        sizes = _term(body[0][1], here)
-        return [exactly(size) for size in range(max(sizes.low, 4), max(sizes.high, 4) + 1, 4)]
-
     def _sequence(
         self, parts: Iterable[object], here: _Activation, spent: int = 0
     ) -> tuple[Exits, list[Extent]]:
         exits: Exits = {}
         values = []
         for part in parts:
-            if not isinstance(part, tuple) or (part[0] in w.COST_NOTES and part[0] != "@unusual"):
+            if not isinstance(part, tuple) or part[0] in _READ_ELSEWHERE:
                 continue
             own, value = self._node(part, here)
             values.append(value)
@@ -122,6 +117,8 @@ class Walk:
             return {ONWARDS: prices.INSTRUCTION}, _term(node, here)
         if head in ("@unusual", "unreachable"):
             return {}, _NOTHING
+        if head == "@only_if":
+            return {ONWARDS: 0} if _term(node[1], here).high else {}, _NOTHING
         if head == "@at_most":
             exits, value = self._node(node[2], here)
             return exits, value.capped(_term(node[1], here).high)
@@ -161,8 +158,8 @@ class Walk:
         here.subject = site.subject(self._analysis.unit.layout) if call[-1][0] == "@about" else UNKNOWN
         exits, value = self._call(call, values, here, site.callee)
         exits = dict(exits)
-        if site.may_fail:
-            _redirect(exits, _FAILED, site.known)
+        if site.failing:
+            _redirect(exits, _FAILED, site.failing)
         else:
             exits.pop(_FAILED, None)
         return exits, value
@@ -238,12 +235,9 @@ def _term(node: Node, here: _Activation) -> Extent:
             return here.locals[name]
         case ("@given", name):
             return here.given[name]
-        case ("@it", *position):
-            return here.subject.part(position[0]) if position else here.subject
-        case ("@item",):
-            return here.item
-        case ("@case",):
-            return here.case
+        case ("@it" | "@item" | "@case" as head, *position):
+            whole = {"@it": here.subject, "@item": here.item, "@case": here.case}[head]
+            return whole.part(position[0]) if position else whole
     operands = [_term(operand, here) for operand in node[1:]]
     return MEASURES[node[0]](*operands) if node[0] in MEASURES else word_result(node[0], operands)
 

@@ -102,7 +102,7 @@
       (local.set $a (i32.add (local.get $a) (i32.const 4)))
       (br_if $rows (local.tee $a_size (i32.sub (local.get $a_size) (i32.const 4))))))
 
-  ;; window -= divisor * digit, where the window is one limb longer than the divisor and stays positive.
+  ;; window -= divisor * digit, where the window is one limb longer than the divisor, and may wrap.
   (func $limbs.take (param $window i32) (param $divisor i32) (param $size i32) (param $digit i64)
     (local $owed i64) (local $limb i64)
     (loop $limbs (@times (i32.shr_u (local.get $size) (i32.const 2)))
@@ -119,14 +119,14 @@
     (i64.store32 (local.get $window) (i64.sub (i64.load32_u (local.get $window)) (local.get $owed))))
 
   ;; Long division. `rest` holds the dividend, with a spare limb after it, and is left holding the remainder.
-  ;; `quotient` takes `size` bytes. Each digit is estimated from the leading 32 bits of the divisor, rounded
-  ;; up. The estimate is thus never too high, and three rounds settle it. The cost model's subject is the
+  ;; `quotient` takes `size` bytes. Each digit is estimated from the leading 32 bits of the divisor, which is
+  ;; never too low and at most 2 too high (Knuth's Theorem B, in 4.3.1). The cost model's subject is the
   ;; dividend and the divisor.
   (func $limbs.divide (param $quotient i32) (param $rest i32) (param $size i32) (param $divisor i32)
     (param $divisor_size i32)
     (local $used i32) (local $at i32) (local $window i32) (local $top i32)
     (local $shift i64) (local $leading i64) (local $digit i64)
-    (@sizes (@at_most (local.get $divisor_size) (@size (@it 1))))
+    (@cases (@each_size (@at_most (local.get $divisor_size) (@size (@it 1)))))
     (if (i32.eqz (local.tee $used (call $limbs.used (local.get $divisor) (local.get $divisor_size))))
       (then (@fail "DivisionByZero")))
     (call $clear (local.get $quotient) (local.get $size))
@@ -135,8 +135,7 @@
     (if (i32.eq (local.get $used) (i32.const 4))
       (then (local.set $leading (i64.and (local.get $leading) (i64.const -0x100000000)))))
     (local.set $shift (i64.clz (local.get $leading)))
-    (local.set $leading
-      (i64.add (i64.shr_u (i64.shl (local.get $leading) (local.get $shift)) (i64.const 32)) (i64.const 1)))
+    (local.set $leading (i64.shr_u (i64.shl (local.get $leading) (local.get $shift)) (i64.const 32)))
     (local.set $at (i32.sub (call $limbs.used (local.get $rest) (local.get $size)) (local.get $used)))
     (loop $digits
       (@times
@@ -146,25 +145,26 @@
         (then
           (local.set $top
             (i32.add (local.tee $window (i32.add (local.get $rest) (local.get $at))) (local.get $used)))
-          (loop $rounds (@times (i32.const 4))
-            (if (i32.or (i32.load (local.get $top))
-                  (i32.ge_s
-                    (call $limbs.compare (local.get $window) (local.get $divisor)
-                      (@at_most (@case) (local.get $used)))
-                    (i32.const 0)))
+          (local.set $digit
+            (i64.div_u
+              (i64.or (i64.shl (i64.load (i32.sub (local.get $top) (i32.const 4))) (local.get $shift))
+                (i64.shr_u (i64.load32_u (i32.sub (local.get $top) (i32.const 8)))
+                  (i64.sub (i64.const 32) (local.get $shift))))
+              (local.get $leading)))
+          (call $limbs.take (local.get $window) (local.get $divisor) (@at_most (@case) (local.get $used))
+            (local.tee $digit
+              (select (local.get $digit) (i64.const 0xffffffff)
+                (i64.eqz (i64.shr_u (local.get $digit) (i64.const 32))))))
+          (loop $while_negative (@times (i32.const 3))
+            (if (i32.load (local.get $top))
               (then
-                (local.set $digit
-                  (i64.div_u
-                    (i64.or (i64.shl (i64.load (i32.sub (local.get $top) (i32.const 4))) (local.get $shift))
-                      (i64.shr_u (i64.load32_u (i32.sub (local.get $top) (i32.const 8)))
-                        (i64.sub (i64.const 32) (local.get $shift))))
-                    (local.get $leading)))
-                (local.set $digit (i64.add (local.get $digit) (i64.extend_i32_u (i64.eqz (local.get $digit)))))
-                (call $limbs.take (local.get $window) (local.get $divisor)
-                  (@at_most (@case) (local.get $used)) (local.get $digit))
-                (i64.store32 (i32.add (local.get $quotient) (local.get $at))
-                  (i64.add (i64.load32_u (i32.add (local.get $quotient) (local.get $at))) (local.get $digit)))
-                (br $rounds))))
+                (i32.store (local.get $top)
+                  (i32.add (i32.load (local.get $top))
+                    (call $limbs.add (local.get $window) (local.get $window) (local.get $divisor)
+                      (@at_most (@case) (local.get $used)))))
+                (local.set $digit (i64.sub (local.get $digit) (i64.const 1)))
+                (br $while_negative))))
+          (i64.store32 (i32.add (local.get $quotient) (local.get $at)) (local.get $digit))
           (local.set $at (i32.sub (local.get $at) (i32.const 4)))
           (br $digits)))))
 
