@@ -9,6 +9,7 @@ from proofforge.compiler.diagnostics import Diagnostic, Span
 from proofforge.compiler.ir.heap import worst_case_heap
 from proofforge.compiler.ir.module import FunctionKind, Module
 from proofforge.compiler.targets.model import AllocatorBinding, ReleaseMode, Target
+from proofforge.compiler.targets.registry import default_targets
 
 _PORTABLE_WAYS = {
     c.CLOSURES: "call a helper by its name",
@@ -30,8 +31,13 @@ def check_needs(target: Target, needs: Sequence[Need]) -> Iterator[Diagnostic]:
             )
             yield _refuse(target, "PF0302", id_, f"does not allow feature `{id_}`", need.span, hint)
         elif id_ not in c.FEATURES and not target.lowering(id_):
-            hint = target.hints.get(id_) or "`proofforge targets` shows the targets that have it"
+            hint = target.hints.get(id_) or _elsewhere(id_)
             yield _refuse(target, "PF0301", id_, f"does not support capability `{id_}`", need.span, hint)
+
+
+def _elsewhere(capability: str) -> str:
+    able = " ".join(f"-t {target.short_name}" for target in default_targets() if target.lowering(capability))
+    return f"build for the targets that have it: `{able}`" if able else "no installed target has it"
 
 
 def check_allocator(module: Module, target: Target, binding: AllocatorBinding) -> Iterator[Diagnostic]:

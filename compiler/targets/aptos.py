@@ -17,6 +17,6 @@ _PRIMITIVES = {
 }
 
 TARGET = replace(
-    move_target("aptos", _PRIMITIVES, max_bytecode=64 * 1024),
+    move_target("aptos", _PRIMITIVES, max_bytecode=64 * 1024, hints={}),
     cost_unit="gas",
 )

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from proofforge.compiler import types as t
 
 OptionValue: TypeAlias = bool | int | str
 Options: TypeAlias = Mapping[str, OptionValue]
+
+STORAGE_LAYOUT: Final = "storage.layout"
+"""What a refused upgrade cites."""
 
 
 class LoweringKind(StrEnum):
@@ -98,7 +101,9 @@ class Target:
     """The bytes of the region that one heap local takes."""
     options: tuple[Option, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
-    """For an absent capability or feature, the way there."""
+    """For an absent capability or feature, the way there. For `STORAGE_LAYOUT`, what an upgrade may do."""
+    stores_initialization: bool = False
+    """Whether the stored data differs between a contract that has `__init__` and one that has none."""
     keeps_structure: bool = False
     """For source that people read: the passes leave helpers and local aggregates as they were written."""
     cost_unit: str | None = None

@@ -9,7 +9,9 @@ _SOURCE_PER_BYTECODE = 4
 """The chains limit bytecode, but the artifact is source, which is some two to three times as long."""
 
 
-def move_target(chain: str, primitives: Mapping[str, tuple[str, ...]], max_bytecode: int) -> m.Target:
+def move_target(
+    chain: str, primitives: Mapping[str, tuple[str, ...]], max_bytecode: int, hints: Mapping[str, str]
+) -> m.Target:
     """`primitives` has, for each capability that the chain supports, what the generated source uses."""
     return m.Target(
         id=f"move-{chain}",
@@ -20,6 +22,11 @@ def move_target(chain: str, primitives: Mapping[str, tuple[str, ...]], max_bytec
         lowerings=tuple(m.Lowering(id_, m.LoweringKind.GENERATED, used) for id_, used in primitives.items()),
         profile=m.RuntimeProfile("none", "none", frozenset(), None, _SOURCE_PER_BYTECODE * max_bytecode),
         bind_allocator=_bind,
+        hints={
+            m.STORAGE_LAYOUT: "a Move upgrade changes no struct; keep the state and its names as they were",
+            **hints,
+        },
+        stores_initialization=True,
         keeps_structure=True,
     )
 

@@ -68,6 +68,7 @@ TARGET = Target(
         Option("near.unconfirmed_payments", False, "Build `send`, though a payment can fail after the call"),
     ),
     hints={c.INVOKE: "NEAR calls are asynchronous; use `proofforge.near` (`crosscall.promise`)"},
+    stores_initialization=True,
     cost_unit="gas",
     cost_model="proofforge.compiler.backends.wasm.cost.model:bounds",
     max_transaction_cost=300 * 10**12,

@@ -5,6 +5,7 @@ import pkgutil
 from proofforge.compiler import capabilities as c
 from proofforge.compiler import types as t
 from proofforge.compiler.targets.model import (
+    STORAGE_LAYOUT,
     AllocatorBinding,
     Lowering,
     LoweringKind,
@@ -65,7 +66,10 @@ TARGET = Target(
         ),
         Option("solana.sbpf", "v3", "The sBPF version", ("v0", "v3")),
     ),
-    hints={c.VALUE: "Solana attaches no value to a call; pass accounts explicitly (`account.explicit`)"},
+    hints={
+        c.VALUE: "Solana attaches no value to a call; pass accounts explicitly (`account.explicit`)",
+        STORAGE_LAYOUT: "an account is never resized; keep the old state as it was, and add only maps",
+    },
     cost_unit="CU",
     cost_model="proofforge.compiler.backends.solana.cost:bounds",
     max_transaction_cost=1_400_000,

@@ -1,7 +1,5 @@
 """The Sui target."""
 
-from dataclasses import replace
-
 from proofforge.compiler import capabilities as c
 from proofforge.compiler.targets.move import move_target
 
@@ -15,7 +13,9 @@ _PRIMITIVES = {
     c.ALLOCATOR: ("vector",),
 }
 
-TARGET = replace(
-    move_target("sui", _PRIMITIVES, max_bytecode=100 * 1024),
+TARGET = move_target(
+    "sui",
+    _PRIMITIVES,
+    max_bytecode=100 * 1024,
     hints={c.HEIGHT: "Sui shows a contract no block height; use `block_time()` (`env.block`)"},
 )

@@ -100,4 +100,27 @@ def test_new_code_over_the_same_state_is_a_safe_upgrade(target):
 
 def test_a_moved_variable_is_refused():
     moved = ("mode: Mode\na: u64\nm: Map[u8, u64]", OLD[1])
-    assert any("`a` was at" in problem for problem in upgrade_problems("evm", OLD, moved))
+    first, second = upgrade_problems("evm", OLD, moved)
+    assert first.endswith("`a` is stored in another way (`offset` was 0 and is 1)")
+    assert second.endswith("`mode` is stored in another way (`offset` was 8 and is 0)")
+
+
+@each_target
+def test_one_cause_is_reported_once(target):
+    problems = upgrade_problems(target, OLD, (OLD[0] + "\nadded: u8", OLD[1]))
+    assert len(problems) == (target.short_name in ("solana", "aptos", "sui"))
+
+
+@each_target
+def test_an_initialiser_cannot_come_or_go_where_the_data_says_whether_it_ran(target):
+    with_init = (OLD[0] + "\ndef __init__(self) -> None:\n    self.a = 1", OLD[1])
+    for old, new, word in ((OLD, with_init, "new"), (with_init, OLD, "gone")):
+        expected = [f"`__init__` is {word}"] * (target.short_name in ("near", "aptos", "sui"))
+        assert [problem.rpartition("and ")[2] for problem in upgrade_problems(target, old, new)] == expected
+
+
+@each_target
+def test_only_move_knows_a_stored_struct_by_its_name(target):
+    modules = [module_of(f"m: Map[u8, {name}]", f"class {name}(Struct):\n    a: u8\n") for name in "AB"]
+    before, after = (pipeline.build(module, target).artifact for module in modules)
+    assert bool(check_upgrade(before, after, modules[1])) == (target.family == "move")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from proofforge.compiler import failures
+from proofforge.compiler import types as t
 from proofforge.compiler.backends.move import plan as p
 from proofforge.compiler.backends.move.dialect import Dialect
 from proofforge.compiler.backends.move.functions import entrypoint_plan
@@ -32,12 +33,14 @@ def describe(plan: p.Plan, dialect: Dialect, module: Module) -> dict[str, Json]:
 def storage_layout(plan: p.Plan, module: Module) -> tuple[StorageEntry, ...]:
     """Neither chain lets an upgrade change a struct at all, so each location names the whole of it."""
     whole = {"struct": f"{plan.module}::{p.STATE_STRUCT}", "variables": len(module.state)}
-    return tuple(
-        StorageEntry(
-            each.name, each.type, {**whole, "field": ".".join(plan.state_path(each.name)), "position": at}
-        )
-        for at, each in enumerate(module.state)
-    )
+    entries = []
+    for at, each in enumerate(module.state):
+        location = {**whole, "field": ".".join(plan.state_path(each.name)), "position": at}
+        held = (plan.structs[part.name] for part in t.parts(each.type) if isinstance(part, t.StructType))
+        if names := list(dict.fromkeys(struct.name for struct in held)):
+            location["holds"] = names
+        entries.append(StorageEntry(each.name, each.type, location))
+    return tuple(entries)
 
 
 def _structs(structs: Mapping[str, p.StructPlan]) -> Json:
