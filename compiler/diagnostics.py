@@ -37,10 +37,12 @@ class Diagnostic:
     """The id of the target that refuses, unless all do."""
     subject: str | None = None
     """What a scenario's `rejects` cites: a capability, feature, `alloc.*` or `limit.*` id."""
+    is_warning: bool = False
+    """A warning refuses nothing."""
 
     def render(self, folder: Path | None = None) -> str:
         """The message as users see it, with the source line when `folder` holds the file."""
-        lines = [f"error[{self.code}]: {self.message}"]
+        lines = [f"{'warning' if self.is_warning else 'error'}[{self.code}]: {self.message}"]
         if self.span:
             lines.append(f"  --> {self.span}")
             lines += _excerpt(self.span, folder) if folder else []

@@ -24,8 +24,8 @@ def test_names_are_unique():
 
 
 def test_contracts_pass_strict_type_checking(tmp_path):
-    # Two runs, because a benchmark and a corpus contract may share a file name.
-    for folder in ("scenarios", "benchmarks/contracts"):
+    # A run for each, because a benchmark and a corpus contract may share a file name.
+    for folder in ("scenarios", "benchmarks/contracts", "tests/frontend/on_chains"):
         files = [str(path) for path in (ROOT / folder).rglob("*.py")]
         command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", str(tmp_path), *files]
         checked = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)

@@ -22,6 +22,22 @@ class Colour(Enum):
     GREEN = auto()
 
 
+class Step(Enum):
+    LOW = 5
+    WIDE = 2**100
+    NEXT = auto()
+
+
+def step_after(step: Step) -> Step:
+    match step:
+        case Step.LOW:
+            return Step.WIDE
+        case Step.WIDE:
+            return Step.NEXT
+        case Step.NEXT:
+            return Step.LOW
+
+
 class Pair(Struct):
     a: u64
     b: u64 = SCALE
@@ -246,3 +262,28 @@ class Meanings(Left, Right, Contract):
     @entry
     def entry_from_within(self, a: u64, b: u64, c: u64) -> u64:
         return c if a == 0 else self.note(a) + self.entry_from_within(a - 1, c, b)
+
+    @entry
+    def matching(self, a: u64, b: u64, c: u64) -> u64:
+        total = 0
+        for i in range(3):
+            match self.note(a + i):
+                case 0 | self.ticket | Root.STEP:
+                    a = 2
+                    continue
+                case 3 if self.demand(b) > 0:
+                    break
+                case _ if 6 // c > 2:
+                    total += 10
+                case 4:
+                    match b > c:
+                        case True:
+                            total += 100
+            total += 1
+        return total
+
+    @entry
+    def enum_values(self, a: u64, b: u64, c: u64) -> u256:
+        colour = Colour.RED if a > b else Colour.GREEN
+        step = step_after(Step.LOW if c > 1 else Step.WIDE if c > 0 else Step.NEXT)
+        return step.value * u256(SQUARES[colour.value] + Step.LOW.value * self.note(a))

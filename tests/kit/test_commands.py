@@ -126,6 +126,17 @@ def test_an_upgrade_may_add_state_but_not_retype_it(cli):
     assert cli("build", "bank.py", "-t", "solana", "--upgrade-from", "old/Bank").status == 2
 
 
+@pytest.mark.parametrize("command", ["check", "build"])
+def test_a_slip_is_warned_of_and_still_builds(cli, command):
+    Path("slip.py").write_text(
+        "from proofforge import *\nclass Slip(Contract):\n    count: u8\n"
+        "    @entry\n    def reset(self) -> None:\n        self.count == 0\n"
+    )
+    answer = cli(command, "slip.py", "-t", "evm")
+    assert answer.status == 0
+    assert answer.err.startswith("warning[PF0120]") and "slip.py:6:9" in answer.err
+
+
 def test_run_prints_the_promised_json(cli):
     document = json.loads(cli("run", "bank.scenario.toml", "-t", "evm", "--json").out)
     [scenario] = document["scenarios"]

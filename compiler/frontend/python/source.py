@@ -9,7 +9,7 @@ from proofforge.compiler.diagnostics import Span
 from proofforge.compiler.frontend.python.errors import Code, Refused
 from proofforge.compiler.limits import MAX_CONSTANT_BITS, MAX_NESTING, MAX_SOURCE_BYTES
 
-Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias
+Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.pattern
 
 
 class Source:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TypeAlias
 
+import proofforge
 from proofforge.compiler import types as t
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused, nearest
 from proofforge.compiler.frontend.python.extensions import Decorator, Intrinsic, Opaque
@@ -80,6 +82,8 @@ class Class:
     fields: dict[str, ast.AnnAssign] = field(default_factory=dict)
     type: t.Type | Broken | None = None
     """A struct's or an enum's type, once something has needed it."""
+    member_values: tuple[object, ...] = ()
+    """What an enum's members were declared with."""
 
     @property
     def name(self) -> str:
@@ -140,7 +144,7 @@ class Scope:
         if self.names.setdefault(name, symbol) != symbol:
             raise self.refuse(Code.DUPLICATE, f"`{name}` is already defined", node, "rename one of the two")
 
-    def find(self, name: str, node: Located) -> Symbol:
+    def find(self, name: str, node: Located, hint_for: Callable[[str], str | None] | None = None) -> Symbol:
         is_bound = self.bound_at.get(name, (0, 0)) <= (node.lineno, node.col_offset)
         found = (
             (self.names.get(name) if is_bound else None)
@@ -150,7 +154,8 @@ class Scope:
         if isinstance(found, Broken):
             raise Abandoned
         if found is None:
-            hint = _INSTEAD.get(name) or nearest(name, self.file.names, "define or import it first")
+            hint = (hint_for and hint_for(name)) or _INSTEAD.get(name)
+            hint = hint or nearest(name, self.file.names, "define or import it first")
             raise self.refuse(Code.UNKNOWN_NAME, f"`{name}` is not defined", node, hint)
         return found
 
@@ -192,7 +197,14 @@ _PYTHON_NAMES: dict[str, Symbol] = {
         )
     },
 }
+_HOMES = {"proofforge": proofforge.__all__, "typing": ("Final", "Literal"), "enum": ("Enum", "auto")}
 _INSTEAD = {
+    **{name: f"add `from {home} import {name}`" for home, names in _HOMES.items() for name in names},
+    **dict.fromkeys(("require", "revert"), 'write `assert condition, "Name"`'),
+    **dict.fromkeys(("msg", "tx"), "use `caller()` and `attached_value()`"),
+    **dict.fromkeys(("block", "now"), "use `block_time()` and `block_height()`"),
+    **{word: f"write `{word.title()}`" for word in ("true", "false", "address")},
+    **{f"uint{bits}": f"write `u{bits}`" for bits in t.WIDTHS},
     **dict.fromkeys(("sum", "any", "all", "zip", "sorted", "map", "filter"), "write a `for` loop"),
     "print": "a contract has no console; emit an event",
     "abs": "no integer is negative; for a distance, write `max(a, b) - min(a, b)`",

@@ -9,7 +9,7 @@ import typer
 
 from proofforge.cli import options
 from proofforge.cli.output import say, warn
-from proofforge.cli.refusals import reporting_refusals
+from proofforge.cli.refusals import reporting_refusals, warn_of_slips
 from proofforge.compiler import pipeline, records
 from proofforge.compiler.artifact import MANIFEST, Artifact, read_artifact, write_artifact
 from proofforge.compiler.build_key import build_key, keyed, up_to_date
@@ -55,6 +55,7 @@ def command(
         )
     with reporting_refusals(file):
         module = pipeline.load_contract(file, chosen)
+        warn_of_slips(file, module)
         folders = {target.id: output / module.name / target.id for target in chosen}
         keys = {target.id: build_key(module, target, given, bool(level)) for target in chosen}
         kept = {

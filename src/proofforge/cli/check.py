@@ -2,7 +2,7 @@
 
 from proofforge.cli import options
 from proofforge.cli.output import say
-from proofforge.cli.refusals import reporting_refusals
+from proofforge.cli.refusals import reporting_refusals, warn_of_slips
 from proofforge.compiler import pipeline
 from proofforge.testkit.selection import parse_options, select_targets
 
@@ -17,5 +17,6 @@ def command(
     chosen, given = select_targets(targets or ()), parse_options(assignments)
     with reporting_refusals(file):
         module = pipeline.load_contract(file, chosen)
+        warn_of_slips(file, module)
         pipeline.build_all(module, chosen, given, bool(level))
     say(f"{module.name} builds for {', '.join(target.short_name for target in chosen)}")

@@ -1,11 +1,13 @@
-"""Reports what is refused in the contract that a command names."""
+"""Reports what is refused, or looks like a slip, in the contract that a command names."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from proofforge.cli.output import fail
+from proofforge.cli.output import fail, warn
 from proofforge.compiler.diagnostics import Refusal
+from proofforge.compiler.frontend.python.slips import find_slips
+from proofforge.compiler.ir.module import Module
 
 
 @contextmanager
@@ -15,3 +17,8 @@ def reporting_refusals(file: Path) -> Iterator[None]:
         yield
     except Refusal as refusal:
         fail(refusal.render(file.parent))
+
+
+def warn_of_slips(file: Path, module: Module) -> None:
+    for slip in find_slips(module, file.parent) if file.suffix == ".py" else ():
+        warn(slip.render(file.parent) + "\n")

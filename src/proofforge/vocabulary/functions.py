@@ -1,6 +1,6 @@
 """The built-in functions of contracts, as type checkers see them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from proofforge.vocabulary import CompiledOnly
@@ -48,7 +48,7 @@ def release(aggregate: Struct | Array[Any, Any] | list[Any], /) -> None:
     raise CompiledOnly
 
 
-def bounded(count: int, limit: int, /) -> Iterable[int]:
+def bounded(count: int, limit: int, /) -> Sequence[int]:
     """Count from 0 up to but excluding `count`. Fails with `LoopBound` if it exceeds the constant `limit`."""
     raise CompiledOnly
 

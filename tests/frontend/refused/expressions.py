@@ -12,6 +12,11 @@ TYPED: Final[u8] = 200
 
 class Phase(Enum):
     OPEN = 1
+    WIDE = 256
+
+
+class Side(Enum):
+    BID = "bid"
 
 
 class Pair(Struct):
@@ -71,6 +76,12 @@ class Expressions(Contract):
         not x  # error: PF0203
         x > 0 and x  # error: PF0203
         1 if x else 2  # error: PF0203
+
+    def enum_values(self, phase: Phase, side: Side) -> None:
+        u16(phase.value)
+        u8(phase.value)  # error: PF0204
+        side.value  # error: PF0208
+        phase.value = 1  # error: PF0422
 
     def python_only(self, x: u64) -> None:
         1.5  # error: PF0206

@@ -24,6 +24,39 @@ class Statements(Contract):
         self.count: u64 = 1  # error: PF0106
         raise ValueError  # error: PF0106
 
+    def patterns(self, x: u64, row: Array[u8, Literal[2]]) -> None:
+        match row:  # error: PF0106
+            case _:
+                pass
+        match x:
+            case LIMIT:  # error: PF0106
+                pass
+        match x:
+            case [1, 2]:  # error: PF0106
+                pass
+        match x:
+            case _:  # error: PF0101
+                pass
+            case 1:
+                pass
+        match x:
+            case True:  # error: PF0203
+                pass
+
+    def a_guard_may_not_hold(self, flag: bool) -> u64:  # error: PF0112
+        match flag:
+            case True if self.count > 0:
+                return 1
+            case False:
+                return 0
+
+    def a_needless_case_is_still_checked(self, flag: bool) -> u64:
+        match flag:
+            case True:
+                return 1
+            case False | 0:  # error: PF0203
+                return 0
+
     def outside_a_loop(self) -> None:
         break  # error: PF0101
 

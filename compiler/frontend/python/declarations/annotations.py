@@ -23,7 +23,11 @@ from proofforge.compiler.frontend.python.symbols import (
     Untyped,
 )
 
+_NO_NONE = "nothing is `None`; use the type's zero, such as `Address()`, or a flag"
 _INSTEAD = {
+    **dict.fromkeys(("Optional", "Union"), _NO_NONE),
+    **dict.fromkeys(("IntEnum", "StrEnum"), "use `Enum`, whose `.value` gives a member's integer"),
+    "NamedTuple": "use a `Struct`",
     "int": "choose a width: `u8`, `u16`, `u32`, `u64`, `u128` or `u256`",
     "float": "there are no fractions; scale an integer",
     "str": "give a capacity: `String[Literal[32]]`",
@@ -58,7 +62,8 @@ def exported(scope: Scope, module: Namespace, name: str, node: Located) -> Symbo
     if isinstance(found, Broken):
         raise Abandoned
     if found is None:
-        hint = nearest(name, module.names, "docs/language.md lists what a contract can import")
+        otherwise = "docs/language.md lists what a contract can import"
+        hint = _INSTEAD.get(name) or nearest(name, module.names, otherwise)
         if name in RESERVED_NAMES:
             hint = "signed integers are reserved; keep a magnitude and a `bool` sign"
         raise scope.refuse(Code.IMPORT, f"`{module.name}` offers contracts no `{name}`", node, hint)
@@ -105,6 +110,8 @@ def any_type(program: Program, scope: Scope, node: ast.expr) -> t.Type:
             return class_type(program, symbol)
         case TypeName():
             hint = "`Indexed` marks a field of an event, and nothing else"
+        case None if isinstance(node, ast.BinOp):
+            hint = _NO_NONE
         case TupleName():
             hint = "only a helper's result can be a tuple; use a `Struct`"
         case Class(kind=ClassKind.INTERFACE):
@@ -199,9 +206,11 @@ def _applied(program: Program, scope: Scope, generic: str, node: ast.Subscript) 
             size = _size(program, scope, capacity, limits.MAX_BYTES_CAPACITY)
             return TypeName(t.StringType(size) if generic == "String" else t.BytesType(size))
         case "Map", [key, value]:
+            hint = "nest one map for each part, or use a hash of the parts"
+            if isinstance(key, ast.Tuple) or isinstance(type_expression(program, scope, key), TupleName):
+                raise scope.refuse(Code.MISPLACED_TYPE, "a tuple cannot be a key", key, hint)
             key_type = portable_type(program, scope, key)
             if t.is_aggregate(key_type):
-                hint = "nest one map for each part, or use a hash of the parts"
                 raise scope.refuse(Code.MISPLACED_TYPE, f"`{key_type}` cannot be a key", key, hint)
             return TypeName(t.MapType(key_type, stored_type(program, scope, value)))
         case "Indexed", [inner]:
@@ -223,7 +232,9 @@ def _applied(program: Program, scope: Scope, generic: str, node: ast.Subscript) 
 def _size(program: Program, scope: Scope, node: ast.expr, limit: int) -> int:
     symbol = type_expression(program, scope, node)
     if not isinstance(symbol, Size):
-        raise scope.refuse(Code.ANNOTATION, "this is not a size", node, "write it as in `Literal[8]`")
+        size = node.value if isinstance(node, ast.Constant) and type(node.value) is int else 8
+        hint = f"write it as in `Literal[{min(size, limit)}]`, with `Literal` from `typing`"
+        raise scope.refuse(Code.ANNOTATION, "this is not a size", node, hint)
     if not 1 <= symbol.size <= limit:
         hint = "a `Map` holds any number of entries"
         raise scope.refuse(Code.LIMIT, f"this size must be from 1 to the limit of {limit:,}", node, hint)

@@ -163,7 +163,7 @@ def _check_stub(interface: Class, method: ast.FunctionDef) -> None:
 
 
 def _enum_type(program: Program, declared: Class) -> t.EnumType:
-    """Members are encoded by position. Their values matter only in that CPython merges equal ones."""
+    """Members are encoded by position. CPython would merge two of equal value."""
     members: dict[object, str] = {}
     for statement in declared.node.body:
         match statement:
@@ -180,6 +180,7 @@ def _enum_type(program: Program, declared: Class) -> t.EnumType:
             raise declared.scope.refuse(Code.LIMIT, message, statement, "use an integer")
     if not members:
         raise _refuse(declared, "an enum needs a member", declared.node, "its first member is its zero")
+    declared.member_values = tuple(members)
     return t.EnumType(declared.name, tuple(members.values()))
 
 
@@ -187,7 +188,10 @@ def _member_value(program: Program, declared: Class, node: ast.expr, earlier: di
     if isinstance(node, ast.Call) and annotations.named(declared.scope, node.func) == Builtin("auto"):
         return max((value for value in earlier if isinstance(value, int)), default=0) + 1
     constant: Untyped | Constant = evaluate(program, declared.scope, node)
-    return constant.number if isinstance(constant, Untyped) else constant.value
+    if isinstance(constant, Untyped):
+        return constant.number
+    # Another enum's member is held as its position, and is no more equal to that integer than in CPython.
+    return constant if isinstance(constant.type, t.EnumType) else constant.value
 
 
 def _refuse(declared: Class, message: str, node: Located, hint: str) -> Refused:

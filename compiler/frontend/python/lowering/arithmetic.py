@@ -85,6 +85,12 @@ def in_one_type(
     for operand, at in given:
         if not (is_flexible(operand) or is_integer(type_of(operand))):
             hint = "it takes integers; `u8(flag)` converts a bool, and `to_u256` bytes or a hash"
+            if isinstance(type_of(operand), t.ListType):
+                hint = "`Array[u64, Literal[4]]()` is four zeros; a list grows by `append`"
+            elif isinstance(type_of(operand), t.StringType | t.BytesType):
+                hint = "text is never joined; `keccak256` and `sha256` join their arguments"
+            elif isinstance(type_of(operand), t.EnumType):
+                hint = "`.value` gives a member's integer"
             raise body.refuse(Code.OPERATOR, f"arithmetic cannot take {described(operand)}", at, hint)
 
     def finish(type_: t.Type) -> n.Atom:

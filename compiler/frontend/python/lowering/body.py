@@ -181,6 +181,12 @@ class Body:
     def is_self(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Name) and node.id == self.self_name
 
+    def hint_at_self(self, name: str) -> str | None:
+        """For a bare name that the contract has as a member."""
+        program = self.program
+        is_member = name in program.state or any(name in each.scope.names for each in program.ancestry)
+        return f"write `{self.self_name}.{name}`" if is_member and self.self_name else None
+
     def declare(self, name: str, type_: t.Type, read_only: str | None = None) -> Local:
         var = self.temporary(type_, name) if name in self.locals else n.Var(name, type_)
         self.local_names.add(name)
@@ -203,6 +209,7 @@ class Body:
             if name in self.broken_names:
                 raise Abandoned
             hint = "assign it on every path first; a name that a function assigns is local to all of it"
+            hint = (not local and self.hint_at_self(name)) or hint
             raise self.refuse(Code.UNASSIGNED, f"`{name}` may have no value here", node, hint)
         if not in_ir:
             self._zeroed[local.var] = self.span(node)

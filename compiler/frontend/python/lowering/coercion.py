@@ -23,6 +23,13 @@ from proofforge.compiler.frontend.python.lowering.operands import (
 from proofforge.compiler.frontend.python.symbols import Untyped
 from proofforge.compiler.ir import nodes as n
 
+_ZEROS: dict[type, str] = {
+    t.AddressType: "Address()",
+    t.HashType: "Hash()",
+    t.StringType: '""',
+    t.BytesType: 'b""',
+}
+
 
 def owned(body: Body, operand: Operand, type_: t.Type | None, node: ast.expr) -> n.Atom:
     """A value that is about to be named, stored, returned or embedded. With no type, it keeps its own."""
@@ -38,7 +45,8 @@ def owned(body: Body, operand: Operand, type_: t.Type | None, node: ast.expr) ->
             raise _whole_map(body, node)
         case Ref() if type_ in (None, operand.type):
             message = f"this would make a second name for an existing `{operand.type}`"
-            raise body.refuse(Code.ALIAS, message, node, "add `.copy()`, or change it where it is")
+            hint = "add `.copy()`; to change the original, change it where it is, or assign the copy back"
+            raise body.refuse(Code.ALIAS, message, node, hint)
         case n.Var() | n.Const():
             return operand if type_ is None or operand.type == type_ else _widened(body, operand, type_, node)
     raise mismatch(body, f"`{type_}`" if type_ else "one value", operand, node)
@@ -52,9 +60,12 @@ def condition(body: Body, node: ast.expr) -> n.Atom:
     operand = body.lower(node)
     if type_of(operand) != t.BOOL:
         message = f"expected `bool`, found {described(operand)}"
-        raise body.refuse(
-            Code.MISMATCH, message, node, "only a `bool` is true or false; compare, as in `x != 0`"
+        hint = (
+            f"only a `bool` is true or false; compare, as in `x != {_ZEROS.get(type(type_of(operand)), 0)}`"
         )
+        if isinstance(type_of(operand), t.ClosureType):
+            hint = "call it, with `()`"
+        raise body.refuse(Code.MISMATCH, message, node, hint)
     return owned(body, operand, t.BOOL, node)
 
 
@@ -148,6 +159,14 @@ def mismatch(body: Body, wanted: str, found: Operand, node: ast.expr) -> Refused
         hint = "unpack a tuple, as in `a, b = ...`" if found.items else "the function returns `None`"
     elif isinstance(found, Peer):
         hint = "call one of its methods, or keep the `Address`"
+    elif isinstance(type_of(found), t.ClosureType):
+        hint = "call it, with `()`"
+    elif wanted == f"`{t.ADDRESS}`" and isinstance(found, Untyped | n.Const):
+        hint = "the unset address is `Address()`; any other differs by chain, so take it as an argument"
+    elif isinstance(type_of(found), t.EnumType):
+        hint = "an enum compares with its own members, and `.value` gives a member's integer"
+    if isinstance(node, ast.Constant) and node.value is None:
+        hint = "nothing is `None`; use the type's zero, such as `0` or `Address()`"
     return body.refuse(Code.MISMATCH, f"expected {wanted}, found {described(found)}", node, hint)
 
 

@@ -9,6 +9,7 @@ from proofforge.compiler.frontend.python.errors import Code
 from proofforge.compiler.frontend.python.lowering import coercion, places
 from proofforge.compiler.frontend.python.lowering.arithmetic import Given
 from proofforge.compiler.frontend.python.lowering.body import Body, u64
+from proofforge.compiler.frontend.python.lowering.iteration import called
 from proofforge.compiler.frontend.python.lowering.operands import Items, Operand, Ref, described, is_integer
 from proofforge.compiler.frontend.python.symbols import Untyped
 from proofforge.compiler.ir import nodes as n
@@ -61,7 +62,9 @@ def _relation(body: Body, written: ast.cmpop, left: Given, right: Given, node: a
     op = RELATIONS[type(written)]
     type_ = coercion.common_type([left[0], right[0]]) or t.U64
     if isinstance(written, ast.Is | ast.IsNot) and not isinstance(type_, t.EnumType | t.BoolType):
-        raise body.refuse(Code.OPERATOR, f"a `{type_}` has no identity", node, "use `==` or `!=`")
+        raise body.refuse(
+            Code.OPERATOR, f"`{type_}` has no identity", node, "use `==` or `!=`; nothing is `None`"
+        )
     if isinstance(left[0], Untyped) and isinstance(right[0], Untyped):
         return n.Const(getattr(operator, op.value)(left[0].number, right[0].number), t.BOOL)
     a, b = (coercion.owned(body, operand, type_, at) for operand, at in (left, right))
@@ -91,6 +94,8 @@ def _membership(
             item = (coercion.owned(body, item[0], type_, item[1]), item[1])
         tests = [_relation(body, ast.Eq(), item, option, node) for option in options]
         return _joined(body, n.BinaryOp.OR, tests, node)
+    if called(body, container) == "range":
+        raise body.refuse(Code.OPERATOR, "`in` cannot search a range", node, "write `low <= x < high`")
     operand = body.lower(container)
     ref = places.as_ref(operand)
     match ref and ref.type:

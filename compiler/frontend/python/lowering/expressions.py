@@ -120,7 +120,12 @@ def _symbol(body: Body, symbol: Symbol, node: ast.expr) -> Operand:
                 return calls.call_routine(body, symbol, ast.copy_location(ast.Call(node, [], []), node))
             if on_self or not signature.self_name:
                 return closures.helper_as_closure(body, symbol, node)
-    raise body.refuse(Code.EXPRESSION, "this is not a value", node, "a type or a built-in function is called")
+    raise body.refuse(
+        Code.EXPRESSION,
+        "this is not a value",
+        node,
+        "call a type or a built-in function, with `(...)`, and name an enum's member",
+    )
 
 
 def _unary(body: Body, node: ast.UnaryOp) -> Operand:

@@ -7,7 +7,7 @@ from proofforge.compiler import types as t
 from proofforge.compiler import values
 from proofforge.compiler.frontend.python.declarations import annotations
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused, nearest
-from proofforge.compiler.frontend.python.lowering import coercion
+from proofforge.compiler.frontend.python.lowering import coercion, enums
 from proofforge.compiler.frontend.python.lowering.body import Body, Draft, Preheader, u64
 from proofforge.compiler.frontend.python.lowering.holds import ANY, STATE, Hold
 from proofforge.compiler.frontend.python.lowering.operands import Items, Operand, Ref, described
@@ -25,12 +25,21 @@ from proofforge.compiler.frontend.python.symbols import (
 from proofforge.compiler.ir import effects
 from proofforge.compiler.ir import nodes as n
 
+_INSTEAD = {
+    **dict.fromkeys(("encode", "to_bytes"), "`keccak256` and `sha256` take text and integers as they are"),
+    **dict.fromkeys(("append", "pop"), "only a `list` grows; keep an `Array` or a `Map` with a count"),
+    **dict.fromkeys(
+        ("transfer", "send"), "pay with `send(to, amount)`; call a contract through an `Interface`"
+    ),
+    "length": "write `len(x)`",
+}
+
 
 def static(body: Body, node: ast.expr) -> Symbol | None:
     """What the expression stands for, if it names something that was declared outside any function."""
     match node:
         case ast.Name(name):
-            return None if body.is_local(name) else body.scope.find(name, node)
+            return None if body.is_local(name) else body.scope.find(name, node, body.hint_at_self)
         case ast.Attribute(base, name) if body.is_self(base):
             name = mangled(name, body.owner)
             return None if name in body.program.state else _class_member(body, body.program.ancestry, node)
@@ -61,6 +70,10 @@ def locate(body: Body, node: ast.Attribute | ast.Subscript) -> tuple[Operand, Re
             if name not in (names := [field.name for field in fields]):
                 raise no_member(body, f"`{container.type}`", node, names)
             return extended(container, n.Field(name)), container
+        case ast.Attribute(_, "value"), None if isinstance(base, n.Atom) and isinstance(
+            base.type, t.EnumType
+        ):
+            return enums.value_of(body, base, base.type, node), None
         case ast.Subscript(_, index), t.ArrayType() | t.ListType() | t.MapType() if container:
             if not isinstance(index, ast.Slice):
                 return _entry(body, container, node), container
@@ -110,9 +123,8 @@ def destination(body: Body, node: ast.Attribute | ast.Subscript) -> tuple[Ref, R
         raise body.refuse(Code.READ_ONLY, "a constant or a method cannot be assigned", node, hint)
     place, container = locate(body, node)
     if not isinstance(place, Ref):
-        raise body.refuse(
-            Code.READ_ONLY, "bytes and tuples cannot be changed in part", node, "use an `Array`"
-        )
+        hint = "assign the whole value; only a struct, an array, a list or a map changes in part"
+        raise body.refuse(Code.READ_ONLY, "this part cannot be assigned", node, hint)
     if isinstance(place.type, t.MapType):
         raise body.refuse(Code.MAP, "a whole map cannot be replaced", node, "change its entries one by one")
     check_writable(body, place, node)
@@ -152,7 +164,8 @@ def _aggregate(body: Body, constant: Constant, node: ast.expr) -> n.Var:
 
 
 def no_member(body: Body, owner: str, node: ast.Attribute, known: list[str]) -> Refused:
-    hint = nearest(node.attr, known, "docs/language.md lists what each type offers")
+    otherwise = _INSTEAD.get(node.attr, "docs/language.md lists what each type offers")
+    hint = nearest(node.attr, known, otherwise)
     return body.refuse(Code.NO_MEMBER, f"{owner} has no `{node.attr}`", node, hint)
 
 

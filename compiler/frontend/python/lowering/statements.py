@@ -6,7 +6,7 @@ from dataclasses import replace
 from proofforge.compiler import failures
 from proofforge.compiler import types as t
 from proofforge.compiler.frontend.python.errors import Abandoned, Code
-from proofforge.compiler.frontend.python.lowering import arguments, assignments, coercion, iteration
+from proofforge.compiler.frontend.python.lowering import arguments, assignments, coercion, iteration, patterns
 from proofforge.compiler.frontend.python.lowering.body import Body, Draft, Preheader
 from proofforge.compiler.frontend.python.lowering.constants import text_of
 from proofforge.compiler.frontend.python.lowering.holds import Hold
@@ -29,7 +29,6 @@ _AT_THE_TOP = "move it to the top level of the file"
 _UNSUPPORTED: dict[type[ast.stmt], tuple[str, str]] = {
     ast.While: ("`while`", "every loop needs a bound; write `for _ in range(LIMIT):` and `break`"),
     ast.Raise: ("`raise`", 'write `assert condition, "Name"`, or `assert False, "Name"`'),
-    ast.Match: ("`match`", "write `if` and `elif`"),
     ast.With: ("`with`", "a failed call is rolled back whole, so nothing needs cleaning up"),
     ast.FunctionDef: ("a nested function", _AT_THE_TOP),
     ast.ClassDef: ("a nested class", _AT_THE_TOP),
@@ -80,6 +79,8 @@ def _statement(body: Body, node: ast.stmt) -> None:
             _assert(body, node)
         case ast.If():
             _if(body, node)
+        case ast.Match():
+            lower_block(body, patterns.as_conditions(body, node))
         case ast.For():
             _for(body, node)
         case ast.Break() | ast.Continue():
@@ -108,6 +109,9 @@ def _assert(body: Body, node: ast.Assert) -> None:
     failure, span = failures.ASSERTION_FAILED, body.span(node)
     with body.program.report:
         failure = _failure_name(body, node.msg) if node.msg else failure
+    if isinstance(node.test, ast.Tuple) and node.test.elts:
+        hint = 'drop the parentheses: `assert condition, "Name"`'
+        raise body.refuse(Code.MISMATCH, "this asserts a tuple, which is always true", node.test, hint)
     if isinstance(node.test, ast.Constant) and node.test.value is False:
         body.emit(n.Fail(failure, span=span))
         body.flow = None
