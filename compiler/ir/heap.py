@@ -80,19 +80,21 @@ class HeapUse:
 def worst_case_heap(module: Module, block_size: Callable[[t.Type], int], reuses: bool) -> dict[str, HeapUse]:
     """The most that one call of each function can take, on unoptimised IR.
 
-    Recursion that branches has no useful bound, so a recursive function counts once per level.
+    Recursion counts once per level. Where it branches, a backend must keep what it reaches off the heap.
     """
     graph = CallGraph(module)
     on_heap = heap_locals(module)
     kept: dict[str, HeapUse] = {}
     borrowed: dict[str, int] = {}
-    for name in graph.callees_first():
-        function = graph.functions[name]
-        measure = _Measure(graph, on_heap[name], block_size, reuses, kept)
-        use = measure.block(function.body)
-        levels = MAX_RECURSION_DEPTH if name in graph.recursive else 1
-        kept[name] = HeapUse(use.size * levels, use.span)
-        borrowed[name] = measure.borrowed * levels
+    for group in graph.groups:
+        levels = MAX_RECURSION_DEPTH if group[0] in graph.recursive else 1
+        uses = []
+        for name in group:
+            measure = _Measure(graph, on_heap[name], block_size, reuses, kept)
+            uses.append(measure.block(graph.functions[name].body))
+            borrowed[name] = measure.borrowed * levels
+        use = _largest(uses)
+        kept |= dict.fromkeys(group, HeapUse(use.size * levels, use.span))
     if not any(borrowed.values()):
         return kept
     # A freed block may serve only its own size again, so every site keeps room for one.

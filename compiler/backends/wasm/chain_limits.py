@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from proofforge.compiler.backends.wasm import closures
 from proofforge.compiler.backends.wasm.assembler import Assembled
+from proofforge.compiler.backends.wasm.call_stack import deepest_stack
+from proofforge.compiler.backends.wasm.closure_stack import stack_bytes
 from proofforge.compiler.backends.wasm.linker import Linked
 from proofforge.compiler.backends.wasm.tree import Node, split_function, symbol
 from proofforge.compiler.backends.wasm.unit import Unit
-from proofforge.compiler.backends.wasm.worst_case import worst_totals
 from proofforge.compiler.diagnostics import Diagnostic
-from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.heap import worst_case_heap
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
@@ -29,6 +28,8 @@ class ChainLimits:
     in_one_function: Mapping[str, int]
     in_all_functions: Mapping[str, int]
     """Both by what is counted: `bytes`, `params`, `locals` or `blocks`."""
+    stack_bytes: int | None = None
+    """Of the VM's own stack, if recursion could fill it."""
 
 
 def public_functions(module: Module) -> list[Function]:
@@ -49,6 +50,12 @@ def storage_refusals(unit: Unit, limits: ChainLimits) -> Iterator[Diagnostic]:
         if size > limits.value_bytes:
             message = f"`{variable.name}` needs a value of {size:,} bytes, of {limits.value_bytes:,} allowed"
             yield context.over_limit("value_bytes", message, variable.span, "keep its items in a `Map`")
+
+
+def closure_refusals(unit: Unit, limits: ChainLimits) -> Iterator[Diagnostic]:
+    held = stack_bytes(CallGraph(unit.context.unoptimized), unit.layout, unit.plan.recursive)
+    hint = "capture less, lower a loop's bound, or return no closure from recursion that branches"
+    return total_refusals(unit, "memory", "bytes of closures", held, limits.static_bytes, hint)
 
 
 def total_refusals(
@@ -77,6 +84,9 @@ def module_refusals(
         ("memory", "bytes of memory", linked.heap_base + _worst_heap(unit, linked), limits.memory_bytes),
         ("functions", "functions", len(counts), limits.functions),
     ]
+    if limits.stack_bytes and unit.plan.recursive:
+        deepest = deepest_stack(linked, unit.plan.recursive)
+        measures.append(("stack", "bytes of the VM's stack", deepest, limits.stack_bytes))
     for what, most in limits.in_all_functions.items():
         measures.append((what, what, sum(count[what] for count in counts.values()), most))
     for limit, what, amount, most in measures:
@@ -113,15 +123,8 @@ def _blocks(node: Node) -> int:
 def _worst_heap(unit: Unit, linked: Linked) -> int:
     """The heap alone has been checked against its region. This is for what must fit beside it."""
     context = unit.context
-    if not unit.graph.closure_bodies and linked.heap_base < 1 << 20:
+    if linked.heap_base < 1 << 20:
         return 0
-
-    def captured(statement: n.Stmt) -> int:
-        if isinstance(statement, n.Assign) and isinstance(statement.value, n.MakeClosure):
-            return 2 * closures.record_bytes(unit.layout, statement.value)
-        return 0
-
     reuses = context.allocator.release is ReleaseMode.REUSE
     blocks = worst_case_heap(context.unoptimized, context.target.heap_block_size, reuses)
-    records = worst_totals(CallGraph(context.unoptimized), captured, branching=1)
-    return max((blocks[name].size + int(records[name]) for name in blocks), default=0)
+    return max((use.size for use in blocks.values()), default=0)

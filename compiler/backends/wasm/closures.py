@@ -1,35 +1,36 @@
 """Closures: the address of a record that holds the helper's number and copies of what was captured."""
 
+from typing import Final
+
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.wasm import calling, memory
 from proofforge.compiler.backends.wasm import tree as w
-from proofforge.compiler.backends.wasm.layout import Layout
+from proofforge.compiler.backends.wasm.closure_stack import NUMBER_BYTES, record_bytes
 from proofforge.compiler.backends.wasm.scope import POINTER, Scope
 from proofforge.compiler.backends.wasm.tree import Code, Node
 from proofforge.compiler.backends.wasm.unit import Unit
 from proofforge.compiler.ir import nodes as n
 
-_NUMBER_BYTES = 4
+TOP: Final = "$closures.top"
 
 
-def record_bytes(layout: Layout, closure: n.MakeClosure) -> int:
-    """What making the closure takes of the heap. It is never freed, as a closure may be copied freely."""
-    if not closure.captures:
-        return 0
-    return -(-(_NUMBER_BYTES + layout.offsets([atom.type for atom in closure.captures])[-1]) // 8) * 8
+def stack_top(unit: Unit) -> Node:
+    stack = unit.program.reserve("$closures", unit.plan.closure_bytes)
+    return ("global.get", unit.program.add(("global", TOP, ("mut", w.I32), stack)))
 
 
 def make(scope: Scope, closure: n.MakeClosure) -> tuple[Code, Node]:
     unit = scope.unit
     number = _number(unit, closure.function)
     if not closure.captures:
-        return [], w.widen(w.text(number.to_bytes(_NUMBER_BYTES, "little")))
+        return [], w.widen(w.text(number.to_bytes(NUMBER_BYTES, "little")))
     record = w.get(POINTER)
     captures = [(atom.type, scope.value(atom)) for atom in closure.captures]
     code = [
-        w.put(POINTER, w.call("$heap.allocate", w.i32(record_bytes(unit.layout, closure)))),
+        w.put(POINTER, stack_top(unit)),
+        ("global.set", TOP, w.offset(record, record_bytes(unit.layout, closure))),
         w.access("i32.store", record, w.i32(number)),
-        *memory.write_all(unit.layout, w.offset(record, _NUMBER_BYTES), captures),
+        *memory.write_all(unit.layout, w.offset(record, NUMBER_BYTES), captures),
     ]
     return code, w.widen(record)
 
@@ -46,7 +47,7 @@ def applier(unit: Unit, statement: n.CallClosure) -> str:
         for helper in unit.graph.reached_by(statement):
             declared = unit.graph.functions[helper].params
             captured = [param.type for param in declared[: len(declared) - len(params)]]
-            args = memory.read_all(unit.layout, w.offset(record, _NUMBER_BYTES), captured)
+            args = memory.read_all(unit.layout, w.offset(record, NUMBER_BYTES), captured)
             args += [w.get(param) for param, _ in params]
             typed = [(param.type, arg) for param, arg in zip(declared, args, strict=True)]
             called = calling.call(unit, w.symbol("fn", helper), typed)

@@ -99,7 +99,8 @@ class Bridge(ABC):
 
     def link(self) -> Linked:
         unit = self.unit
-        _refuse([*chain_limits.storage_refusals(unit, self.limits), *self.refusals()])
+        checks = (chain_limits.storage_refusals, chain_limits.closure_refusals)
+        _refuse([*(each for check in checks for each in check(unit, self.limits)), *self.refusals()])
         allocator = _ALLOCATORS[unit.context.allocator.strategy]
         for operation in ("allocate", "release"):
             for user in ("$heap", "$local"):

@@ -11,6 +11,7 @@ from proofforge.compiler import types as t
 from proofforge.compiler.backends.wasm import calling, closures, expressions, memory
 from proofforge.compiler.backends.wasm import tree as w
 from proofforge.compiler.backends.wasm.checks import Checks
+from proofforge.compiler.backends.wasm.closure_stack import frees_closures
 from proofforge.compiler.backends.wasm.forwarding import rebuild
 from proofforge.compiler.backends.wasm.scope import DEPTH, Scope
 from proofforge.compiler.backends.wasm.storage import OpenEntries
@@ -39,7 +40,11 @@ def define_function(unit: Unit, function: Function, extension: Extension | None)
     if function.name in unit.plan.recursive:
         inner = w.symbol("fn", function.name, "body")
         unit.program.add(("global", DEPTH, ("mut", w.I32), w.i32(0)))
-        unit.program.add(w.function(name, _counting_depth(inner, scope.params), scope.params, result))
+        counted, mark = _counting_depth(inner, scope.params), []
+        if unit.plan.closure_bytes and frees_closures(function, unit.plan.recursive):
+            freeing = ("global.set", closures.TOP, w.get("$mark"))
+            counted, mark = [w.put("$mark", closures.stack_top(unit)), *counted, freeing], [("$mark", w.I32)]
+        unit.program.add(w.function(name, counted, scope.params, result, mark))
         name = inner
     locals_ = sorted(registers, key=lambda register: register[1])
     unit.program.add(w.function(name, code, scope.params, result, locals_))

@@ -55,6 +55,7 @@ class NearBridge(Bridge):
         functions=10_000,
         in_one_function={"bytes": 196_608, "params": 64, "blocks": 5_000},
         in_all_functions={"params": 50_000, "locals": 1_000_000, "blocks": 50_000},
+        stack_bytes=256 << 10,
     )
 
     def __init__(self, module: Module, context: BuildContext) -> None:

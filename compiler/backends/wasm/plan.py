@@ -8,7 +8,9 @@ from typing import Final
 
 from proofforge.compiler import types as t
 from proofforge.compiler.backends.protocol import StorageEntry
+from proofforge.compiler.backends.wasm.closure_stack import ALL_MEMORY, stack_bytes
 from proofforge.compiler.backends.wasm.layout import Layout, Text
+from proofforge.compiler.backends.wasm.worst_case import run_without_bound
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
@@ -78,10 +80,13 @@ class Plan:
     maps: Mapping[str, MapPlan]
     needs: Mapping[str, Needs]
     heap_locals: Mapping[str, frozenset[str]]
+    """What may run without bound has none, as its blocks could pile up. A frame is used again."""
     recursive: frozenset[str]
     """What counts towards the depth limit, even where the passes have folded its cycle away."""
     repeated: frozenset[str]
     """What a loop or recursion can reach, and is thus built for speed and not for size."""
+    closure_bytes: int
+    """The size of the stack of closures."""
 
 
 def make_plan(module: Module, unoptimized: Module, graph: CallGraph, layout: Layout) -> Plan:
@@ -104,7 +109,11 @@ def make_plan(module: Module, unoptimized: Module, graph: CallGraph, layout: Lay
     }
     recursive = CallGraph(unoptimized).recursive
     repeated = frozenset(graph.reachable([*graph.recursive, *_called_in_loops(graph)]))
-    return Plan(records, variables, maps, _needs(graph, variables), heap_locals(module), recursive, repeated)
+    on_heap = heap_locals(module) | dict.fromkeys(run_without_bound(graph), frozenset[str]())
+    held = stack_bytes(graph, layout, recursive)
+    most = max((held[f.name] for f in module.functions if f.role is not FunctionKind.HELPER), default=0)
+    needs = _needs(graph, variables)
+    return Plan(records, variables, maps, needs, on_heap, recursive, repeated, int(min(most, ALL_MEMORY)))
 
 
 def length_bytes(capacity: int) -> int:

@@ -10,10 +10,10 @@ from proofforge.compiler.limits import MAX_RECURSION_DEPTH
 Weight = Callable[[n.Stmt], float]
 
 
-def worst_totals(graph: CallGraph, weight: Weight, branching: float = math.inf) -> dict[str, float]:
+def worst_totals(graph: CallGraph, weight: Weight) -> dict[str, float]:
     """For each function, the greatest sum of `weight` over the statements of one call.
 
-    Recursion counts once a level. If it branches, the count is further multiplied by `branching`.
+    Recursion counts once a level, and without end if it branches.
     """
     totals: dict[str, float] = {}
 
@@ -24,21 +24,27 @@ def worst_totals(graph: CallGraph, weight: Weight, branching: float = math.inf) 
 
     for group in graph.groups:
         bodies = [graph.functions[name].body for name in group]
-        total = max(_heaviest(body, with_callees) for body in bodies)
+        total = max(heaviest(body, with_callees) for body in bodies)
         if total and group[0] in graph.recursive:
-            total *= MAX_RECURSION_DEPTH * (branching if _branches(graph, group) else 1)
+            total *= MAX_RECURSION_DEPTH * (math.inf if _branches(graph, group) else 1)
         totals.update(dict.fromkeys(group, total))
     return totals
+
+
+def run_without_bound(graph: CallGraph) -> frozenset[str]:
+    """The functions that recursion which branches can reach."""
+    cycles = (group for group in graph.groups if group[0] in graph.recursive)
+    return frozenset(graph.reachable(name for group in cycles if _branches(graph, group) for name in group))
 
 
 def _branches(graph: CallGraph, group: tuple[str, ...]) -> bool:
     def reenters(statement: n.Stmt) -> bool:
         return any(name in group for name in graph.reached_by(statement))
 
-    return any(_heaviest(graph.functions[name].body, reenters) > 1 for name in group)
+    return any(heaviest(graph.functions[name].body, reenters) > 1 for name in group)
 
 
-def _heaviest(block: n.Block, weight: Weight) -> float:
+def heaviest(block: n.Block, weight: Weight) -> float:
     onwards, leaving = _paths(block, weight)
     return max(onwards, leaving)
 

@@ -113,7 +113,7 @@ class _Runner:
         match statement:
             case n.Assign():
                 value = self._expression(statement.value, statement.target.type, operands, site)
-                return value and [value]
+                return [value] if value else None
             case n.Assert():
                 low, high = self._known.range(operands[0])
                 site.failing = None if low else self._known.assume(operands[0], False)

@@ -52,7 +52,7 @@ class _Model:
         reached = graph.reachable([function.name])
         statements = [each for name in reached for each in walk.statements(graph.functions[name].body)]
         operations = {each.operation for each in statements if isinstance(each, n.CapabilityCall)}
-        allocates = any(plan.heap_locals[name] for name in reached) or bool(graph.closure_bodies)
+        allocates = any(plan.heap_locals[name] for name in reached)
         payments = int(self._payments[function.name])
         implicit = CostTerm("payments to implicit accounts", prices.IMPLICIT_ACCOUNT, payments)
         return CostBound(
@@ -79,7 +79,8 @@ class _Model:
         dearest = 0
         for at, (ending, most) in enumerate(sorted(costs(Knowledge()).items(), key=lambda pair: -pair[1])):
             known = returned if ending == ONWARDS else ending
-            if most > dearest:
-                narrows = isinstance(known, Knowledge) and at < _MOST_ENDINGS
-                dearest = max(dearest, costs(known)[ending] if narrows else most)
+            if most > dearest and isinstance(known, Knowledge) and at < _MOST_ENDINGS:
+                dearest = max(dearest, costs(known)[ending])
+            else:
+                dearest = max(dearest, most)
         return dearest

@@ -83,7 +83,8 @@ def _digits(number: Extent) -> Extent:
 
 def _size(number: Extent) -> Extent:
     """In bytes of 32-bit limbs, without leading zeros."""
-    return Extent(*(-(-end.bit_length() // 32) * 4 for end in (number.low, number.high)))
+    low, high = (-(-end.bit_length() // 32) * 4 for end in (number.low, number.high))
+    return Extent(low, high)
 
 
 def _each_size(size: Extent) -> Extent:

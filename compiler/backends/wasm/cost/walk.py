@@ -189,7 +189,7 @@ class Walk:
         tests = [
             self._node(each, here) for each in (condition[1:] if condition[0] == "@either" else [condition])
         ]
-        note = then[0] if then else ("",)
+        note: Node = then[0] if then else ("",)
         exits: Exits = {}
         here.branched += 1
         for holds, branch, (tested, value) in ((True, then, tests[0]), (False, otherwise, tests[-1])):

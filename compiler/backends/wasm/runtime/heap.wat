@@ -5,8 +5,7 @@
 
   (global $bump.top (mut i32) (@constant $HEAP_BASE))
 
-  ;; The chains have different amounts of memory, so running out is a trap, as running out of gas is. A
-  ;; failure with a name would be an outcome that other targets do not share.
+  ;; A contract that could run out of memory is refused when it is built, so the trap is only a guard.
   (func $bump.allocate (param $size i32) (result i32)
     (local $missing i32)
     (global.get $bump.top)
