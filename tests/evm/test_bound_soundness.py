@@ -7,6 +7,7 @@ import pytest
 import z3
 
 from proofforge.compiler import pipeline
+from proofforge.compiler.backends.evm.cost.effort import Allowance
 from proofforge.compiler.backends.evm.cost.solver import Solver
 from proofforge.compiler.backends.evm.cost.terms import Terms
 from proofforge.compiler.backends.evm.yul.builtins import BUILTINS
@@ -57,7 +58,7 @@ def ruled_out(seed, count):
             given.append(terms.op("eq", unknown, value))
         term, code = expression(random, terms, inputs, 4)
         is_right = terms.op("eq", term, on_py_evm(machine, code))
-        solver = Solver([*given, is_right, terms.negated(is_right)], context)
+        solver = Solver([*given, is_right, terms.negated(is_right)], context, Allowance(10**6))
         if not solver.may_hold([*given, is_right]):
             wrong.append(code.hex())
         exact += not solver.may_hold([*given, terms.negated(is_right)])

@@ -94,7 +94,8 @@ class GasBound:
             return {}
         if jump.label not in self.routines:
             return {jump.label: 0}
-        if not jump.returns and not jump.extent:
+        if jump.label.startswith("<"):
+            # A shared part of the dispatcher may lead to an entrypoint. No function does.
             return self._stretch([Label(jump.label), *self.routines[jump.label].code], 0, avoiding)
         exits = self._routine(jump.label, jump.extent or 0)
         return {_NEXT if way == _RETURN else way: gas for way, gas in exits.items()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import z3
 
@@ -11,6 +12,7 @@ from proofforge.compiler.backends.evm import abi, layout, prices
 from proofforge.compiler.backends.evm.assembler import Assembly, assemble
 from proofforge.compiler.backends.evm.assembler.gas import GasBound
 from proofforge.compiler.backends.evm.assembler.scheduler import MAIN
+from proofforge.compiler.backends.evm.cost.effort import Allowance, Effort
 from proofforge.compiler.backends.evm.cost.execution import Execution, Program, TooLong
 from proofforge.compiler.backends.evm.cost.invariants import NotZero, never_zero
 from proofforge.compiler.backends.evm.cost.solver import Solver
@@ -25,6 +27,8 @@ from proofforge.compiler.backends.protocol import DEPLOYMENT, BuildContext, Cost
 from proofforge.compiler.ir.heap import worst_case_heap
 from proofforge.compiler.ir.module import Function, Module
 
+_FOLLOWING_STEPS, _SOLVING_STEPS, _INFERRING_STEPS = 800_000, 4_000_000, 1_500_000
+"""For a whole contract. Together they take a few seconds."""
 _PAYMENT_BYTES = 3 * abi.WORD
 _ALWAYS = "Prague's prices, data that the contract accepts, no access list and no refund"
 _STATE = "storage holds only what this code wrote, and neither the caller nor the block's time is zero"
@@ -48,12 +52,14 @@ def bounds(module: Module, context: BuildContext) -> dict[str, CostBound]:
         allocated = _PAYMENT_BYTES * entry.pays + (heap[entry.function].size if heap else 0)
         return footprint.heap_start + allocated if allocated else footprint.frame_ends[entry.function]
 
-    creation = _Code(lowered.code, assembly, terms, creates=True).transaction()
-    deployed = _Code(lowered.code.child, assembly.child, terms, creates=False)
+    following, pricing = Effort(_FOLLOWING_STEPS, len(names) + 1), Effort(_SOLVING_STEPS, len(names) + 1)
+    creation = _Code(lowered.code, assembly, terms, following, creates=True).transaction()
+    deployed = _Code(lowered.code.child, assembly.child, terms, following, creates=False)
     routines = [lowered.names[entry.function] for entry in plan.entrypoints]
     calls = [deployed.transaction(set(routines) - {routine}) for routine in routines]
     writers = [call.run for call, name in zip(calls, routines, strict=True) if deployed.stores(name)]
-    invariants = never_zero(creation.run, writers, plan.storage.values(), solving)
+    inferring = partial(Solver, context=solving, allowance=Allowance(_INFERRING_STEPS))
+    invariants = never_zero(creation.run, writers, plan.storage.values(), inferring)
 
     code, size = assembly.code, len(assembly.child.code)
     longest = len(code) + (plan.constructor.longest_calldata - 4 if plan.constructor else 0)
@@ -62,13 +68,13 @@ def bounds(module: Module, context: BuildContext) -> dict[str, CostBound]:
     gas += prices.DEPLOYED_BYTE * size + prices.COPIED_WORD * abi.padded(size) // abi.WORD
     gas += _memory_gas(max(memory(plan.constructor, lowered.deploying), size))
     tokens = _tokens(longest, len(code) - code.count(0) + _argument_bytes(module.init))
-    found = {DEPLOYMENT: _bound(plan.constructor, tokens, gas + creation.gas((), solving))}
+    found = {DEPLOYMENT: _bound(plan.constructor, tokens, gas + creation.gas((), solving, pricing))}
 
     # A contract that calls peers accepts a list of callers from anyone.
     suffix = peers.CALLERS_SIZE + len(peers.MARKER) if lowered.code.child.trailer else 0
     for name, entry, function, call in zip(names, plan.entrypoints, module.entrypoints, calls, strict=True):
         tokens = _tokens(entry.longest_calldata + suffix, 4 + _argument_bytes(function) + suffix)
-        gas = call.gas(invariants, solving) + _memory_gas(memory(entry, lowered.deployed))
+        gas = call.gas(invariants, solving, pricing) + _memory_gas(memory(entry, lowered.deployed))
         found[name] = _bound(entry, tokens, gas)
     return found
 
@@ -81,20 +87,24 @@ class _Transaction:
     run: Execution | None
     """None if there is nothing to learn from following it, or it is too long."""
 
-    def gas(self, invariants: Sequence[NotZero], solving: z3.Context) -> int:
+    def gas(self, invariants: Sequence[NotZero], solving: z3.Context, effort: Effort) -> int:
         if self.run is None:
             return self.dearest_state
         due, given = self.run.state.surcharges, [each.before(self.run) for each in invariants]
         ceiling = self.dearest_state - self.cheapest_state
-        return self.cheapest_state + Solver([*due, *given], solving).most(due, given, ceiling)
+        with effort.task() as allowance:
+            return self.cheapest_state + Solver([*due, *given], solving, allowance).most(due, given, ceiling)
 
 
 class _Code:
-    def __init__(self, unit: y.Object, assembly: Assembly, terms: Terms, creates: bool) -> None:
+    def __init__(
+        self, unit: y.Object, assembly: Assembly, terms: Terms, effort: Effort, creates: bool
+    ) -> None:
         self._program = Program(unit)
         self._cheapest = GasBound(assembly.routines, surcharges=False)
         self._dearest = GasBound(assembly.routines, surcharges=True)
         self._terms = terms
+        self._effort = effort
         self._creates = creates
 
     def stores(self, function: str) -> bool:
@@ -104,10 +114,11 @@ class _Code:
         cheapest, dearest = self._cheapest.of(MAIN, avoiding), self._dearest.of(MAIN, avoiding)
         if dearest - cheapest <= prices.COLD_SLOT:
             return _Transaction(cheapest, dearest, None)
-        try:
-            run = Execution(self._program, State(self._terms, self._creates), avoiding)
-        except TooLong:
-            run = None
+        with self._effort.task() as allowance:
+            try:
+                run = Execution(self._program, State(self._terms, self._creates), avoiding, allowance)
+            except TooLong:
+                run = None
         return _Transaction(cheapest, dearest, run)
 
 

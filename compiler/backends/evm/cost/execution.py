@@ -10,14 +10,18 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from proofforge.compiler.backends.evm.abi import WORD
+from proofforge.compiler.backends.evm.cost.effort import Allowance
 from proofforge.compiler.backends.evm.cost.paths import Guard, Memory, Path, merged, narrowed
-from proofforge.compiler.backends.evm.cost.state import DIGEST, HASH, State
+from proofforge.compiler.backends.evm.cost.state import DIGEST, HASH, Access, State
 from proofforge.compiler.backends.evm.cost.terms import Term, Terms, mask
 from proofforge.compiler.backends.evm.yul import nodes as y
 from proofforge.compiler.backends.evm.yul.builtins import BUILTINS, MEMORY
 from proofforge.compiler.backends.evm.yul.flow import halting_names
 
-_MOST_STEPS, _MOST_TERMS, _MOST_STORES = 6000, 4000, 200
+_MOST_TERMS, _MOST_EFFECTS = 4000, 200
+_STEPS_PER_STATEMENT = 4
+_MOST_DEPTH = 80
+"""Of blocks in blocks, through calls. Each takes several frames of Python's stack."""
 _MOST_IDLE_TURNS = 8
 """A longer loop is followed turn by turn only if it reaches the state."""
 _MOST_COPIED = 256 * WORD
@@ -56,13 +60,16 @@ class _Frame:
 class Execution:
     """One transaction, over the paths that enter none of the functions in `avoiding`. Raises `TooLong`."""
 
-    def __init__(self, program: Program, state: State, avoiding: Collection[str] = ()) -> None:
+    def __init__(
+        self, program: Program, state: State, avoiding: Collection[str], allowance: Allowance
+    ) -> None:
         self.state = state
         self.successes: list[Guard] = []
         self._program = program
         self._avoiding = avoiding
         self._terms: Terms = state.terms
-        self._steps_left, self._last_term = _MOST_STEPS, state.terms.count + _MOST_TERMS
+        self._allowance, self._requests = allowance, state.terms.requests
+        self._depth, self._last_term = 0, state.terms.count + _MOST_TERMS
         self._frame = _Frame(None)
         if end := self._block(program.body, Path((), {}, Memory(state.terms))):
             self.successes.append(end.guard)
@@ -70,17 +77,25 @@ class Execution:
     def _block(self, block: y.Block, path: Path) -> Path | None:
         """The paths that reach the block's end. It uses up `path`."""
         for statement in block:
-            self._steps_left -= 1
-            if (
-                self._steps_left < 0
-                or self._terms.count > self._last_term
-                or len(self.state.stores) > _MOST_STORES
-            ):
-                raise TooLong
-            if (after := self._statement(statement, path)) is None or after.guard[-1:] == (0,):
+            self._spend()
+            self._depth += 1
+            after = self._statement(statement, path)
+            self._depth -= 1
+            if after is None or after.guard[-1:] == (0,):
                 return None
             path = after
         return path
+
+    def _spend(self) -> None:
+        self._allowance.steps -= _STEPS_PER_STATEMENT + self._terms.requests - self._requests
+        self._requests = self._terms.requests
+        if (
+            self._allowance.steps < 0
+            or self._depth > _MOST_DEPTH
+            or self._terms.count > self._last_term
+            or len(self.state.stores) + len(self.state.queued) > _MOST_EFFECTS
+        ):
+            raise TooLong
 
     def _statement(self, statement: y.Statement, path: Path) -> Path | None:
         match statement:
@@ -138,6 +153,7 @@ class Execution:
         else:
             ends, going = [], path
             for _ in range(trips):
+                self._spend()
                 holds = self._terms.truth(self._value(loop.condition, going))
                 if holds != 1:
                     ends.append(going.fork(self._terms.negated(holds)))
@@ -173,10 +189,11 @@ class Execution:
         if call.name in BUILTINS:
             return [self._builtin(call, args, path)]
         if call.name == _MAKE_PAYMENTS:
-            # Each payment was priced when it was queued, and nothing touches storage afterwards.
+            # Nothing touches storage afterwards, so what a recipient does makes no difference.
+            self.state.pay(path.guard)
             return []
         if call.name == _QUEUE_PAYMENT:
-            self.state.pay(path.guard, *args)
+            self.state.queued.append(Access(path.guard, *args))
         function, outer = self._program.functions[call.name], self._frame
         self._frame = _Frame(call.extent)
         variables = dict.fromkeys(function.results, 0) | dict(zip(function.params, args, strict=True))

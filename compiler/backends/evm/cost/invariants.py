@@ -7,10 +7,8 @@ induction.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-
-import z3
 
 from proofforge.compiler.backends.evm import layout
 from proofforge.compiler.backends.evm.cost.execution import Execution
@@ -44,7 +42,7 @@ def never_zero(
     deployment: Execution | None,
     writers: Sequence[Execution | None],
     variables: Iterable[Variable],
-    context: z3.Context,
+    solver_for: Callable[[list[Term]], Solver],
 ) -> list[NotZero]:
     """`writers` has a run of every entry that may store. Nothing is known of a run that is None."""
     if deployment is None or None in writers:
@@ -55,23 +53,25 @@ def never_zero(
         for each in variables
         if each.position.slot in slots and (width := layout.stored_bits(each.type)) < each.position.filled
     )
-    kept = _kept(deployment, [*map(NotZero, slots), *fields][:_MOST_CANDIDATES], context, inductive=False)
+    kept = _kept(deployment, [*map(NotZero, slots), *fields][:_MOST_CANDIDATES], solver_for, inductive=False)
     while True:
         count = len(kept)
         for run in filter(None, writers):
-            kept = _kept(run, kept, context, inductive=True)
+            kept = _kept(run, kept, solver_for, inductive=True)
         if len(kept) == count:
             return kept
 
 
-def _kept(run: Execution, candidates: list[NotZero], context: z3.Context, inductive: bool) -> list[NotZero]:
+def _kept(
+    run: Execution, candidates: list[NotZero], solver_for: Callable[[list[Term]], Solver], inductive: bool
+) -> list[NotZero]:
     terms = run.state.terms
     given = [each.before(run) for each in candidates if inductive]
     broken = {each: terms.negated(after) for each in candidates if (after := each.after(run)) not in given}
     if not broken:
         return candidates
     given.append(terms.any_of(map(terms.all_of, run.successes)))
-    solver = Solver([*given, *broken.values()], context)
+    solver = solver_for([*given, *broken.values()])
     return [each for each in candidates if each not in broken or not solver.may_hold([*given, broken[each]])]
 
 

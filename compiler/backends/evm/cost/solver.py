@@ -12,12 +12,15 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import z3
 
+from proofforge.compiler.backends.evm.cost.effort import Allowance
 from proofforge.compiler.backends.evm.cost.state import DIGEST, HASH
 from proofforge.compiler.backends.evm.cost.terms import CONDITIONS, Node, Term, is_condition, mask
 
 _MODULUS = 2**256
 _HASH_MARGIN = 2**128
 _STEPS_PER_QUESTION = 300_000
+_STEPS_PER_TERM, _STEPS_TO_ASK = 100, 1000
+"""What reading a term and starting on a question take, which z3 does not count."""
 _MOST_QUESTIONS = 16
 _CONNECTIVES = {"negated": "not", "both": "and", "either": "or"}
 
@@ -25,17 +28,20 @@ _CONNECTIVES = {"negated": "not", "both": "and", "either": "or"}
 class Solver:
     """Knows the conditions that it is given, and no others."""
 
-    def __init__(self, conditions: Iterable[Term], context: z3.Context) -> None:
+    def __init__(self, conditions: Iterable[Term], context: z3.Context, allowance: Allowance) -> None:
         nodes = list(dict.fromkeys(each for each in conditions if isinstance(each, Node)))
-        lines = [line for node in _cone(nodes) for line in _definition(node)]
-        lines += [f"(declare-const c{n.number} Bool)(assert (= c{n.number} {_name(n)}))" for n in nodes]
-        self._context = context
+        cone = _cone(nodes)
+        self._context, self._allowance = context, allowance
         self._solver = z3.SimpleSolver(ctx=context)
-        self._solver.set(rlimit=_STEPS_PER_QUESTION)
-        self._solver.from_string("\n".join(lines))
+        self._is_told = allowance.steps > _STEPS_PER_TERM * len(cone)
+        if self._is_told:
+            allowance.steps -= _STEPS_PER_TERM * len(cone)
+            lines = [line for node in cone for line in _definition(node)]
+            lines += [f"(declare-const c{n.number} Bool)(assert (= c{n.number} {_name(n)}))" for n in nodes]
+            self._solver.from_string("\n".join(lines))
 
     def may_hold(self, conditions: Iterable[Term]) -> bool:
-        return bool(self._solver.check(*map(self._flag, conditions)) != z3.unsat)
+        return bool(self._check(*map(self._flag, conditions)) != z3.unsat)
 
     def most(self, amounts: Mapping[Term, int], given: Iterable[Term], ceiling: int) -> int:
         """A limit on the sum of the amounts whose conditions hold together, and no more than `ceiling`."""
@@ -47,7 +53,7 @@ class Solver:
                 break
             # Mostly the last sum found is the largest, but halving the range makes sure of progress.
             wanted = reached + 1 if turn % 2 else (reached + limit + 1) // 2
-            answer = self._solver.check(z3.PbGe(weighted, wanted), *assumed)
+            answer = self._check(z3.PbGe(weighted, wanted), *assumed)
             if answer == z3.unsat:
                 limit = wanted - 1
             elif answer == z3.sat:
@@ -56,6 +62,19 @@ class Solver:
             else:
                 break
         return limit
+
+    def _check(self, *assumed: z3.BoolRef) -> z3.CheckSatResult:
+        if not self._is_told or self._allowance.steps <= 0:
+            return z3.unknown
+        before = self._steps_taken()
+        self._solver.set(rlimit=min(self._allowance.steps, _STEPS_PER_QUESTION))
+        answer = self._solver.check(*assumed)
+        self._allowance.steps -= _STEPS_TO_ASK + self._steps_taken() - before
+        return answer
+
+    def _steps_taken(self) -> int:
+        counts = self._solver.statistics()
+        return int(counts.get_key_value("rlimit count")) if "rlimit count" in counts.keys() else 0  # noqa: SIM118
 
     def _flag(self, condition: Term) -> z3.BoolRef:
         if isinstance(condition, int):

@@ -30,11 +30,12 @@ class State:
         self.surcharges: Counter[Term] = Counter()
         """The gas that is due if a condition holds."""
         self.stores: list[Access] = []
+        self.queued: list[Access] = []
+        """The payees and amounts of the payments that go out if the body ends."""
         self._empty = empty
         self._originals: dict[Term, Term] = {}
         self._slots: list[Access] = []
         self._peers: list[Access] = []
-        self._payees: list[Access] = []
 
     def original(self, slot: Term) -> Term:
         """What the slot held when the transaction began."""
@@ -70,14 +71,16 @@ class State:
         self._charge(guard, 1, prices.WARM)
         self._charge(guard, self._is_first(self._peers, guard, peer), 2 * (prices.COLD_ACCOUNT - prices.WARM))
 
-    def pay(self, guard: Guard, payee: Term, amount: Term) -> None:
+    def pay(self, ending: Guard) -> None:
         """A payee may be new, or delegate to a cold account, but not both. The sender is warm, and exists."""
-        terms = self.terms
-        self._charge(guard, 1, prices.PAYMENT + prices.WARM)
-        is_first = self._is_first(self._payees, narrowed(guard, terms.truth(amount)), payee)
-        self._charge(guard, is_first, prices.COLD_ACCOUNT - prices.WARM)
-        is_other = terms.negated(terms.op("eq", payee, terms.op("caller")))
-        self._charge(guard, terms.all_of((is_first, is_other)), prices.NEW_ACCOUNT - prices.WARM)
+        terms, paid = self.terms, list[Access]()
+        for payment in self.queued:
+            guard = (*ending, *payment.guard[shared_length(payment.guard, ending) :])
+            self._charge(guard, 1, prices.PAYMENT + prices.WARM)
+            is_first = self._is_first(paid, narrowed(guard, terms.truth(payment.value)), payment.place)
+            self._charge(guard, is_first, prices.COLD_ACCOUNT - prices.WARM)
+            is_other = terms.negated(terms.op("eq", payment.place, terms.op("caller")))
+            self._charge(guard, terms.all_of((is_first, is_other)), prices.NEW_ACCOUNT - prices.WARM)
 
     def _charge(self, guard: Guard, condition: Term, gas: int) -> None:
         if condition != 0:

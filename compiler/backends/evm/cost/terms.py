@@ -42,6 +42,8 @@ class Terms:
 
     def __init__(self) -> None:
         self.count = 0
+        self.requests = 0
+        """How often a term was asked for, new or not. It measures the work done."""
         self._made: dict[tuple[str, tuple[Term, ...]], Term] = {}
 
     def unknown(self, bits: int = 256, op: str = "unknown") -> Node:
@@ -50,6 +52,7 @@ class Terms:
 
     def op(self, name: str, *args: Term) -> Term:
         """A builtin whose result depends on its arguments alone, or an operator of this package."""
+        self.requests += 1
         if (found := self._made.get((name, args))) is None:
             if name in FOLD and all(isinstance(arg, int) for arg in args):
                 return FOLD[name](*args) & ALL_ONES
@@ -72,6 +75,7 @@ class Terms:
         return self._joined("either", 1, conditions)
 
     def choice(self, condition: Term, then: Term, otherwise: Term) -> Term:
+        self.requests += 1
         if isinstance(condition, int) or then == otherwise:
             return then if condition else otherwise
         return self.op("choice", condition, then, otherwise)

@@ -62,8 +62,8 @@ function slice_bytes(source, start, stop_at, target) {
     if gt(start, stop_at) { start := stop_at }
     let length := sub(stop_at, start)
     mcopy(add(target, 32), add(add(source, 32), start), length)
-    mstore(target, length)
     calldatacopy(add(add(target, 32), length), calldatasize(), and(sub(0, length), 31))
+    mstore(target, length)
 }
 
 // The data as a big-endian number, failing unless all but its last 32 bytes are zero.
