@@ -44,7 +44,7 @@ def render_inferred(document: Json) -> str:
 def _figure(cost: Json) -> str:
     if cost is None or cost["bound"] is None:
         return "no bound"
-    return f"{cost['bound']:,}" + " + peers" * cost.get("callsOut", False)
+    return f"{cost['bound']:,}{' + peers' if cost.get('callsOut') else ''}"
 
 
 def _details(claim: Json) -> Iterator[str]:
