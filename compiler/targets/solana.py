@@ -71,6 +71,6 @@ TARGET = Target(
         STORAGE_LAYOUT: "an account is never resized; keep the old state as it was, and add only maps",
     },
     cost_unit="CU",
-    cost_model="proofforge.compiler.backends.solana.cost:bounds",
+    cost_model="proofforge.compiler.backends.solana.cost.bounds:bounds",
     max_transaction_cost=1_400_000,
 )

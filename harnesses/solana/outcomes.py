@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 from proofforge.compiler import failures
@@ -24,6 +24,7 @@ _SHORT_OF_FUNDS: Final = {
 }
 """The System program's and SPL Token's error for a transfer of more than there is."""
 _ANCHOR_ERROR: Final = re.compile(r"Program log: AnchorError .*Error Code: (\w+)\.")
+_RUNTIME_LINE: Final = re.compile(r"Program \w+ (?P<verb>invoke|success|failed:|consumed (?P<units>\d+))")
 _FAILED: Final = re.compile(r"Program (\w+) failed: (.*)", re.DOTALL)
 
 
@@ -40,15 +41,18 @@ class Decoder:
         self.book = book
 
     def outcome(self, receipt: Receipt, called: Program, method: Method) -> Outcome:
+        return replace(self._trace(receipt, called, method), cost=receipt.cost, peer_cost=_peer_cost(receipt))
+
+    def _trace(self, receipt: Receipt, called: Program, method: Method) -> Outcome:
         if receipt.error is not None:
             if (failure := self._failure(receipt, called)) is not None:
-                return Outcome(failure=failure, cost=receipt.cost)
-            return Outcome(fault=" ".join([str(receipt.error), *receipt.logs[-1:]]), cost=receipt.cost)
+                return Outcome(failure=failure)
+            return Outcome(fault=" ".join([str(receipt.error), *receipt.logs[-1:]]))
         try:
             events = tuple(self._events(receipt))
-            return Outcome(self._returned(receipt, called, method), events, cost=receipt.cost)
+            return Outcome(self._returned(receipt, called, method), events)
         except borsh.Malformed as error:
-            return Outcome(fault=f"undecodable reply: {error}", cost=receipt.cost)
+            return Outcome(fault=f"undecodable reply: {error}")
 
     def _failure(self, receipt: Receipt, called: Program) -> str | None:
         """A code means what the innermost failed program says that it means."""
@@ -101,6 +105,17 @@ class Decoder:
             raise borsh.Malformed(f"no event has the discriminator {data[:8].hex()}")
         values = borsh.decode((field.type for field in event.fields), data[len(tag) :], self.book)
         return Emitted(event.name, values, emitter.name)
+
+
+def _peer_cost(receipt: Receipt) -> int:
+    """What the programs that the called one invoked have consumed. The runtime's built-in ones do not say."""
+    depth = spent = 0
+    for line in filter(None, map(_RUNTIME_LINE.match, receipt.logs)):
+        if line["units"]:
+            spent += int(line["units"]) if depth == 2 else 0
+        else:
+            depth += 1 if line["verb"] == "invoke" else -1
+    return spent
 
 
 def _foreign_failure(receipt: Receipt, contracts: Mapping[str, Deployed]) -> str | None:

@@ -39,8 +39,8 @@ FAULTS = [
     _fault(
         "long division never corrects its guess",
         "runtime/division.s",
-        "jeq r6, 0, .settled",
-        "ja .settled",
+        "jne r6, 0, .repay",
+        "mov64 r6, 0",
         "operators_u256",
     ),
     _fault(

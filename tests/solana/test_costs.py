@@ -13,6 +13,7 @@ from tests.solana.contracts import build, started
 
 CONTRACTS = Path(__file__).parents[2] / "benchmarks" / "contracts"
 PDA_TRY = 1_500
+INVOCATION = 1_000
 TRANSFER_EVENT = 100 + 100 + 8 + 32 + 32 + 8
 """The syscall, its one field, and that field's bytes."""
 
@@ -140,7 +141,7 @@ def test_a_long_call_asks_for_more_units_and_more_heap_within_its_bound():
     assert 200_000 < outcome.cost <= bound.total <= 1.05 * outcome.cost
 
 
-def test_a_call_to_a_peer_has_no_bound():
+def test_the_bound_of_a_call_to_a_peer_leaves_out_what_the_peer_spends():
     source = """
     class Oracle(Interface):
         @view
@@ -152,4 +153,7 @@ def test_a_call_to_a_peer_has_no_bound():
         def read(self, oracle: Address) -> u64:
             return Oracle(oracle).price()
     """
-    assert pipeline.cost_bounds(build(source))["read"].total is None
+    bound = pipeline.cost_bounds(build(source))["read"]
+    assert bound.calls_out
+    assert bound.fixed > INVOCATION
+    assert "accounts that its peers need" in [term.name for term in bound.terms]

@@ -79,3 +79,28 @@ def test_results_equal_pythons_and_stay_within_the_cost_bound(bits):
             outcome = chain.call(Call(method, args))
             assert (outcome.returns, outcome.failure) == expected(method, args, bits), (method, args)
             assert outcome.cost <= bounds[method].total, (method, args)
+
+
+def near_a_multiple(chance, bits):
+    """A remainder just short of the divisor is what makes a guess at a digit of the quotient too large."""
+    divisor = awkward_number(chance, bits) or 1
+    multiple = divisor * (awkward_number(chance, bits) % ((1 << bits) // divisor))
+    return (multiple - chance.choice([0, 1, awkward_number(chance, bits) % divisor])) % (1 << bits), divisor
+
+
+@pytest.mark.parametrize("bits", [128, 256])
+def test_division_next_to_a_multiple_of_the_divisor_equals_pythons(bits):
+    source = SOURCE.replace(" T", f" u{bits}")
+    chain, bounds = started(source), pipeline.cost_bounds(build(source))
+    chance = random.Random(bits)
+    for _ in range(1_000):
+        dividend, divisor = near_a_multiple(chance, bits)
+        for method, args in (
+            ("quotient", (dividend, divisor, 0)),
+            ("remainder", (dividend, divisor, 0)),
+            ("scaled_up", (dividend, 1 << chance.randrange(bits), divisor)),
+            ("scaled_up", (divisor - 1, dividend, divisor)),
+        ):
+            outcome = chain.call(Call(method, args))
+            assert (outcome.returns, outcome.failure) == expected(method, args, bits), (method, args)
+            assert outcome.cost <= bounds[method].total, (method, args)

@@ -8,6 +8,7 @@ from proofforge.compiler.backends.solana import layout, peer_calls
 from proofforge.compiler.backends.solana.codegen.jumps import tidy_jumps
 from proofforge.compiler.backends.solana.plan import InstructionPlan, ProgramPlan
 from proofforge.compiler.backends.solana.sbpf.instructions import Instruction, Label, Line, Routine
+from proofforge.compiler.ir.module import FunctionKind
 
 ENTRYPOINT: Final = "entrypoint"
 FROM_PEER: Final = "entrypoint.unknown"
@@ -166,5 +167,6 @@ def dispatch_cost(routine: Routine, handler: Handler) -> int:
             compared = line.imm if line.op == "lddw" else compared
             if line.dst == _TAG and line.op == "jeq" and handler.tag == compared:
                 return steps + (0 if handler.jumped_to else 2)
-            if line.dst == _TAG and line.op == "jgt" and handler.tag > compared:
+            above = line.dst == _TAG and line.op == "jgt" and handler.tag > compared
+            if above or (handler.instruction.role is FunctionKind.INIT and line.op in ("jne", "ja")):
                 at = labels[line.symbol]

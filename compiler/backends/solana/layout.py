@@ -24,7 +24,11 @@ IS_SIGNER, IS_WRITABLE, IS_EXECUTABLE = 1, 2, 3
 DELETED, BUMP = 4, 5
 """Our own notes, in padding that the runtime zeroes and never reads back."""
 KEY, OWNER, LAMPORTS, DATA_LENGTH, DATA = 8, 40, 72, 80, 88
-ACCOUNT_OVERHEAD: Final = DATA + 10_240 + 8
+MAX_ACCOUNT_BYTES: Final = 10_240
+"""What a program can create, and the room that the runtime leaves for that after each account's data."""
+ACCOUNT_OVERHEAD: Final = DATA + MAX_ACCOUNT_BYTES + 8
+DESCRIPTION_BYTES: Final = 34 + 80
+"""What a call to another program copies for each account, apart from its data."""
 
 # Globals take the far end of the first stack frame, which starts as zeros.
 GLOBALS: Final = 0x2_0000_0000

@@ -27,6 +27,10 @@ def link(routines: Sequence[Routine], constants: Mapping[str, bytes]) -> Program
     return Program(tuple(linked), data)
 
 
+def runtime_routine(name: str) -> Routine:
+    return _library()[0][name]
+
+
 @cache
 def _library() -> tuple[dict[str, Routine], dict[str, bytes]]:
     names = _shared_names()

@@ -75,6 +75,8 @@ class WorstCase:
     """Of the instruction."""
     searches_accounts: bool
     calls_other_programs: bool
+    peers: int
+    entries: int
     entries_written: int
     inner_calls: int
     log_bytes: int
@@ -235,6 +237,8 @@ def _worst_case(
         passed_accounts=1 + fixed + others,
         searches_accounts=bool(read),
         calls_other_programs=footprint.inner_calls > 0,
+        peers=read[PEERS],
+        entries=entries,
         entries_written=created,
         inner_calls=footprint.inner_calls + created + creates_state,
         log_bytes=footprint.log_bytes,

@@ -8,14 +8,19 @@ from proofforge.compiler import types as t
 from proofforge.compiler.backends.protocol import BuildContext
 from proofforge.compiler.backends.solana import peer_calls
 from proofforge.compiler.backends.solana.footprint import base64_size
-from proofforge.compiler.backends.solana.layout import MAX_ACCOUNTS, STATE_TAG, TAG_BYTES, size_of
+from proofforge.compiler.backends.solana.layout import (
+    MAX_ACCOUNT_BYTES,
+    MAX_ACCOUNTS,
+    STATE_TAG,
+    TAG_BYTES,
+    size_of,
+)
 from proofforge.compiler.backends.solana.names import pascal_case
 from proofforge.compiler.backends.solana.plan import InstructionPlan, ProgramPlan, initializer
 from proofforge.compiler.diagnostics import Diagnostic, Span
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 
-MAX_ACCOUNT_BYTES: Final = 10_240
 MAX_RETURN_BYTES: Final = 1_024
 MAX_TRANSACTION_BYTES: Final = 1_232
 MAX_LOG_BYTES: Final = 10_000

@@ -13,6 +13,7 @@ from proofforge.compiler.failures import OUT_OF_BOUNDS, PEER_FAILED, REENTERED
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.models import account_calls as operations
 
+_PASSED_BYTES: Final = layout.DESCRIPTION_BYTES + layout.MAX_ACCOUNT_BYTES
 _FIELDS: Final = {
     operations.IS_SIGNER: layout.IS_SIGNER,
     operations.LAMPORTS: layout.LAMPORTS,
@@ -94,5 +95,6 @@ def _invoke(scope: Scope, call: n.CapabilityCall) -> None:
     instruction = code.slot(40)
     code.store(instruction, code.address(callee.at(layout.KEY)))
     blocks.put_slices(code, instruction.at(8), [(metas, len(accounts)), borsh.encode(scope, b"", data)])
+    size = sum(size_of(atom.type) for atom in data) + len(accounts) * _PASSED_BYTES
     arguments = (instruction, infos, len(accounts), blocks.slices(code, signers), len(signers))
-    code.call(scope.unit.syscall(capabilities.CPI), *arguments)
+    code.call(scope.unit.syscall(capabilities.CPI), *arguments, size=size)

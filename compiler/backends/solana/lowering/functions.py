@@ -15,6 +15,9 @@ from proofforge.compiler.failures import BAD_INPUT
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Function, FunctionKind
 
+UNEXPECTED: Final = "unexpected"
+"""In the label that is jumped to unless the entries lie where the IDL puts them."""
+
 _SIGNER: Final = layout.NOT_REPEATED | 1 << 8 * layout.IS_SIGNER
 
 
@@ -73,7 +76,7 @@ def _check_accounts(scope: Scope, entries: Entries, instruction: InstructionPlan
     if not declared:
         entries.start()
         return
-    code.branch("jlt", count, 1 + instruction.takes_caller + declared, unexpected := code.label("unexpected"))
+    code.branch("jlt", count, 1 + instruction.takes_caller + declared, unexpected := code.label(UNEXPECTED))
     if instruction.takes_caller:
         code.branch("jne", code.load(caller.at(layout.DATA_LENGTH)), 0, unexpected)
         second += layout.account_span(0)

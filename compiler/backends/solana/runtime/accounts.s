@@ -17,6 +17,7 @@ list_accounts:
     lddw r1, GLOBALS + ACCOUNT_TABLE
     ldxdw r0, [r1+0]
     jne r0, 0, .listed
+.unlisted:
     lddw r2, INPUT + FIRST_ACCOUNT
     ldxdw r3, [r2-FIRST_ACCOUNT]
     mov64 r0, WRONG_ACCOUNT

@@ -48,7 +48,7 @@ find_entry:
     jne r0, 0, .done
     mov64 r9, r1
 .account:
-    .repeats ACCOUNTS - 1
+    .repeats SCANNED
     add64 r9, 8                     ; the first account is the state
     ldxdw r1, [r9+0]
     jeq r1, 0, .absent
@@ -60,6 +60,7 @@ find_entry:
     add64 r2, r7
     ldxdw r2, [r2-8]
     jne r0, r2, .account
+.alike:
     sub64 r1, r7
     add64 r1, DATA
     mov64 r2, r6
@@ -69,6 +70,7 @@ find_entry:
     call sol_memcmp_
     ldxw r0, [r10+ANSWER]
     jne r0, 0, .account
+.same_header:
     ldxdw r1, [r9+0]
     add64 r1, OWNER
     lddw r2, INPUT + FIRST_ACCOUNT + OWNER

@@ -11,12 +11,15 @@ check_utf8:
     ldxb r0, [r1+0]
     add64 r1, 1
     jne r4, 0, .continuation
+.one:
     jlt r0, 0x80, .byte
+.two:
     jlt r0, 0xC2, .invalid
     mov64 r5, 0x80                  ; the range of the next byte
     mov64 r6, 0xBF
     mov64 r4, 1
     jlt r0, 0xE0, .byte
+.three:
     jge r0, 0xF0, .four
     mov64 r4, 2
     jeq r0, 0xED, .below_surrogates

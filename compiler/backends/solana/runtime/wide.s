@@ -16,7 +16,7 @@ wide_multiply:
     add64 r9, r4                    ; the end of the left factor
     add64 r4, r3                    ; the end of the right factor, less its leading zeros
 .trim:
-    .repeats SIZE / 8
+    .repeats ZERO_LIMBS
     ldxdw r0, [r4-8]
     jne r0, 0, .row
     sub64 r4, 8
@@ -30,7 +30,7 @@ wide_multiply:
     mov64 r8, r1
     mov64 r5, 0                     ; carry
 .limb:
-    .repeats SIZE / 8 - 1
+    .repeats LIMBS - 1
     ldxw r0, [r7+0]
     mul64 r0, r6
     add64 r5, r0
@@ -128,7 +128,7 @@ wide_power:
     jle r8, 256, .bit
     mov64 r8, 256                   ; 0 and 1 give the same from here on, and all else overflows
 .bit:
-    .repeats 8
+    .repeats EXPONENT_BITS - 1
     mov64 r0, r8
     and64 r0, 1
     jeq r0, 0, .square

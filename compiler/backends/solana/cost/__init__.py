@@ -1,0 +1,1 @@
+"""A static bound on the compute units of each instruction."""

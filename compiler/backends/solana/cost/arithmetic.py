@@ -1,0 +1,92 @@
+"""Stand-ins for the routines on wide integers and text, which work on whole numbers at once."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Final
+
+from proofforge.compiler.backends.solana.cost import arithmetic_prices as prices
+from proofforge.compiler.backends.solana.cost.knowledge import (
+    ANY_WORD,
+    Knowledge,
+    Range,
+    Unknown,
+    Word,
+    within,
+)
+from proofforge.compiler.backends.solana.cost.operations import computed
+from proofforge.compiler.backends.solana.cost.paths import Paths
+from proofforge.compiler.backends.solana.sbpf.instructions import WORD_MASK
+
+
+def _multiply(paths: Paths, size: int) -> Iterator[Paths]:
+    """Products that fit are kept apart from the others, since a check often lets only those go on."""
+    product, *factors = paths.registers[1:4]
+    left, right = (_limbs(paths.known, factor, size) for factor in factors)
+    (a, b), (c, d), top = _range(paths.known, left), _range(paths.known, right), prices.anything(size)[1]
+    for limb in range(size // 8, size // 4):
+        if b * d >> 64 * limb and not a * c >> 64 * limb + 64:
+            overflowing = paths.fork()
+            overflowing.pay(prices.multiplication(size, (a, b), (c, d)))
+            high = min(b * d, (1 << 64 * limb + 64) - 1)
+            _store(overflowing.known, product, (max(a * c, 1 << 64 * limb), high), 2 * size)
+            yield overflowing
+    if a * c <= top:
+        b, d = min(b, top // max(c, 1)), min(d, top // max(a, 1))
+        if left == right:
+            b = d = min(b, math.isqrt(top))
+        paths.pay(prices.multiplication(size, (a, b), (c, d), fitting=True))
+        for limbs, high in ((left, b), (right, d)):
+            for at, word in enumerate(limbs):
+                paths.known.narrow(word, 0, high >> 64 * at)
+        _store(paths.known, product, (a * c, min(b * d, top)), 2 * size)
+        yield paths
+
+
+def _divide(paths: Paths, size: int) -> Iterator[Paths]:
+    known, (result, dividend, divisor, _, divisor_size) = paths.known, paths.registers[1:6]
+    assert isinstance(divisor_size, int)
+    a, b = _range(known, _limbs(known, dividend, size))
+    c, d = _range(known, _limbs(known, divisor, divisor_size))
+    c, d = max(c, 1), max(d, 1)
+    paths.pay(prices.division((size, divisor_size), (a, b), (c, d)))
+    _store(known, result, (a // d, b // c), size)
+    remainder = (a % c, a % c) if (a, c) == (b, d) else (0, min(b, d - 1))
+    _store(known, computed(known, "add64", result, size), remainder, divisor_size)
+    yield paths
+
+
+def _power(paths: Paths, size: int) -> Iterator[Paths]:
+    known, (result, base, exponent) = paths.known, paths.registers[1:4]
+    paths.pay(prices.power(size, _range(known, _limbs(known, base, size)), known.range(exponent)))
+    known.forget(result, size)
+    known.forget(base, size)
+    yield paths
+
+
+def _check_utf8(paths: Paths, size: int) -> Iterator[Paths]:
+    paths.pay(prices.utf8_check(min(size, paths.known.range(paths.registers[2])[1])))
+    yield paths
+
+
+STAND_INS: Final[dict[str, Callable[[Paths, int], Iterator[Paths]]]] = {
+    "wide_multiply": _multiply,
+    "wide_divide": _divide,
+    "wide_power": _power,
+    "check_utf8": _check_utf8,
+}
+
+
+def _limbs(known: Knowledge, address: Word, size: int) -> list[Word]:
+    return [known.load(computed(known, "add64", address, at)) for at in range(0, size, 8)]
+
+
+def _range(known: Knowledge, limbs: list[Word]) -> Range:
+    low, high = (sum(known.range(word)[end] << 64 * at for at, word in enumerate(limbs)) for end in (0, 1))
+    return low, high
+
+
+def _store(known: Knowledge, address: Word, numbers: Range, size: int) -> None:
+    for at in range(0, size, 8):
+        low, high = numbers[0] >> 8 * at, numbers[1] >> 8 * at
+        word = within(low & WORD_MASK, high & WORD_MASK) if low >> 64 == high >> 64 else Unknown(ANY_WORD)
+        known.store(computed(known, "add64", address, at), word)

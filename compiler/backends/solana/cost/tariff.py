@@ -1,0 +1,109 @@
+"""What each routine costs at most in one instruction, whose number of accounts decides the searches."""
+
+from collections.abc import Collection
+from functools import cache
+from typing import Final
+
+from proofforge.compiler.backends.solana import layout
+from proofforge.compiler.backends.solana.cost import arithmetic_prices, prices
+from proofforge.compiler.backends.solana.cost.flow import Flow
+from proofforge.compiler.backends.solana.cost.longest_path import LongestPaths, syscall_units
+from proofforge.compiler.backends.solana.cost.prices import Price
+from proofforge.compiler.backends.solana.plan import InstructionPlan
+from proofforge.compiler.backends.solana.sbpf.instructions import Program, is_syscall
+
+_SCAN: Final = "find_entry"
+_UNLISTED: Final = "list_accounts.unlisted"
+
+
+class Flows:
+    def __init__(self, program: Program) -> None:
+        routines = {routine.name: routine for routine in program.routines}
+        self.of = cache(lambda name: Flow(routines[name]))
+        self.constants = program.constants
+
+
+class Tariff:
+    """The table of accounts is made once in a call. Routines are priced without that, which is `listing`."""
+
+    def __init__(
+        self, flows: Flows, instruction: InstructionPlan, state_bytes: int, heap: int, for_peers: int = 0
+    ) -> None:
+        """`heap` is what each program pays to start, and `for_peers` counts the accounts that peers need."""
+        self._flows, self._heap = flows, heap
+        worst = instruction.worst_case
+        self.accounts = worst.passed_accounts + for_peers
+        self._without_data = instruction.takes_caller + 1
+        """The caller, and the entry that a search is for: it is absent, or it ends the search."""
+        fixed = 1 + instruction.takes_caller + instruction.takes_system_program
+        self._foreign = self.accounts - fixed - worst.entries
+        # A peer's program is an account of a few bytes, and so is the System program.
+        holders = self.accounts - fixed - min(worst.peers, 1)
+        self._passed_bytes = (
+            state_bytes + holders * layout.MAX_ACCOUNT_BYTES + self.accounts * layout.DESCRIPTION_BYTES
+        )
+        self._names = {"ACCOUNTS": self.accounts, "FUNDED_IN_ADVANCE": 0, "SCANNED": 0}
+        self.of = cache(self._of)
+        self.lookup = cache(self._lookup)
+
+    def listing(self) -> int:
+        whole = LongestPaths(self._flows.of, self._names).through("list_accounts")
+        return whole - self._units("list_accounts", 0)
+
+    def steps(self, routine: str) -> int:
+        """The most instructions that it runs outside the routines that have a price of their own."""
+
+        def quote(callee: str, size: int) -> int | None:
+            return None if self._quote(callee, size) is None else 0
+
+        return LongestPaths(self._flows.of, self._names, quote, (_UNLISTED,)).through(routine)
+
+    def _of(self, routine: str, size: int = 0) -> Price:
+        if (units := self._quote(routine, size)) is not None:
+            return Price(units, int(routine in (prices.DERIVE_SYSCALL, _SCAN)))
+        counts = (self._count(routine, size, each) for each in (prices.DERIVE_SYSCALL, "create_account"))
+        return Price(self._units(routine, size), *counts)
+
+    def _lookup(self, header_bytes: int, present: bool) -> Price:
+        """Only another program's account can have the header and not be the entry."""
+        scanned = self.accounts - 1
+        alike = max(0, scanned - self._without_data)
+        same = min(self._foreign, alike)
+        turns = {(): same, (f"{_SCAN}.same_header",): alike - same, (f"{_SCAN}.alike",): scanned - alike}
+        units = self._units(_SCAN, header_bytes, [f"{_SCAN}.absent"] if present else [])
+        for avoiding, count in turns.items():
+            once, never = (self._units(_SCAN, header_bytes, avoiding, SCANNED=each) for each in (1, 0))
+            units += count * (once - never)
+        return Price(units, int(not present))
+
+    def _units(self, routine: str, size: int, avoiding: Collection[str] = (), **names: int) -> int:
+        paths = LongestPaths(self._flows.of, self._names | names, self._quote, (*avoiding, _UNLISTED))
+        return paths.through(routine, size)
+
+    def _quote(self, callee: str, size: int) -> int | None:
+        if callee in arithmetic_prices.DEAREST:
+            return arithmetic_prices.DEAREST[callee](size)
+        if callee == _SCAN:
+            return self.lookup(size, present=False).units
+        if callee == "ask_for_account":
+            return 0  # The call then lacks an account that it needs.
+        if callee == "create_account":
+            return self._invoking(callee, prices.BUILT_IN_CALL)
+        if callee == "invoke_peer":
+            return self._invoking(callee, self._heap + (size + self._passed_bytes) // prices.BYTES_PER_UNIT)
+        if callee == prices.INVOKE_SYSCALL:
+            return prices.INVOKE + max(prices.BUILT_IN_CALL, self._heap) + size // prices.BYTES_PER_UNIT
+        return syscall_units(callee, size)
+
+    def _invoking(self, routine: str, surcharge: int) -> int:
+        def quote(callee: str, size: int) -> int | None:
+            return prices.INVOKE + surcharge if callee == prices.INVOKE_SYSCALL else self._quote(callee, size)
+
+        return LongestPaths(self._flows.of, self._names, quote, (_UNLISTED,)).through(routine)
+
+    def _count(self, routine: str, size: int, wanted: str) -> int:
+        def quote(callee: str, _: int) -> int | None:
+            is_leaf = callee == wanted or is_syscall(callee) or callee in arithmetic_prices.DEAREST
+            return int(callee == wanted) if is_leaf else None
+
+        return LongestPaths(self._flows.of, self._names, quote, step=0).through(routine, size)
