@@ -14,6 +14,8 @@ from proofforge.harnesses.protocol import Call, Clock
 from proofforge.testkit.fuzz.edges import integer_edges
 
 _LAST_CALLS_PER_HISTORY = 12
+_DEAR_CHARACTERS = '\x01\x01a"é\u0800\U00100000'
+"""JSON escapes some, and UTF-8 has a check of its own for the first of three bytes and the last of four."""
 _MOST_VALUE = 1 << 62
 """Every actor can attach this much many times over."""
 
@@ -145,10 +147,15 @@ class Search:
             case t.IntType():
                 return type_.max
             case t.StringType(capacity):
-                return "\x01" * capacity
+                return self._text(capacity)
             case t.BytesType(capacity):
                 return b"\xff" * capacity
         return self._drawn(type_, value, [])
+
+    def _text(self, size: int) -> str:
+        character = self._random.choice(_DEAR_CHARACTERS)
+        count, rest = divmod(size, len(character.encode()))
+        return character * count + ("", "\x01", "é", "\u0800")[rest]
 
     def _drawn(self, type_: t.Type, value: Value, known: list[tuple[t.Type, Value]]) -> Value:
         random = self._random
@@ -171,7 +178,7 @@ class Search:
                 )
                 return min(max(random.choice(choices), 0), type_.max)
             case t.StringType(capacity):
-                return random.choice('\x01a"') * random.choice((capacity, random.randint(0, capacity)))
+                return self._text(random.choice((capacity, random.randint(0, capacity))))
             case t.BytesType(capacity):
                 return random.randbytes(random.choice((capacity, random.randint(0, capacity))))
             case t.HashType():

@@ -1,6 +1,7 @@
 """Follows an instruction's machine code along every path that its branches allow.
 
-Paths that meet go on as one, unless they differ in which map entries exist: that decides most of the cost.
+Paths that meet go on as one, unless they differ in which map entries exist or are new. That decides most
+of the cost.
 """
 
 import heapq
@@ -72,11 +73,15 @@ class Exploration:
         self._queue: list[tuple[object, ...]] = []
         self._work = 0
         start = self._start(plan, Place(flows.of(handler.symbol)))
-        self._running = [*self._entries.laid_out(start, handler.instruction)]
+        layouts = [*self._entries.laid_out(start, handler.instruction)]
         # Entries that lie where the IDL puts them save a search, and that is all. So the dearest way through
         # those checks passes all but the last.
-        self._checks = [] if self._running else [*_checks(start.place)]
-        self._running = self._running or [start]
+        self._checks = [] if layouts else [*_checks(start.place)]
+        for paths in layouts or [start]:
+            self._follow(paths)
+
+    def _follow(self, start: Paths) -> None:
+        self._running = [start]
         while self._running or self._queue:
             if self._running:
                 self._run(self._running.pop())
@@ -235,7 +240,8 @@ class Exploration:
             heapq.heappush(self._queue, order)
         waiting, known = self._waiting[order], paths.known
         lengths = ((at, known.load(at + layout.DATA_LENGTH)) for at in paths.entries)
-        kind: object = frozenset((at, each if isinstance(each, int) else None) for at, each in lengths)
+        existing = frozenset((at, each if isinstance(each, int) else None) for at, each in lengths)
+        kind: object = existing, paths.price.creations
         self._spend(len(paths.entries))
         if kind not in waiting and len(waiting) == _MOST_APART:
             kind = next(reversed(waiting))
