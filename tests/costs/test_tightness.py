@@ -1,0 +1,41 @@
+"""Holds every static bound of the corpus against the dearest calls that `benchmarks.bounds` has kept."""
+
+import pytest
+
+from benchmarks.bounds.meter import WITHIN, Meter, merged
+from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS
+from proofforge.testkit.scenario.load import find_scenarios
+from proofforge.testkit.subject import ContractsRefused
+
+LOOSE = {
+    "evm": {"unnamed_values `restart`", "escrow `expire`", "escrow `arbitrate`"},
+    "solana": {
+        "relay `ask_back`",
+        "relay `ping_between_reads`",
+        "relay `invite_question`",
+        "mistaken_caller `entry_as_view`",
+        "nft `burn`",
+    },
+    "near": set(),
+}
+"""These miss the goal, for the reasons in docs/performance.md."""
+
+
+def dearest_known_calls(target):
+    for path in find_scenarios([BUILT_IN_CORPUS]):
+        try:
+            meter = Meter(path, target)
+        except ContractsRefused:
+            continue
+        for history in (meter.script, *meter.signatures.load(meter.name, target)):
+            meter.run(history)
+        yield from meter.dearest.values()
+
+
+@pytest.mark.parametrize("target", WITHIN)
+def test_bounds_hold_and_those_without_loops_are_close_to_the_dearest_call(target):
+    measured = merged(dearest_known_calls(target))
+    loop_free = [each for each in measured if each.loop_free]
+    assert {str(each): (each.cost, each.bound) for each in measured if each.cost > each.bound} == {}
+    assert {str(each) for each in loop_free if each.ratio > WITHIN[target]} == LOOSE[target]
+    assert {"token `transfer`", "vesting `claim`", "pool `__init__`"} <= set(map(str, loop_free))
