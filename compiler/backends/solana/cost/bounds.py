@@ -114,9 +114,7 @@ class _Analysis:
 
 def _assumptions(handler: Handler, price: Price, knows_entries: bool) -> tuple[str, ...]:
     worst = handler.instruction.worst_case
-    found = [
-        f"mainnet's prices, and a direct call with only the {worst.passed_accounts} accounts it may need"
-    ]
+    found = ["mainnet's prices, and a direct call that passes only the accounts that it needs"]
     if worst.entries:
         found.append("the caller's account holds no data")
     if worst.entries and knows_entries:
