@@ -38,4 +38,4 @@ def test_bounds_hold_and_those_without_loops_are_close_to_the_dearest_call(targe
     loop_free = [each for each in measured if each.loop_free]
     assert {str(each): (each.cost, each.bound) for each in measured if each.cost > each.bound} == {}
     assert {str(each) for each in loop_free if each.ratio > WITHIN[target]} == LOOSE[target]
-    assert {"token `transfer`", "vesting `claim`", "pool `__init__`"} <= set(map(str, loop_free))
+    assert {"token `transfer`", "vesting `claim`", "token `__init__`"} <= set(map(str, loop_free))
