@@ -15,9 +15,10 @@ from proofforge.compiler.backends.protocol import DEPLOYMENT
 from proofforge.compiler.diagnostics import Refusal
 from proofforge.harnesses.evm.chain import EvmChain, Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
-from proofforge.harnesses.protocol import Call
+from proofforge.harnesses.protocol import Call, Deploy
 from proofforge.testkit.fuzz.programs.schema import Flavour
 from proofforge.testkit.fuzz.random_contracts import random_cases
+from proofforge.testkit.fuzz.trial import compile_source
 
 BINARY = ("add", "sub", "mul", "div", "mod", "and", "or", "xor", "lt", "gt", "eq", "shl", "shr")
 WORDS = (0, 1, 2, 8, 64, 128, 255, 256, 2**64 - 1, 2**128 - 1, 2**128, 2**256 - 2**128, 2**255, 2**256 - 1)
@@ -95,3 +96,26 @@ def test_no_call_of_a_random_contract_costs_more_than_its_bound(optimize):
             assert all(each.subject.startswith("limit.") for each in refusal.diagnostics)
     assert len(found) > 40
     assert max(found) <= 0
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+@pytest.mark.parametrize(
+    "body", ["unused = self.count; self.count = 5", "self.count = wrapping_sub(self.count, amount)"]
+)
+def test_a_store_that_fills_a_cold_slot_is_priced_so_whatever_came_before(body, optimize):
+    """The first loses its load as dead code, and the second fills the slot by subtracting."""
+    source = f"""
+from proofforge import Contract, entry, u256, wrapping_sub
+
+class Filler(Contract):
+    count: u256
+
+    @entry
+    def fill(self, amount: u256) -> None:
+        {body}
+"""
+    built = pipeline.build(compile_source(source), "evm", {}, optimize)
+    chain = EvmChain(PyEvmMachine())
+    chain.deploy(Deploy(built.artifact, ()))
+    cost = chain.call(Call("fill", (2**256 - 1,))).cost
+    assert 21_000 + 2_100 + 20_000 < cost <= pipeline.cost_bounds(built)["fill"].total

@@ -80,13 +80,6 @@ class Builder:
         origin = self.origin(condition)
         return origin.args[0] if origin and origin.name == "iszero" else self.op("iszero", condition)
 
-    def is_not_zero(self, word: Word) -> bool:
-        """Whether a check has shown that the word is not zero, or is the caller's address."""
-        values, caller = self.facts.values, y.call("caller")
-        proofs = (("lt", (0, word)), ("eq", (word, caller)), ("eq", (caller, word)))
-        true = (word, *(values[proof] for proof in proofs if proof in values))
-        return any(values.get(("iszero", (condition,))) in self.facts.zero for condition in true)
-
     def read(self, name: str, *args: Word, extent: int | None = None) -> str:
         return self.let(y.Call(name, args, extent))
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from proofforge.compiler.backends.evm import prices
 from proofforge.compiler.backends.evm.lower.words import ALL_ONES, Word
 from proofforge.compiler.backends.evm.yul import nodes as y
 
@@ -106,9 +105,7 @@ class SlotCache:
         fields = self._waiting.pop(slot)
         word = self._merge(slot, fields)
         before = self.known.get(slot, Held())
-        fills = word != 0 and self._may_fill(before, fields)
-        gas = (prices.COLD_SLOT if before.word is None else 0) + (prices.FILL if fills else prices.CHANGE)
-        self.builder.statements.append(y.Call("sstore", (self.address(slot), word), gas=gas))
+        self.builder.statements.append(y.Call("sstore", (self.address(slot), word)))
         self.builder.facts.wrote = True
         kept = (
             {} if WHOLE in fields else {bits: value for bits, value in before.fields.items() if bits != WHOLE}
@@ -116,12 +113,6 @@ class SlotCache:
         for other in [other for other in self.known if slot.may_be(other)]:
             del self.known[other]
         self.known[slot] = Held(word, {**kept, **fields})
-
-    def _may_fill(self, before: Held, fields: Mapping[Bits, Word]) -> bool:
-        """For the gas bound: a store fills no empty slot if it only subtracts, or if a field is not zero."""
-        if any(map(self.builder.is_not_zero, before.fields.values())):
-            return False
-        return any(self._step(before, bits, value)[0] != "sub" for bits, value in fields.items())
 
     def _merge(self, slot: Slot, fields: Mapping[Bits, Word]) -> Word:
         op = self.builder.op

@@ -16,7 +16,7 @@ class Call:
     extent: int | None = field(default=None, compare=False)
     """The most bytes that a size known only at run time can stand for."""
     gas: int | None = field(default=None, compare=False)
-    """The most that an access to a slot or an account can cost, where that is less than its worst case."""
+    """The most that an access to an account can cost, where that is less than its worst case."""
 
 
 @dataclass(frozen=True, slots=True)
