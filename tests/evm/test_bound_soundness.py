@@ -1,6 +1,5 @@
 """The gas bound's reasoning never rules out something that happens."""
 
-import itertools
 from random import Random
 
 import pytest
@@ -12,13 +11,12 @@ from proofforge.compiler.backends.evm.cost.solver import Solver
 from proofforge.compiler.backends.evm.cost.terms import Terms
 from proofforge.compiler.backends.evm.yul.builtins import BUILTINS
 from proofforge.compiler.backends.protocol import DEPLOYMENT
-from proofforge.compiler.diagnostics import Refusal
 from proofforge.harnesses.evm.chain import EvmChain, Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
 from proofforge.harnesses.protocol import Call, Deploy
 from proofforge.testkit.fuzz.programs.schema import Flavour
-from proofforge.testkit.fuzz.random_contracts import random_cases
 from proofforge.testkit.fuzz.trial import compile_source
+from tests.costs.sampling import over_random_contracts
 
 BINARY = ("add", "sub", "mul", "div", "mod", "and", "or", "xor", "lt", "gt", "eq", "shl", "shr")
 WORDS = (0, 1, 2, 8, 64, 128, 255, 256, 2**64 - 1, 2**128 - 1, 2**128, 2**256 - 2**128, 2**255, 2**256 - 1)
@@ -88,12 +86,8 @@ def excesses(case, optimize):
 
 @pytest.mark.parametrize("optimize", [False, True])
 def test_no_call_of_a_random_contract_costs_more_than_its_bound(optimize):
-    found = []
-    for _, case in itertools.islice(random_cases([Flavour.VALUE, Flavour.PEERS] * 4, {}, seed=9), 8):
-        try:
-            found += excesses(case, optimize)
-        except Refusal as refusal:
-            assert all(each.subject.startswith("limit.") for each in refusal.diagnostics)
+    flavours = [Flavour.VALUE, Flavour.PEERS] * 4
+    found = over_random_contracts(excesses, optimize, flavours, seed=9, count=8)
     assert len(found) > 40
     assert max(found) <= 0
 

@@ -1,16 +1,13 @@
 """No call costs more compute units than its bound, even without the room that PDA tries leave."""
 
-import itertools
-
 import pytest
 
 from benchmarks.bounds.pda_tries import FirstTryExecutor
 from proofforge.compiler import pipeline
 from proofforge.compiler.backends.protocol import DEPLOYMENT
-from proofforge.compiler.diagnostics import Refusal
 from proofforge.harnesses.protocol import Call
 from proofforge.testkit.fuzz.programs.schema import Flavour
-from proofforge.testkit.fuzz.random_contracts import random_cases
+from tests.costs.sampling import over_random_contracts
 
 
 def shares_of_the_bound(case, optimize):
@@ -32,11 +29,7 @@ def shares_of_the_bound(case, optimize):
 
 @pytest.mark.parametrize("optimize", [False, True])
 def test_no_call_of_a_random_contract_costs_more_than_its_bound(optimize):
-    found = []
-    for _, case in itertools.islice(random_cases([Flavour.PORTABLE, Flavour.PEERS], {}, seed=9), 10):
-        try:
-            found += shares_of_the_bound(case, optimize)
-        except Refusal as refusal:
-            assert all(each.subject.startswith("limit.") for each in refusal.diagnostics)
+    flavours = [Flavour.PORTABLE, Flavour.PEERS]
+    found = over_random_contracts(shares_of_the_bound, optimize, flavours, seed=9, count=10)
     assert len(found) > 60
     assert 0.95 < max(found) <= 1

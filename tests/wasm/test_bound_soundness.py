@@ -1,16 +1,14 @@
 """No call costs more than NEAR's static bound, whatever the contract."""
 
-import itertools
 from random import Random
 
 import pytest
 
 from proofforge.compiler import pipeline
 from proofforge.compiler.backends.protocol import DEPLOYMENT
-from proofforge.compiler.diagnostics import Refusal
 from proofforge.harnesses.protocol import Call
 from proofforge.testkit.fuzz.programs.schema import Flavour
-from proofforge.testkit.fuzz.random_contracts import random_cases
+from tests.costs.sampling import over_random_contracts
 from tests.wasm.kit import build, deploy
 from tests.wasm.test_routines import awkward
 from tests.wasm_hosts import opened
@@ -31,12 +29,8 @@ def shares_of_the_bound(case, optimize):
 
 @pytest.mark.parametrize("optimize", [False, True])
 def test_no_call_of_a_random_contract_costs_more_than_its_bound(optimize):
-    found = []
-    for _, case in itertools.islice(random_cases([Flavour.VALUE, Flavour.FULL_RUNTIME] * 6, {}, seed=4), 12):
-        try:
-            found += shares_of_the_bound(case, optimize)
-        except Refusal as refusal:
-            assert all(each.subject.startswith("limit.") for each in refusal.diagnostics)
+    flavours = [Flavour.VALUE, Flavour.FULL_RUNTIME] * 6
+    found = over_random_contracts(shares_of_the_bound, optimize, flavours, seed=4, count=12)
     assert len(found) > 80
     assert 0.95 < max(found) <= 1
 
