@@ -10,6 +10,8 @@ from proofforge.testkit.scenario.load import load_scenario
 
 CONTRACTS = Path(__file__).parent / "contracts"
 NAMES = ("counter", "vault", "token", "pool", "loops")
+ROUTINES = ("maths", "sequences")
+"""Contracts whose every view is one routine of the kind that protocols run."""
 
 
 def load_subject(name: str) -> Subject:
