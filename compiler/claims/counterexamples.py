@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, assert_never
 
-from proofforge.compiler.claims.concrete.evaluation import Moment, Storage, TooLarge, Undefined
+from proofforge.compiler.claims.concrete.evaluation import Storage
 from proofforge.compiler.claims.concrete.monitor import Run
+from proofforge.compiler.claims.concrete.wording import shown
 from proofforge.compiler.claims.results import Counterexample, Question, Step
 from proofforge.compiler.claims.subject import Subject
 from proofforge.compiler.contract import types as t
@@ -14,13 +14,11 @@ from proofforge.compiler.ir import claim_terms, walk
 from proofforge.compiler.ir import claims as c
 from proofforge.compiler.ir import nodes as n
 
-_MOST_ITEMS = 16
-
 
 def describe(subject: Subject, claim: int, run: Run, steps: tuple[Step, ...]) -> Counterexample:
     """`steps` lead from deployment to the run and end with it, or are empty."""
-    condition, moment = subject.conditions[claim], run.broken[claim].moment
-    before, after = _entries(subject, run.before), _entries(subject, moment.state)
+    condition = subject.conditions[claim]
+    before, after = _entries(subject, run.before), _entries(subject, run.states[claim])
     changes = {
         name: after.get(name, "zero") for name in (*before, *after) if before.get(name) != after.get(name)
     }
@@ -33,7 +31,7 @@ def describe(subject: Subject, claim: int, run: Run, steps: tuple[Step, ...]) ->
         missing = f"an invariant is missing: say what always holds of {_listed(involved)}"
         hint = f"if the state is unreachable, {missing}. Otherwise {hint}"
     calls = (*_earlier_calls(subject, steps[:-1]), _call(subject, run.step))
-    return Counterexample(calls, before, changes, dict(_parts(condition.term, moment)), hint, steps)
+    return Counterexample(calls, before, changes, run.broken[claim].values, hint, steps)
 
 
 def _loads(subject: Subject, function: str) -> Iterator[n.Place]:
@@ -130,49 +128,3 @@ def _entries(subject: Subject, storage: Storage) -> dict[str, str]:
                 if slot[2:] or value != zero(type_):
                     found[name] = shown(type_, value)
     return found
-
-
-def _parts(term: c.Term, moment: Moment) -> Iterator[tuple[str, str]]:
-    """The values that the claim's operators work on."""
-    if isinstance(
-        term, c.Arithmetic | c.Applied | c.Relation | c.Negation | c.Choice | c.HasValue | c.ValueOf
-    ):
-        for child in claim_terms.children(term):
-            yield from _parts(child, moment)
-        if not isinstance(term, c.Arithmetic | c.Applied):
-            return
-    if isinstance(term, c.Fold):
-        yield from _parts(term.base, moment)
-    if not isinstance(term, n.Const) and not isinstance(type_ := moment.scope.type_of(term), t.MapType):
-        try:
-            yield claim_terms.spelled(term), shown(type_, moment.value(term))
-        except Undefined as error:
-            yield claim_terms.spelled(term), f"undefined: {error}"
-        except TooLarge:
-            return
-
-
-def shown(type_: t.Type, value: Any) -> str:
-    match type_:
-        case t.AddressType():
-            return str(value or "Address()")
-        case t.EnumType(name, members):
-            return f"{name}.{members[value]}"
-        case t.StructType(name, fields):
-            parts = (
-                f"{each.name}={shown(each.type, part)}" for each, part in zip(fields, value, strict=True)
-            )
-            return f"{name}({', '.join(parts)})"
-        case t.OptionalType(inner):
-            return shown(inner, value[0]) if value else "None"
-        case t.ArrayType(element) | t.BoundedListType(element) | t.ListType(element):
-            items = [shown(element, item) for item in value[:_MOST_ITEMS]]
-            return f"[{', '.join(items + ['...'] * (len(value) > _MOST_ITEMS))}]"
-        case t.BytesType() | t.HashType():
-            return f"0x{value.hex()}"
-        case t.IntType() | t.SignedType() | t.NatType():
-            return f"a number of {value.bit_length():,} bits" if value.bit_length() > 1_024 else repr(value)
-        case t.BoolType() | t.StringType() | t.MapType() | t.ClosureType():
-            return repr(value)
-        case _:
-            assert_never(type_)

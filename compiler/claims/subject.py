@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Final, NamedTuple
 
-from proofforge.compiler.claims.term_types import Scope
+from proofforge.compiler.claims.placement import Placement
 from proofforge.compiler.ir import claims as c
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
@@ -23,7 +23,7 @@ class Obligation(NamedTuple):
     entrypoint: str
 
 
-class Subject:
+class Subject(Placement):
     """Its module always has an initialiser, and spells out the checks of `send`."""
 
     def __init__(self, source: Module) -> None:
@@ -33,54 +33,15 @@ class Subject:
             name += "_"
         self.init = module.init or Function(name, FunctionKind.INIT, (), (), (), span=module.span)
         self.module = module if module.init else replace(module, functions=(self.init, *module.functions))
-        self.graph = CallGraph(self.module)
-        self.functions = self.graph.functions
+        super().__init__(source, CallGraph(self.module))
         self.entries = tuple(f for f in module.entrypoints if f.role is FunctionKind.ENTRY)
         self.entrypoints = (self.init, *module.entrypoints)
-        self.conditions = {at: each for at, each in enumerate(source.claims) if isinstance(each, c.Condition)}
-        self.scopes = {at: Scope.of(source, condition) for at, condition in self.conditions.items()}
-        self._attached: dict[tuple[str | None, c.ConditionKind], list[int]] = {}
-        for at, condition in self.conditions.items():
-            for owner in self._bodies(condition.function) if condition.function else (None,):
-                self._attached.setdefault((owner, condition.role), []).append(at)
-        self.invariants = self._attached.get((None, c.ConditionKind.INVARIANT), [])
         self.writers = [entry for entry in self.entries if self.written_by(entry.body)]
         code = (each for function in module.functions for each in walk.statements(function.body))
         read: list[object] = [each.value for each in code if isinstance(each, n.Assign)]
         read += [part for each in self.conditions.values() for part in subterms(each.term)]
         self.clocks = [key for key in CLOCKS if n.Env(key) in read]
         """Those that the code or a condition reads."""
-
-    def _bodies(self, name: str) -> tuple[str, ...]:
-        """The functions in which the conditions of this one are checked.
-
-        An entrypoint that the source also calls from within forwards to a helper, which has its place in
-        the source. Its `ensures` speak of those inner calls too.
-        """
-        function = self.functions[name]
-        ending = [type(statement) for statement in function.body[-2:]]
-        if function.role is not FunctionKind.HELPER and ending == [n.Call, n.Return]:
-            helper = self.functions[self.graph.reached_by(function.body[-2])[0]]
-            alike = (helper.params, helper.results) == (function.params, function.results)
-            if alike and helper.span == function.span:
-                return name, helper.name
-        return (name,)
-
-    def is_demanded(self, requires: int) -> bool:
-        """A helper's `requires` must hold at each call. An entrypoint's is only assumed."""
-        return self.functions[self.conditions[requires].function or ""].role is FunctionKind.HELPER
-
-    def requires(self, function: str) -> list[int]:
-        return self._attached.get((function, c.ConditionKind.REQUIRES), [])
-
-    def ensures(self, function: str) -> list[int]:
-        return self._attached.get((function, c.ConditionKind.ENSURES), [])
-
-    def premises(self, ensures: int) -> list[int]:
-        """The `requires` that it assumes. An override cannot weaken what it inherits by adding one."""
-        claim = self.conditions[ensures]
-        stated = self.requires(claim.function or "")
-        return [each for each in stated if self.conditions[each].inherited >= claim.inherited]
 
     def callbacks(self, obligation: Obligation) -> list[Function]:
         """The entries by which a payee could change what the claim reads, after the entrypoint's body.
@@ -100,15 +61,11 @@ class Subject:
         read = {part.name for part in parts if isinstance(part, c.StateValue) and not part.old}
         return [f for f in self.writers if any(each.name in read for each in self.written_by(f.body))]
 
-    def kept_by(self, function: Function) -> list[int]:
-        """The invariants that must hold after the function."""
-        return self.invariants if function.role in (FunctionKind.INIT, FunctionKind.ENTRY) else []
-
     def obligations(self, claim: int) -> list[Obligation]:
         owner = self.conditions[claim].function
         if owner is None:
             return [Obligation(claim, function.name) for function in (self.init, *self.entries)]
-        body = self._bodies(owner)[-1]
+        body = self.bodies(owner)[-1]
         return [Obligation(claim, f.name) for f in self.entrypoints if body in self.graph.reachable([f.name])]
 
     def within(self, block: n.Block) -> list[n.Stmt]:

@@ -154,6 +154,8 @@ class ConditionKind(StrEnum):
     INVARIANT = "invariant"
     REQUIRES = "requires"
     ENSURES = "ensures"
+    SUCCEEDS = "succeeds"
+    """Whenever the term holds before the call, the call does not fail."""
 
 
 @dataclass(frozen=True, slots=True)

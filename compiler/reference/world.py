@@ -6,7 +6,7 @@ import hashlib
 import pkgutil
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, Final
+from typing import Any, Final, Protocol
 
 from proofforge.compiler import capabilities as c
 from proofforge.compiler.contract import failures as f
@@ -20,7 +20,7 @@ from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
 from proofforge.compiler.ir.token_calls import is_token_call
 from proofforge.compiler.reference import operators, peers
-from proofforge.compiler.reference.interpreter import BrokenPromise, Frame
+from proofforge.compiler.reference.interpreter import BrokenPromise, Frame, Values
 from proofforge.compiler.reference.operators import Failure, require
 
 MAX_STATEMENTS: Final = 10_000_000
@@ -35,7 +35,7 @@ MODELS: Final = {
 """`perform(invocation, call, args) -> results` gives a `CapabilityCall` its meaning."""
 
 _FUNDS: Final = ("paid less sent",)
-_ABSENT: Final = object()
+ABSENT: Final = object()
 
 
 @dataclass(frozen=True)
@@ -67,22 +67,39 @@ class Deployed:
         return next((function for function in self.module.entrypoints if function.public_name == name), None)
 
 
+class Watcher(Protocol):
+    """Follows a world's functions and writes, as the checking of claims does. It changes nothing."""
+
+    def around(
+        self, call: Invocation, function: Function, args: Values, body: Callable[[], Values]
+    ) -> Values: ...
+    def changing(self, slot: Hashable, old: Any, new: Any) -> None: ...
+    def created(self, name: str, message: Message) -> None:
+        """A contract has been deployed that has no `__init__`."""
+
+
 class World:
     def __init__(self, observer: Callable[[str, n.Stmt], None] | None = None) -> None:
         """`observer` sees each statement before it runs, with the name of its contract."""
         self.observer = observer
+        self.watcher: Watcher | None = None
         self.max_statements = MAX_STATEMENTS
         self.address_id: Callable[[str], bytes] = lambda name: hashlib.sha256(name.encode()).digest()
         """The id of a set address. It differs by chain, so a run that is held against one replaces this."""
         self.contracts: dict[str, Deployed] = {}
         self.storage: dict[Hashable, Any] = {}
-        """By `(contract, variable, *keys)`. Models keep their own immutable values under other keys."""
+        """By `(contract, variable, *keys)`. Models keep their own immutable values under other keys.
+
+        Only a transaction changes it in place, so that the watcher hears. Anything else replaces it.
+        """
 
     def deploy(self, name: str, module: Module, args: tuple[Value, ...], message: Message) -> Result:
         self.contracts[name] = Deployed(module, CallGraph(module))
         result = self._transact(name, module.init, args, message) if module.init else Result()
         if result.failure is not None or result.fault is not None:
             del self.contracts[name]
+        elif self.watcher and not module.init:
+            self.watcher.created(name, message)
         return result
 
     def call(self, name: str, method: str, args: tuple[Value, ...], message: Message) -> Result:
@@ -132,7 +149,7 @@ class Transaction:
     span: Span | None = None
 
     def write(self, key: Hashable, value: Any) -> None:
-        self.overwritten.setdefault(key, self.world.storage.get(key, _ABSENT))
+        self.overwritten.setdefault(key, self.world.storage.get(key, ABSENT))
         self._put(key, value)
 
     def roll_back(self) -> None:
@@ -140,7 +157,9 @@ class Transaction:
             self._put(key, value)
 
     def _put(self, key: Hashable, value: Any) -> None:
-        if value is _ABSENT:
+        if self.world.watcher:
+            self.world.watcher.changing(key, self.world.storage.get(key, ABSENT), value)
+        if value is ABSENT:
             self.world.storage.pop(key, None)
         else:
             self.world.storage[key] = value
@@ -158,12 +177,20 @@ class Invocation:
         self.graph = self.world.contracts[name].graph
         self.recursion_depth = 0
         self.queued_payments: list[tuple[str, int, Span | None]] = []
+        self.is_paying = False
 
     def enter(self, function: Function, args: tuple[Value, ...]) -> tuple[Value, ...]:
         require(function.payable or self.message.value == 0, f.NOT_PAYABLE)
         if self.message.value:
             self.write(_FUNDS, operators.fit(self._funds() + self.message.value, t.U128))
+        return self._watched(function, args, lambda: self._run_and_pay(function, args))
+
+    def _watched(self, function: Function, args: Values, body: Callable[[], Values]) -> Values:
+        return self.world.watcher.around(self, function, args, body) if self.world.watcher else body()
+
+    def _run_and_pay(self, function: Function, args: Values) -> Values:
         results = Frame(self, function, args).run()
+        self.is_paying = True
         for to, amount, span in self.queued_payments:
             if to in self.world.contracts:
                 # It could never spend funds that came without a call.
@@ -176,7 +203,8 @@ class Invocation:
         recursive = name in self.graph.recursive
         self.recursion_depth += recursive
         require(self.recursion_depth <= MAX_RECURSION_DEPTH, f.CALL_DEPTH)
-        results = Frame(self, self.graph.functions[name], args).run()
+        function = self.graph.functions[name]
+        results = self._watched(function, args, Frame(self, function, args).run)
         self.recursion_depth -= recursive
         return results
 
@@ -198,7 +226,7 @@ class Invocation:
         self.transaction.write((self.name, *slot), value)
 
     def erase(self, slot: tuple[Value, ...]) -> None:
-        self.transaction.write((self.name, *slot), _ABSENT)
+        self.transaction.write((self.name, *slot), ABSENT)
 
     def emit(self, event: str, values: tuple[Value, ...]) -> None:
         self.transaction.events.append((event, values, self.name))

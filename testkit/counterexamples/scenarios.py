@@ -1,6 +1,5 @@
-"""Writes a refutation's call sequence as a scenario, so that `proofforge run` replays it on every chain."""
+"""Writes a refutation's call sequence as a scenario, which fails until the contract is mended."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +12,8 @@ from proofforge.compiler.build.output_folders import is_replaceable, write_outpu
 from proofforge.compiler.claims.assurance import heading
 from proofforge.compiler.claims.peer_script import Script, Unscriptable, peer_script
 from proofforge.compiler.claims.results import Counterexample, Verdict, Verification
-from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Refusal
-from proofforge.compiler.ir.module import FunctionKind, Module
+from proofforge.compiler.ir.module import Module
 from proofforge.compiler.targets.model import Options
 from proofforge.compiler.targets.registry import default_targets
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock
@@ -30,7 +28,6 @@ from proofforge.testkit.fuzz.trial import Case, compile_source
 from proofforge.testkit.running.reference import takes_address_ids
 from proofforge.testkit.scenario.script import Deployment
 
-_MOST_VIEWS: Final = 12
 _SCENARIO: Final = ".scenario.toml"
 
 
@@ -44,7 +41,7 @@ def write_counterexamples(
             if not (example := finding.counterexample) or not example.steps:
                 continue
             stem = f"{path.stem}_claim{position + 1}_{finding.entrypoint.strip('_')}"
-            alone = Case({MAIN: module}, (), options, paths={MAIN: path})
+            alone = Case({MAIN: module}, (), options, paths={MAIN: path}, may_fail=True)
             try:
                 script = peer_script(example.steps)
                 name = _free_name(folder, stem, script, taken)
@@ -52,7 +49,7 @@ def write_counterexamples(
             except Unscriptable as reason:
                 yield position, finding.entrypoint, reason
                 continue
-            write_output(folder, files | _scenario(_with_views(case), verdict, example, folder, name))
+            write_output(folder, files | _scenario(case, verdict, example, folder, name))
             yield position, finding.entrypoint, folder / f"{name}{_SCENARIO}"
 
 
@@ -101,31 +98,6 @@ def _steps(module: Module, example: Counterexample, script: Script) -> Iterator[
         yield Call(
             functions[step.function].public_name or "", step.args, message.caller, MAIN, message.value, clock
         )
-
-
-def _with_views(case: Case) -> Case:
-    """A trace shows no state, so the views are asked about everyone who took part."""
-    if case.reference[-1].failure is not None:
-        return case
-    views = tuple(itertools.islice(_views(case), _MOST_VIEWS))
-    outcomes = replace(case, steps=case.steps + views).reference[len(case.steps) :]
-    answered = (
-        view for view, each in zip(views, outcomes, strict=False) if each.failure is None and not each.fault
-    )
-    return replace(case, steps=(*case.steps, *answered))
-
-
-def _views(case: Case) -> Iterator[Call]:
-    people: dict[object, None] = {}
-    for step in case.steps:
-        params = method.params if (method := case.method(step)) else ()
-        named = (arg for param, arg in zip(params, step.args, strict=True) if param.type == t.ADDRESS)
-        people |= dict.fromkeys((step.caller, *named))
-    for view in case.modules[MAIN].entrypoints:
-        types = [param.type for param in view.params]
-        if view.role is FunctionKind.VIEW and types in ([], [t.ADDRESS]):
-            for args in [(str(each),) for each in people] if types else [()]:
-                yield Call(view.public_name or "", args, clock=case.steps[-1].clock)
 
 
 def _scenario(

@@ -4,23 +4,29 @@ import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.harnesses.protocol import Call, Outcome
 from proofforge.testkit.fuzz.evidence import Evidence
 from proofforge.testkit.fuzz.shrink import Shrinker
-from proofforge.testkit.fuzz.trial import CRASH, CannotBuild, Case, Difference, Judge
+from proofforge.testkit.fuzz.trial import CRASH, AgainstClaims, CannotBuild, Case, Difference, Judge
 from proofforge.testkit.messages.wording import Wording
 from proofforge.testkit.ports.waivers import WaiverUse
+from proofforge.testkit.running.claims import has_conditions
 from proofforge.testkit.running.reference import ReferenceChain
-from proofforge.testkit.running.results import MOST_STATEMENTS, FindingResult
+from proofforge.testkit.running.results import CLAIM, MOST_STATEMENTS, FindingResult
 from proofforge.testkit.scenario.script import Deployment
 
 
 class ReferenceTimedOut(Exception):
     """Every further case would wait as long, so the run ends."""
+
+
+def claim_judges(case: Case) -> list[AgainstClaims]:
+    """Claims are checked on the reference, which runs only if every contract has a source."""
+    return [AgainstClaims()] if not case.baseline and has_conditions(case.modules.values()) else []
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class Finding:
 
     @functools.cached_property
     def title(self) -> str:
+        if isinstance(self.judge, AgainstClaims):
+            return "a claim is broken"
         return f"{self.judge} differs; at fault: {self.judge.culprit(self.case)}"
 
     @property
@@ -84,7 +92,7 @@ class Campaign:
     def run(self, case: Case, judges: Sequence[Judge]) -> None:
         """Raises `ReferenceTimedOut`."""
         case = self._rehearse(case)
-        for judge in judges:
+        for judge in (*claim_judges(case), *judges):
             if self.at_rest(judge):
                 continue
             try:
@@ -97,7 +105,9 @@ class Campaign:
             if verdict.waivers:
                 self.waivers[str(judge)].append(verdict.waivers)
             if difference := verdict.difference:
-                self.findings.append(Finding(judge, *Shrinker(judge, case, difference).run()))
+                # A broken claim is shown in the user's own file, whose mending the replay must follow.
+                shown = replace(case, source=None, may_fail=True) if difference.aspect == CLAIM else case
+                self.findings.append(Finding(judge, *Shrinker(judge, shown, difference).run()))
                 self.on_finding(self.findings[-1])
 
     def why_unchecked(self, judge: Judge) -> str | None:

@@ -8,7 +8,7 @@ from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.targets.registry import find_target
 from proofforge.harnesses.protocol import MAIN, Unavailable
 from proofforge.testkit.fuzz.sequences import judge_for
-from proofforge.testkit.fuzz.trial import Case, InCPython, Judge, OnChain
+from proofforge.testkit.fuzz.trial import Case, Judge, OnChain
 from proofforge.testkit.messages.errors import UsageError
 from proofforge.testkit.running.execution import Execution
 from proofforge.testkit.running.ported import labelled, why_not_ported
@@ -47,7 +47,7 @@ def why_unavailable(lane: Lane) -> str | None:
 
 def run_of(judge: Judge, status: Status, reason: str = "", **more: Any) -> FuzzRun:
     known = {"name": str(judge), "status": status, "reason": reason, **more}
-    if isinstance(judge, InCPython):
+    if not isinstance(judge, OnChain):
         return FuzzRun(target=REFERENCE, chain=REFERENCE, executor="interpreter", **known)
     return FuzzRun(
         target=judge.lane.target.id,

@@ -53,6 +53,7 @@ def replay_files(
     if case.scenario:
         document |= case.scenario.table.model_dump(include={"targets", "rejects"}, exclude_defaults=True)
     document |= {"options": dict(case.options)} if case.options else {}
+    document |= {"may_fail": True} if case.may_fail else {}
     clock = Clock()
     for step, outcome, repeat, advance in _series(case, expected, fold):
         table = _request(case, step)
@@ -66,7 +67,7 @@ def replay_files(
         elif step.clock != clock:
             table |= {"time": step.clock.time, "height": step.clock.height}
         # Under `address_id` an outcome holds for one chain only, and `run` asks the reference for each.
-        table |= {} if case.differs_by_chain else _expectation(case, step, outcome)
+        table |= {} if case.differs_by_chain or case.may_fail else _expectation(case, step, outcome)
         clock = step.clock
         if isinstance(step, Call):
             document.setdefault("step", []).append(table)

@@ -12,7 +12,7 @@ from typing import Any, Final
 
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.harnesses.protocol import ExecutorCrash, Unavailable
-from proofforge.testkit.fuzz.campaign import Campaign, Finding, ReferenceTimedOut
+from proofforge.testkit.fuzz.campaign import Campaign, Finding, ReferenceTimedOut, claim_judges
 from proofforge.testkit.fuzz.entrants import NothingToFuzz, entrants, run_of, why_unavailable
 from proofforge.testkit.fuzz.random_contracts import fuzz_contracts
 from proofforge.testkit.fuzz.replay import write_replay
@@ -174,6 +174,7 @@ class _Session:
         if found.base.baseline:
             self._standard = run_of(found.base.baseline, Status.PASSED).column
         if found.judges:
+            self._judges[:0] = claim_judges(found.base)
             fuzz_sequences(self._campaign, found.base, found.judges, plan.seed, self._examples())
         elif self._source.named and not any(run.status is Status.FAILED for run in found.left_out):
             raise _NoTargetLeft

@@ -22,9 +22,11 @@ from proofforge.testkit.messages.wording import Wording, constructor
 from proofforge.testkit.ports.lineup import Lineup
 from proofforge.testkit.ports.loading import Ports
 from proofforge.testkit.ports.waivers import Steps, WaiverUse
+from proofforge.testkit.running.claims import broken_claim
 from proofforge.testkit.running.compare import disagreement
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT, Execution
 from proofforge.testkit.running.reference import ReferenceChain, takes_address_ids
+from proofforge.testkit.running.results import CLAIM
 from proofforge.testkit.running.selection import Lane
 from proofforge.testkit.scenario.load import Scenario
 from proofforge.testkit.scenario.script import Deployment
@@ -49,6 +51,8 @@ class Case:
     baseline: "OnChain | None" = None
     """Stands in for the reference if a contract has only ports."""
     time_limit: float = DEFAULT_TIME_LIMIT
+    may_fail: bool = False
+    """It shows a broken claim, so its replay expects no outcome: mending the contract may change any."""
 
     @functools.cached_property
     def interfaces(self) -> dict[str, Interface]:
@@ -212,7 +216,25 @@ class InCPython:
         return "the front end or the reference interpreter"
 
 
-Judge = OnChain | InCPython
+@dataclass(frozen=True)
+class AgainstClaims:
+    """The contracts, held against their own claims on the reference."""
+
+    def __str__(self) -> str:
+        return "the contract against its claims"
+
+    def expected(self, case: Case) -> list[Outcome]:
+        return case.reference
+
+    def check(self, case: Case) -> Verdict:
+        broken = broken_claim(case.steps, case.modules, case.time_limit)
+        return Verdict(broken and Difference(broken.position, CLAIM, broken.expected, broken.actual))
+
+    def culprit(self, case: Case) -> str:
+        return "the contract, or the claim"
+
+
+Judge = OnChain | InCPython | AgainstClaims
 
 
 def compile_source(source: str) -> Module:

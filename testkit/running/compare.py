@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.contract.interface import Method
 from proofforge.compiler.targets.model import Target
 from proofforge.harnesses.protocol import Outcome
@@ -22,6 +23,8 @@ class Mismatch:
     against: str
     expected: str
     actual: str
+    claim: tuple[str, Span] | None = None
+    """The contract and the place of a claim that is broken."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,14 @@ class Comparison:
                 if wanted is None or not outcome.agrees_with(wanted):
                     aspect, expected, actual = disagreement(self.wording, action.method, wanted, outcome)
                     return Mismatch(position, aspect, model_name, expected, actual)
+                if action.key[0] != "step" and action.expectation.may_fail and outcome.failure is not None:
+                    return None  # There is no contract for the steps to call.
         return None
 
     def over_budget(self, trace: Trace, target: Target) -> Mismatch | None:
         for action in self.script.actions:
+            if outcome_at(trace, action.positions[-1]) is None:
+                break  # A deployment that may fail has failed.
             ceiling, cost = action.expectation.budget.get(target.id), trace[action.positions[-1]].cost
             if ceiling is not None and (cost is None or cost > ceiling):
                 actual = "no cost was measured" if cost is None else f"costs {cost:,} {target.cost_unit}"
@@ -66,6 +73,8 @@ class Comparison:
         self, method: Method, expected: Expectation, outcome: Outcome
     ) -> Iterator[tuple[str, str, str]]:
         say = self.wording
+        if expected.may_fail and outcome.failure is not None:
+            return
         if outcome.fault is not None or outcome.failure != expected.fails:
             wanted = say.say_outcome(method, Outcome(expected.returns, failure=expected.fails))
             yield "fails" if outcome.fault is None else "fault", wanted, say.say_outcome(method, outcome)

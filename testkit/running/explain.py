@@ -1,6 +1,6 @@
 """Puts a failed run into words: the first step that differs, with every chain's outcome side by side."""
 
-from proofforge.testkit.running.results import Run, SourceLine
+from proofforge.testkit.running.results import CLAIM, Run, SourceLine
 
 
 def explain(run: Run) -> str:
@@ -8,7 +8,9 @@ def explain(run: Run) -> str:
     difference = run.difference
     if difference is None:
         return run.reason or "\n".join(str(each) for each in run.unchecked if each.required)
-    width = max(len(name) for name in (difference.against, run.column, *difference.outcomes))
+    is_claim = difference.aspect == CLAIM
+    found_by = "but" if is_claim else run.column
+    width = max(len(name) for name in (difference.against, found_by, *difference.outcomes))
     lines = [
         run.reason,
         *(f"  port {port}" for port in run.ports),
@@ -16,7 +18,7 @@ def explain(run: Run) -> str:
         *_quote(difference.contract_line),
         "",
         f"  {difference.against:<{width}}  {difference.expected}",
-        f"  {run.column:<{width}}  {difference.actual}",
+        f"  {found_by:<{width}}  {difference.actual}",
     ]
     if difference.outcomes:
         lines += ["", "  that step, side by side:"]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from proofforge.compiler.capabilities import IDENTITY
 from proofforge.compiler.checks.needs import needs
+from proofforge.compiler.claims.concrete.watch import Breach, ClaimWatch
 from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.nodes import Stmt
@@ -23,7 +24,9 @@ def takes_address_ids(module: Module) -> bool:
 class ReferenceChain:
     """It also notes which statements ran, and where each failure arose."""
 
-    def __init__(self, time_limit: float = DEFAULT_TIME_LIMIT, ids: AddressIds | None = None) -> None:
+    def __init__(
+        self, time_limit: float = DEFAULT_TIME_LIMIT, ids: AddressIds | None = None, *, claims: bool = False
+    ) -> None:
         """A step that takes more than `time_limit` seconds is a fault, as it is on a VM.
 
         `ids` are those of the chain that it will be held against.
@@ -37,6 +40,9 @@ class ReferenceChain:
         self._deadline = 0.0
         self.failures: dict[int, tuple[str, Span]] = {}
         """The contract and the place, by the number of steps before the one that failed."""
+        self.breaches: dict[int, list[Breach]] = {}
+        """With `claims`, those that each step broke, by the number of steps before it."""
+        self._watch = ClaimWatch(self.world) if claims else None
         self._executed: defaultdict[str, dict[int, Stmt]] = defaultdict(dict)
         self._running = ""
         self._steps = 0
@@ -80,6 +86,8 @@ class ReferenceChain:
     def _outcome(self, result: Result) -> Outcome:
         if result.failure is not None and result.span is not None:
             self.failures[self._steps] = (self._running, result.span)
+        if self._watch and (broken := self._watch.take()):
+            self.breaches[self._steps] = broken
         self._steps += 1
         events = tuple(Emitted(*event) for event in result.events)
         payments = tuple(Payment(*payment) for payment in result.payments)

@@ -15,6 +15,8 @@ from proofforge.harnesses.protocol import MAIN
 SCHEMA_VERSION: Final = 1
 REFERENCE: Final = "reference"
 """In place of a target: the reference interpreter alone, which is no chain."""
+CLAIM: Final = "claim"
+"""The aspect of a difference that is a broken claim."""
 MOST_STATEMENTS: Final = 20_000
 """The fuzzer drops a longer call, which is slow, and would differ on a chain only by running out of gas."""
 

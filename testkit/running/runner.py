@@ -16,6 +16,7 @@ from proofforge.harnesses.protocol import MAIN, ExecutorCrash, Inapplicable, Una
 from proofforge.harnesses.registry import Role
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.ports.waivers import Held, Steps
+from proofforge.testkit.running.claims import has_conditions
 from proofforge.testkit.running.compare import SCENARIO, Comparison, Mismatch, Trace, outcome_at
 from proofforge.testkit.running.execution import Execution
 from proofforge.testkit.running.ported import (
@@ -26,6 +27,7 @@ from proofforge.testkit.running.ported import (
     why_not_ported,
 )
 from proofforge.testkit.running.results import (
+    CLAIM,
     REFERENCE,
     Memory,
     Results,
@@ -50,6 +52,7 @@ Builds = dict[str, pipeline.Build]
 
 _HOW_IT_DIFFERS = {
     "fault": "ends in a fault",
+    CLAIM: "breaks a claim",
     "budget": "is over budget",
     "allocator": "miscounts allocations",
 }
@@ -261,7 +264,8 @@ class _Attempt:
             return self.end(Status.FAILED, cause)
         if lane is None:
             self._record(subject.reference)
-            return self._verdict(subject.comparison.first_mismatch(subject.reference, None, REFERENCE))
+            mismatch = subject.comparison.first_mismatch(subject.reference, None, REFERENCE)
+            return self._verdict(self._or_broken_claim(mismatch))
         recipe = self._runner.recipe(self._settings)
         builds = self._runner.build(lane.target, recipe, optimize=self._settings.optimize)
         if expected := self._runner.rejects.get(lane.target.id):
@@ -294,7 +298,9 @@ class _Attempt:
         self._known["waivers"] = waiver_results([held.waivers])
         self._record(trace)
         comparison = Comparison(held.expecting(subject.script), subject.wording)
-        if mismatch := comparison.first_mismatch(trace, held.standard, name or SCENARIO):
+        if mismatch := self._or_broken_claim(
+            comparison.first_mismatch(trace, held.standard, name or SCENARIO)
+        ):
             return self._verdict(mismatch)
         if self._settings.budgets and (mismatch := self._check_budgets(lane, trace)):
             return self._verdict(mismatch)
@@ -302,6 +308,14 @@ class _Attempt:
             self._leave_counts_unchecked(lane, "a run with ports counts no allocations", required=False)
             return self.end(Status.PASSED)
         return self._try_other_builds(lane, execution, recipe, builds, trace)
+
+    def _or_broken_claim(self, mismatch: Mismatch | None) -> Mismatch | None:
+        """A chain that has equalled the reference so far has broken the claim with it."""
+        subject = self._subject
+        if subject.ports.baseline and has_conditions(each.module for each in subject.contracts.values()):
+            reason = "claims are checked on the reference, which cannot run a contract that has only ports"
+            self._known.setdefault("unchecked", []).append(Unchecked(subject="claims", reason=reason))
+        return broken.or_earlier(mismatch) if (broken := subject.broken_claim) else mismatch
 
     def _hold(self, lane: Lane, execution: Execution, builds: Builds, standard: Trace | None) -> Held:
         subject = self._subject

@@ -17,6 +17,7 @@ from proofforge.harnesses.protocol import Call, Outcome
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.messages.wording import Wording, around_difference
 from proofforge.testkit.ports.loading import load_ports
+from proofforge.testkit.running.claims import BrokenClaim, first_broken
 from proofforge.testkit.running.compare import Comparison, Mismatch, Trace, outcome_at
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT, AddressIds, Execution
 from proofforge.testkit.running.reference import ReferenceChain, takes_address_ids
@@ -96,7 +97,7 @@ class Subject:
         interfaces |= self.ports.described
         self._time_limit = time_limit
         self._ids = ids
-        self._chain = ReferenceChain(time_limit, ids)
+        self._chain = ReferenceChain(time_limit, ids, claims=True)
         self.script = bind(scenario, interfaces, self._chain.address_id)
         self.wording = Wording(interfaces)
         self.comparison = Comparison(self.script, self.wording)
@@ -121,6 +122,10 @@ class Subject:
         if self.ports.baseline:
             return []
         return self._chain.run(self.script.steps, self._modules)
+
+    @property
+    def broken_claim(self) -> BrokenClaim | None:
+        return first_broken(self._chain) if self.reference else None
 
     def reference_of(self, steps: Sequence[Deployment | Call]) -> Trace:
         """Of other steps than the script's, on a chain of their own."""
@@ -172,7 +177,9 @@ class Subject:
         place = self.scenario.origin((*action.key, mismatch.aspect))
         if place.line == self.scenario.origin(action.key).line:
             place = self.scenario.origin((*action.key, "call"))
-        expected, actual = around_difference(mismatch.expected, mismatch.actual)
+        expected, actual = mismatch.expected, mismatch.actual
+        if mismatch.claim is None:
+            expected, actual = around_difference(expected, actual)
         return Difference(
             position=mismatch.position,
             step=f"{title}, {self.wording.say_call(action.method, step.args, step.caller, *to)}",
@@ -181,21 +188,24 @@ class Subject:
             expected=expected,
             actual=actual,
             scenario_line=self._line(place.document.path, place.document.text, place.line),
-            contract_line=self._contract_line(action, mismatch.position),
+            contract_line=self._source_line(*mismatch.claim)
+            if mismatch.claim
+            else self._contract_line(action, mismatch.position),
         )
 
     def _contract_line(self, action: Action, position: int) -> SourceLine | None:
         """Where the reference failed at that step, or else where the method starts."""
         if action.contract not in self.contracts:
             return None
-        contract = self.contracts[action.contract]
-        module = contract.module
+        module = self.contracts[action.contract].module
         if isinstance(self.script.steps[position], Call):
             span = next(f.span for f in module.entrypoints if f.public_name == action.method.name)
         else:
             span = (module.init or module).span
-        if failed := self._chain.failures.get(position):
-            contract, span = self.contracts[failed[0]], failed[1]
+        return self._source_line(*self._chain.failures.get(position, (action.contract, span)))
+
+    def _source_line(self, name: str, span: Span) -> SourceLine:
+        contract = self.contracts[name]
         return self._line(contract.path.parent / span.file, contract.text_of(span.file), span.line)
 
     def _line(self, path: Path, text: str, line: int) -> SourceLine:

@@ -123,6 +123,7 @@ class _Binder(Checker):
         self._address_id = address_id
         self._bytes = ByteValues(self._id_of)
         self._holds_ids = False
+        self._may_fail = scenario.table.may_fail
         self._unbound: set[str] = set()
         self._clock = Clock()
         self._steps: list[Deployment | Call] = []
@@ -262,6 +263,7 @@ class _Binder(Checker):
         )
         return Expectation(
             fails=written.fails,
+            may_fail=self._may_fail and written.fails is None,
             events=None if written.events is None else events,
             payments=None if written.payments is None else payments,
             budget=self.by_target((*key, "budget"), written.budget),

@@ -178,6 +178,9 @@ class ScenarioTable(Table):
         default_factory=dict, description="The targets that must refuse the contract, with the ids they cite."
     )
     options: Options = Field(default_factory=dict, description="Build options, such as near.allocator.")
+    may_fail: bool = Field(
+        default=False, description="A step without `fails` need not succeed, as in a claim's counterexample."
+    )
     peer: list[PeerTable] = Field(default_factory=list)
     deploy: DeployTable = Field(default_factory=DeployTable)
     step: list[StepTable] = Field(default_factory=list)

@@ -37,6 +37,8 @@ class Expectation:
     budget: Mapping[str, int] = field(default_factory=dict)
     """By target id."""
     allocator: Mapping[str, int] = field(default_factory=dict)
+    may_fail: bool = False
+    """Any failure is as good as success."""
 
 
 @dataclass(frozen=True)

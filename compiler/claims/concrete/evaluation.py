@@ -62,6 +62,10 @@ def _stored(storage: Storage, slot: tuple[Value, ...], type_: t.Type) -> Any:
     return storage[slot] if slot in storage else zero(type_)
 
 
+def _summed_afresh(moment: "Moment", term: c.Total, entries: StoredMap) -> int:
+    return sum(moment.share(term, entries[key]) for key in entries.keys())  # noqa: SIM118
+
+
 @dataclass(frozen=True)
 class Moment:
     """What the names of a condition stand for."""
@@ -72,6 +76,15 @@ class Moment:
     old: Storage = field(default_factory=dict)
     names: Mapping[str, Any] = field(default_factory=dict)
     results: tuple[Value, ...] = ()
+    contract: str = SELF
+    total: Callable[["Moment", c.Total, StoredMap], int] = _summed_afresh
+
+    def share(self, term: c.Total, item: Any) -> int:
+        """What one entry of a map adds to the total."""
+        if term.summand != term.item:
+            names = {**self.names, term.item.name: item}
+            item = replace(self, scope=self.scope.inside(term), names=names).value(term.summand)
+        return int(item)
 
     def holds(self, term: c.Term) -> bool:
         try:
@@ -87,10 +100,10 @@ class Moment:
                 return self.names[name]
             case n.Env(key):
                 message = self.message
-                given = (message.caller, SELF, message.time, message.height, message.value)
+                given = (message.caller, self.contract, message.time, message.height, message.value)
                 return dict(zip(n.EnvKey, given, strict=True))[key]
             case c.StateValue(name, old):
-                return _stored(self.old if old else self.state, (SELF, name), self.scope.state[name])
+                return _stored(self.old if old else self.state, (self.contract, name), self.scope.state[name])
             case c.ResultValue(position):
                 return self.results[position]
             case c.FieldOf(base, name):
@@ -114,10 +127,8 @@ class Moment:
                 return not self.value(operand)
             case c.Choice(condition, then, otherwise):
                 return self.value(then if self.value(condition) else otherwise)
-            case c.Total(base, item, summand):
-                entries, inner = self.value(base), replace(self, scope=self.scope.inside(term))
-                bindings = ({**self.names, item.name: entries[key]} for key in entries.keys())  # noqa: SIM118
-                return sum(replace(inner, names=names).value(summand) for names in bindings)
+            case c.Total(base):
+                return self.total(self, term, self.value(base))
             case c.HasValue(base):
                 return self.value(base) != ()
             case c.ValueOf(base):

@@ -1,17 +1,18 @@
-"""Runs calls on the reference interpreter, and checks each claim where it applies."""
+"""Runs one call of a contract on the reference interpreter, with made-up peers, and checks its claims."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from proofforge.compiler.claims.concrete.evaluation import Moment, Storage, TooLarge
+from proofforge.compiler.claims.concrete.evaluation import Moment, Storage
+from proofforge.compiler.claims.concrete.watch import Breach, ClaimWatch
+from proofforge.compiler.claims.placement import Placement
 from proofforge.compiler.claims.results import SELF, Question, Step
 from proofforge.compiler.claims.subject import Obligation, Subject
 from proofforge.compiler.contract import failures as f
 from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.contract.values import Value, fits
 from proofforge.compiler.ir import nodes as n
-from proofforge.compiler.ir.module import Function
 from proofforge.compiler.reference.operators import Failure, require
 from proofforge.compiler.reference.world import Deployed, Invocation, Transaction, World
 
@@ -21,13 +22,6 @@ Oracle = Callable[[tuple[n.Var, ...]], Answer]
 
 _MOST_STATEMENTS: Final = 200_000
 _MOST_STATEMENTS_REPLAYED: Final = 1_000_000
-
-
-@dataclass(frozen=True)
-class Breach:
-    moment: Moment
-    span: Span | None
-    """Of the last statement that ran: for a helper's `requires`, the call."""
 
 
 @dataclass
@@ -41,6 +35,8 @@ class Run:
     statements: int = 0
     checked: set[int] = field(default_factory=set)
     broken: dict[int, Breach] = field(default_factory=dict)
+    states: dict[int, Storage] = field(default_factory=dict)
+    """For each broken claim, the state that it was checked in."""
 
 
 class _Abandoned(Exception):
@@ -51,13 +47,14 @@ def run(subject: Subject, before: Storage, step: Step, oracle: Oracle | None = N
     """With an oracle, the run's step records the answers that it gave."""
     world = World()
     world.contracts[SELF], world.storage = Deployed(subject.module, subject.graph), dict(before)
-    invocation = _Watched(subject, Transaction(world), Run(step, before, before), oracle)
-    record, function = invocation.record, subject.functions[step.function]
+    record = Run(step, before, before)
+    watch, invocation = _Recorder(world, subject, record), _AmongPeers(Transaction(world), step, oracle)
     try:
-        invocation.watch(function, step.args, lambda: invocation.enter(function, step.args))
+        invocation.enter(subject.functions[step.function], step.args)
         record.succeeded, record.after = True, world.storage
     except (Failure, _Abandoned):
         pass
+    record.broken = {breach.claim: breach for breach in watch.take()}
     record.step = replace(step, answers=tuple(invocation.answers), questions=tuple(invocation.questions))
     record.statements = invocation.transaction.statements
     return record
@@ -77,48 +74,29 @@ def replay(subject: Subject, steps: Sequence[Step], obligation: Obligation) -> l
     return runs if claim in runs[-1].broken else None
 
 
-class _Watched(Invocation):
-    def __init__(
-        self, subject: Subject, transaction: Transaction, record: Run, oracle: Oracle | None
+class _Recorder(ClaimWatch):
+    def __init__(self, world: World, subject: Subject, record: Run) -> None:
+        super().__init__(world)
+        self.subject, self.record = subject, record
+
+    def placement(self, name: str) -> Placement:
+        return self.subject
+
+    def judged(
+        self, claim: int, moment: Moment, held: bool, span: Span | None, failure: str | None = None
     ) -> None:
-        super().__init__(transaction, SELF, record.step.message)
-        self.subject, self.record, self.oracle = subject, record, oracle
+        super().judged(claim, moment, held, span, failure)
+        self.record.checked.add(claim)
+        if not held and claim not in self.record.states:
+            self.record.states[claim] = dict(moment.state)
+
+
+class _AmongPeers(Invocation):
+    def __init__(self, transaction: Transaction, step: Step, oracle: Oracle | None) -> None:
+        super().__init__(transaction, SELF, step.message)
+        self.step, self.oracle = step, oracle
         self.answers: list[Answer] = []
         self.questions: list[Question] = []
-
-    def watch(
-        self, function: Function, args: tuple[Value, ...], body: Callable[[], tuple[Value, ...]]
-    ) -> tuple[Value, ...]:
-        subject, name = self.subject, function.name
-        if not (subject.requires(name) or subject.ensures(name) or subject.kept_by(function)):
-            return body()
-        old, names = (
-            dict(self.world.storage),
-            {p.name: arg for p, arg in zip(function.params, args, strict=True)},
-        )
-
-        def check(claim: int, state: Storage, results: tuple[Value, ...], counts: bool = True) -> bool:
-            moment = Moment(subject.scopes[claim], self.message, state, old, names, results)
-            try:
-                held = moment.holds(subject.conditions[claim].term)
-            except TooLarge:
-                return False
-            if counts:
-                self.record.checked.add(claim)
-                if not held:
-                    self.record.broken.setdefault(claim, Breach(moment, self.transaction.span))
-            return held
-
-        met = {claim: check(claim, old, (), subject.is_demanded(claim)) for claim in subject.requires(name)}
-        results = body()
-        new = dict(self.world.storage)
-        for claim in (*subject.ensures(name), *subject.kept_by(function)):
-            if all(met[each] for each in subject.premises(claim)):
-                check(claim, new, results)
-        return results
-
-    def call(self, name: str, args: tuple[Value, ...]) -> tuple[Value, ...]:
-        return self.watch(self.subject.functions[name], args, lambda: Invocation.call(self, name, args))
 
     def reach(self, statement: n.Stmt) -> None:
         super().reach(statement)
@@ -134,7 +112,7 @@ class _Watched(Invocation):
         return self._ask(Question(call, "", args))
 
     def _ask(self, question: Question) -> tuple[Value, ...]:
-        targets, scripted = question.call.targets, self.record.step.answers[len(self.answers) :]
+        targets, scripted = question.call.targets, self.step.answers[len(self.answers) :]
         answer = self.oracle(targets) if self.oracle else scripted[0] if scripted else None
         self.answers.append(answer)
         self.questions.append(question)
