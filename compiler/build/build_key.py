@@ -22,7 +22,7 @@ OVER_CAP: Final = "overCap"
 def build_key(module: Module, target: Target, options: Options, optimize: bool) -> str:
     inputs = [
         _compiler_hash(),
-        json_form.dump_module(module),
+        json_form.dump_module(replace(module, prints=())),
         target.id,
         resolve_options(target, options),
         optimize,

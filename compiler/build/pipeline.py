@@ -166,7 +166,7 @@ class _SharedWork:
         self.ir_hash = json_form.fingerprint(module)
         reachable = set(CallGraph(module).reachable())
         module = replace(
-            module, functions=tuple(f for f in module.functions if f.name in reachable), claims=()
+            module, functions=tuple(f for f in module.functions if f.name in reachable), claims=(), prints=()
         )
         self.interface: Interface = manifest.describe_interface(module)
         self.needs: tuple[Need, ...] = tuple(needs(module))

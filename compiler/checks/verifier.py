@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from proofforge.compiler.checks.bodies import BodyChecker
+from proofforge.compiler.checks.print_rules import check_print
 from proofforge.compiler.checks.typing_rules import (
     Malformed,
     check_type,
@@ -49,6 +50,9 @@ def verify(module: Module, after_passes: bool = False) -> list[Diagnostic]:
             bodies.check(function)
         except Malformed as error:
             found.append(_malformed(error, bodies.span))
+    for shown in () if found else module.prints:
+        with at(shown.span):
+            check_print(bodies, shown)
     for claim in module.claims:
         with at(claim.span):
             subject = None if isinstance(claim, claims.Theorem) else claim.function

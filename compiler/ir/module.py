@@ -10,6 +10,7 @@ from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.contract.interface import EventField
 from proofforge.compiler.ir.claims import Claim
 from proofforge.compiler.ir.nodes import Block, Node, Var
+from proofforge.compiler.ir.prints import Print
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ class Module(Node):
     demands_reuse: bool = False
     claims: tuple[Claim, ...] = ()
     declarations: tuple[Declaration, ...] = field(default=(), compare=False)
+    prints: tuple[Print, ...] = field(default=(), compare=False)
 
     @property
     def init(self) -> Function | None:

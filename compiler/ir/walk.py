@@ -26,6 +26,14 @@ def blocks(statement: n.Stmt) -> tuple[n.Block, ...]:
     return (statement.body,) if isinstance(statement, n.Loop) else ()
 
 
+def all_blocks(body: n.Block) -> Iterator[tuple[n.Stmt | None, int, n.Block]]:
+    """The body and every block in it, each with the statement that holds it and its place in that."""
+    yield None, 0, body
+    for statement in statements(body):
+        for arm, block in enumerate(blocks(statement)):
+            yield statement, arm, block
+
+
 def falls_through(block: n.Block) -> bool:
     """Whether control can reach the end of the block. Every loop is taken to end."""
     if not block:

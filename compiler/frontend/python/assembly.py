@@ -12,6 +12,7 @@ from proofforge.compiler.frontend.python.bodies import expressions
 from proofforge.compiler.frontend.python.bodies.aliasing import broken_holds
 from proofforge.compiler.frontend.python.bodies.constants import evaluate
 from proofforge.compiler.frontend.python.bodies.functions import lower_function, split_off_body
+from proofforge.compiler.frontend.python.bodies.printing import lift_prints
 from proofforge.compiler.frontend.python.declarations import annotations, contract
 from proofforge.compiler.frontend.python.declarations.events import event_of
 from proofforge.compiler.frontend.python.declarations.files import FileReader
@@ -76,6 +77,7 @@ def _module(program: Program, file: Scope) -> Module:
         demands_reuse=any(each.node.keywords for each in built.ancestry),
         claims=claims.lower_claims(program, functions.keys()),
         declarations=tuple(_declarations((*program.named_types.values(), *program.emitted.values()))),
+        prints=tuple(each for each in program.prints.values() if each.function in functions),
         span=file.source.span(built.node),
     )
 
@@ -123,6 +125,7 @@ def _lower_functions(program: Program) -> None:
         parts = split_off_body(function, guards, shared) if shared else (function,)
         program.functions |= {part.name: part for part in parts}
     program.functions |= lambdas
+    lift_prints(program)
     for refusal in broken_holds(program.journals):
         program.report.add(refusal)
 

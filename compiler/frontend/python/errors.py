@@ -36,6 +36,7 @@ class Code(StrEnum):
     LOOP = "PF0209"
     HASH_INPUT = "PF0210"
     MAP = "PF0211"
+    PRINT = "PF0220"
 
     ALIAS = "PF0421"
     READ_ONLY = "PF0422"

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from proofforge.compiler.contract import types as t
+from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.frontend.python.bodies.aliasing import Journal
 from proofforge.compiler.frontend.python.bodies.operands import Operand
 from proofforge.compiler.frontend.python.errors import Code, Report
 from proofforge.compiler.frontend.python.symbols import Broken, Class, Routine, Signature
 from proofforge.compiler.ir.module import Event, Function, FunctionKind, StateVariable
+from proofforge.compiler.ir.prints import Print
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Program:
     """For each entrypoint that is also called from within, the helper that holds its body."""
     functions: dict[str, Function] = field(default_factory=dict)
     journals: dict[str, Journal] = field(default_factory=dict)
+    prints: dict[Span, Print] = field(default_factory=dict)
     expanded: int = 0
     """How many values aggregate constants and comparisons have been spelled out to."""
     _taken: Counter[str] = field(default_factory=Counter)

@@ -212,7 +212,7 @@ _PYTHON_NAMES: dict[str, Symbol] = {
         name: Builtin(name)
         for name in (
             *("len", "min", "max", "range", "enumerate", "reversed", "super", "staticmethod", "property"),
-            *("abs", "divmod", "sum", "any", "all", "zip"),
+            *("abs", "divmod", "sum", "any", "all", "zip", "print"),
             *("list", "tuple", "object", "int", "str", "bytes", "float", "dict", "set"),
         )
     },
@@ -237,7 +237,6 @@ _INSTEAD = {
     "math": "add `import math`",
     "round": "`a // b` rounds down, `mul_div_up(a, 1, b)` up, and `(a + b // 2) // b` to the nearest",
     "bytearray": "join bytes with `+`, or keep a `List[u8, Literal[N]]`",
-    "print": "a contract has no console; emit an event",
     "pow": "write `a ** b`",
     "hash": "use `keccak256` or `sha256`",
 }

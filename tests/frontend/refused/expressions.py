@@ -95,7 +95,7 @@ class Expressions(Contract):
         Phase(1)
         x()  # error: PF0206
         me = self  # error: PF0206
-        print(x)  # error: PF0104
+        print(x + 1)  # error: PF0220
 
     def calls(self, x: u64) -> None:
         pair()  # error: PF0207

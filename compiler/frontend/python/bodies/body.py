@@ -24,6 +24,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 
 MAX_EXPANDED_VALUES = 50_000
+_NAMES_ASIDE = 10**9
 
 Draft: TypeAlias = list["n.Stmt | Draft | Callable[[], n.Stmt]"]
 """A block under construction. It may hold gaps to fill later, and statements that hold other drafts."""
@@ -184,6 +185,19 @@ class Body:
             yield
         finally:
             self.preheader = outer
+
+    @contextmanager
+    def aside(self, number: int) -> Iterator[Draft]:
+        """For code that is never compiled. What follows is lowered as if it were not there."""
+        clock, zeroed, expanded = self.clock, dict(self._zeroed), self.program.expanded
+        self.clock += (number + 1) * _NAMES_ASIDE
+        try:
+            with self.without_preheader(), self.into([]) as draft:
+                yield draft
+        finally:
+            self.clock, self._zeroed, self.program.expanded = clock, zeroed, expanded
+            for local in self.locals.values():
+                local.last_read = min(local.last_read, clock)
 
     def branch(self, condition: n.Atom, then: Draft, otherwise: Draft, node: Located) -> None:
         span = self.span(node)

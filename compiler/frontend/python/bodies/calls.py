@@ -52,6 +52,7 @@ _INSTEAD = {
         ("List", "list"), "write a list, as in `items: List[u64, Literal[8]] = []`, or `items.copy()`"
     ),
     "str": "numbers never become text; put the number in an event, or use `to_bytes`",
+    "print": "it is a statement, on a line of its own",
     "float": "there are no fractions; scale an integer",
     **dict.fromkeys(("dict", "set"), "use a `Map` in the contract's state"),
     "Map": "a map is state, and starts empty",

@@ -23,7 +23,7 @@ from proofforge.compiler.ir import nodes as n
 
 _UNSUPPORTED: dict[type[ast.expr], tuple[str, str]] = {
     ast.NamedExpr: ("`:=`", "assign on a line before"),
-    ast.JoinedStr: ("an f-string", "put the values in an event, or join bytes with `+`"),
+    ast.JoinedStr: ("an f-string", "only `print` takes one; put the values in an event, or join bytes"),
     ast.Dict: ("a dict", "use a `Map` in the contract's state, or a `Struct`"),
     ast.Set: ("a set", "use `Map[K, bool]` in the contract's state"),
     ast.Starred: ("`*` unpacking", "write each item out"),

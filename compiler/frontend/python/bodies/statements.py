@@ -12,6 +12,7 @@ from proofforge.compiler.frontend.python.bodies import (
     iteration,
     narrowing,
     patterns,
+    printing,
 )
 from proofforge.compiler.frontend.python.bodies.aliasing import Hold
 from proofforge.compiler.frontend.python.bodies.body import Body, Draft
@@ -94,6 +95,8 @@ def _statement(body: Body, node: ast.stmt) -> None:
             _jump(body, node)
         case _ if is_filler(node):
             pass
+        case ast.Expr(ast.Call() as call) if printing.is_print(body, call):
+            printing.lower_print(body, call)
         case ast.Expr(value):
             _discard(body, body.lower(value), value)
         case _:
