@@ -9,12 +9,13 @@ the chain's own spelling.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.diagnostics import Unavailable as Unavailable
 from proofforge.compiler.contract.values import Value
+from proofforge.harnesses.storage.contents import Stored
 
 MAIN: Final = "self"
 DEPLOYER: Final = "deployer"
@@ -102,6 +103,8 @@ class Outcome:
     """The part of `cost` that was spent in the contracts that this one called."""
     code_bytes: int | None = field(default=None, compare=False)
     """Of a deployment whose artifact is source: the size of the bytecode that it was compiled to."""
+    state: Mapping[str, Stored] | None = field(default=None, compare=False, repr=False)
+    """The storage of contracts after the step, by name. It is read where the step's prediction has one."""
 
     def agrees_with(self, other: "Outcome") -> bool:
         """Whether the traces are equal. Costs and counters only ride along."""
@@ -139,6 +142,13 @@ class Chain(ABC):
     def address_id(self, name: str) -> bytes:
         """The 32 bytes that a contract's `address_id` gives for this name, which is never empty."""
         raise Inapplicable(_NO_IDS)
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        """Decodes it by the `storageLayout` of `artifact`, which the contract now runs.
+
+        `predicted` only says which entries to look at, where the chain cannot list them.
+        """
+        raise Inapplicable("this executor does not read storage")
 
     def snapshot(self) -> object:
         raise Inapplicable("this executor takes no snapshots")
@@ -226,6 +236,13 @@ class _ReplayedChain(Chain):
 
     def address_id(self, name: str) -> bytes:
         return self._executor.address_id(name, [s for s, _ in self._history if isinstance(s, Deploy)])
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        steps, seen = zip(*self._history, strict=True)
+        last = self._executor.run(steps, [*seen[:-1], replace(seen[-1], state={name: predicted})])[-1]
+        if last.fault is not None:
+            raise ExecutorCrash(last.fault)
+        return last.state[name] if last.state else super().storage(name, artifact, predicted)
 
     def snapshot(self) -> object:
         return self._history

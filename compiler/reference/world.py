@@ -34,8 +34,10 @@ MODELS: Final = {
 }
 """`perform(invocation, call, args) -> results` gives a `CapabilityCall` its meaning."""
 
-_FUNDS: Final = ("paid less sent",)
 ABSENT: Final = object()
+FUNDS: Final = ".funds"
+"""What a contract was paid, less what it has sent. It is stored as a variable of this name would be."""
+_FUNDS: Final = (FUNDS,)
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class World:
 
         Only a transaction changes it in place, so that the watcher hears. Anything else replaces it.
         """
+        self.ever_written: dict[Hashable, None] = {}
+        """The keys of `storage`, with those that were deleted or rolled back, in order."""
 
     def deploy(self, name: str, module: Module, args: tuple[Value, ...], message: Message) -> Result:
         self.contracts[name] = Deployed(module, CallGraph(module))
@@ -150,6 +154,7 @@ class Transaction:
 
     def write(self, key: Hashable, value: Any) -> None:
         self.overwritten.setdefault(key, self.world.storage.get(key, ABSENT))
+        self.world.ever_written[key] = None
         self._put(key, value)
 
     def roll_back(self) -> None:

@@ -73,6 +73,9 @@ class App(Protocol):
     def query(self, request: Json, clock: Clock) -> Receipt:
         """`request` is written as a contract would write it, such as `{"wasm": {"smart": ...}}`."""
 
+    def records(self, contract: str) -> Mapping[bytes, bytes] | None:
+        """All that a contract has stored, or None if the application cannot list it."""
+
     def snapshot(self) -> object: ...
 
     def restore(self, snapshot: object) -> None: ...

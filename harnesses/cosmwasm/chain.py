@@ -13,6 +13,7 @@ from proofforge.harnesses.cosmwasm import addresses
 from proofforge.harnesses.cosmwasm.app import Actor, App, Place, Receipt, Rejection, binary
 from proofforge.harnesses.cosmwasm.codec import CosmWasmCodec
 from proofforge.harnesses.cosmwasm.foreign_codec import ForeignCodec
+from proofforge.harnesses.cosmwasm.storage import read_storage
 from proofforge.harnesses.protocol import (
     Call,
     Chain,
@@ -24,6 +25,8 @@ from proofforge.harnesses.protocol import (
     Outcome,
     Payment,
 )
+from proofforge.harnesses.storage.contents import Stored
+from proofforge.harnesses.storage.layout import layout_of
 from proofforge.harnesses.wire.errors import Undecodable
 
 _REFUSED_BY_THE_BANK = re.compile(
@@ -140,6 +143,10 @@ class CosmWasmChain(Chain):
         codec, receipt = self._codecs[step.to], self._send(step, message, query=query)
         method = codec.interface.method(step.method) or Method(step.method, ())
         return self._outcome(receipt, codec, method, self.address_of(step.caller))
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        contract, layout = self.address_of(name), layout_of(artifact)
+        return read_storage(self.app, contract, layout, predicted, self.address_of, self.name_of)
 
     def address_id(self, name: str) -> bytes:
         return (addresses.read(self.address_of(name)) or b"").rjust(32, b"\0")

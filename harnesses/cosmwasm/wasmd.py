@@ -85,6 +85,9 @@ class WasmdApp:
     def query(self, request: Json, clock: Clock) -> Receipt:
         return self._wasmd.request(self._history, {"query": request, **_when(clock)})
 
+    def records(self, contract: str) -> Mapping[bytes, bytes] | None:
+        return None
+
     def snapshot(self) -> object:
         return tuple(self._history)
 

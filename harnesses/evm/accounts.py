@@ -39,5 +39,9 @@ class AddressBook:
                 self.bind(name, self._derive(name))
         return self._addresses[name]
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._names.values())
+
     def name(self, address: bytes) -> str:
         return self._names.get(address, "0x" + address.hex())

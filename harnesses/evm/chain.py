@@ -1,15 +1,19 @@
 """Steps on any EVM: encode a step as a transaction, and read its receipt as an outcome."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.values import Value
 from proofforge.harnesses.evm import rules
 from proofforge.harnesses.evm.accounts import UNSET, AddressBook
 from proofforge.harnesses.evm.codec import ContractCodec, Log, failure_name, selector
+from proofforge.harnesses.evm.storage import read_storage
 from proofforge.harnesses.protocol import Call, Chain, Clock, Created, Deploy, Outcome, Payment
+from proofforge.harnesses.storage.contents import Stored
+from proofforge.harnesses.storage.layout import layout_of
 from proofforge.harnesses.wire.errors import Undecodable
 
 
@@ -47,6 +51,13 @@ class Machine(ABC):
 
     @abstractmethod
     def has_code(self, address: bytes) -> bool: ...
+
+    @abstractmethod
+    def load(self, address: bytes, slot: int) -> int: ...
+
+    def touched_slots(self, address: bytes) -> Collection[int] | None:
+        """At least those that were ever written. None if the machine cannot tell."""
+        return None
 
     @abstractmethod
     def snapshot(self) -> object: ...
@@ -151,6 +162,11 @@ class EvmChain(Chain):
             return Outcome(result(receipt.output), events, payments, cost=receipt.gas)
         except Undecodable as error:
             return Outcome(fault=str(error), cost=receipt.gas)
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        address = self.book.address(name)
+        load, touched = partial(self.machine.load, address), self.machine.touched_slots(address)
+        return read_storage(load, touched, layout_of(artifact), predicted, self.book)
 
     def address_id(self, name: str) -> bytes:
         return self.book.address(name).rjust(32, b"\0")

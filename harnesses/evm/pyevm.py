@@ -25,11 +25,22 @@ _COINBASE = Address(b"\xc0" * 20)
 _SHA256 = (2).to_bytes(20)
 
 
+class _NotingState(PragueState):
+    """A trie keeps only the hashes of its slots."""
+
+    written: set[tuple[bytes, int]]
+
+    def set_storage(self, address: Address, slot: int, value: int) -> None:
+        self.written.add((address, slot))
+        super().set_storage(address, slot, value)
+
+
 class PyEvmMachine(Machine):
     def __init__(self) -> None:
         self._database = AtomicDB()
         self._clock = Clock()
-        self.state = PragueState(self._database, _context(self._clock), BLANK_ROOT_HASH)
+        self._written: set[tuple[bytes, int]] = set()
+        self.state = self._state_at(BLANK_ROOT_HASH)
 
     def execute(self, transaction: Transaction) -> ComputationAPI:
         state, sender, to = self.state, Address(transaction.sender), Address(transaction.to)
@@ -80,13 +91,24 @@ class PyEvmMachine(Machine):
     def has_code(self, address: bytes) -> bool:
         return bool(self.state.get_code(Address(address)))
 
+    def load(self, address: bytes, slot: int) -> int:
+        return self.state.get_storage(Address(address), slot)
+
+    def touched_slots(self, address: bytes) -> list[int]:
+        return [slot for owner, slot in self._written if owner == address]
+
     def snapshot(self) -> object:
         self.state.persist()
         return self.state.state_root
 
     def restore(self, snapshot: object) -> None:
         assert isinstance(snapshot, bytes)
-        self.state = PragueState(self._database, _context(self._clock), Hash32(snapshot))
+        self.state = self._state_at(Hash32(snapshot))
+
+    def _state_at(self, root: Hash32) -> PragueState:
+        state = _NotingState(self._database, _context(self._clock), root)
+        state.written = self._written
+        return state
 
 
 def _context(clock: Clock) -> ExecutionContext:

@@ -52,6 +52,14 @@ class RevmMachine(Machine):
     def has_code(self, address: bytes) -> bool:
         return self._evm.basic(_hex(address)).code_hash not in (_NO_CODE, bytes(32))
 
+    def load(self, address: bytes, slot: int) -> int:
+        return int(self._evm.storage(_hex(address), slot) or 0)
+
+    def touched_slots(self, address: bytes) -> list[int] | None:
+        """Only the text of its journal lists them. The one transaction never ends, so that has them all."""
+        account = re.search(rf"{_hex(address)}: Account .*?storage: (.*?), status: ", self._evm.journal_str)
+        return account and [int(slot, 0) for slot in re.findall(r"(\w+): StorageSlot", account[1])]
+
     def snapshot(self) -> object:
         return self._history
 

@@ -11,6 +11,7 @@ from proofforge.harnesses.near.accounts import AccountNames
 from proofforge.harnesses.near.codec import NearCodec
 from proofforge.harnesses.near.outcomes import OutcomeReader
 from proofforge.harnesses.near.runtime import Account, Runtime, TransactionOutcome
+from proofforge.harnesses.near.storage import read_storage
 from proofforge.harnesses.protocol import (
     Call,
     Chain,
@@ -19,6 +20,8 @@ from proofforge.harnesses.protocol import (
     Inapplicable,
     Outcome,
 )
+from proofforge.harnesses.storage.contents import Stored
+from proofforge.harnesses.storage.layout import layout_of
 from proofforge.harnesses.wire.json_values import compact
 
 _PLENTY = 2**160
@@ -139,6 +142,10 @@ class NearChain(Chain):
             funded = self.runtime.transact(signer, lacking.receiver, funding)
             if not isinstance(funded.result, bytes):
                 return transaction
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        records = self.runtime.accounts[self.address_of(name)].storage
+        return read_storage(records, layout_of(artifact), self._names)
 
     def snapshot(self) -> object:
         return _Snapshot(_copied(self.runtime.accounts), dict(self._codecs), self._names.copy())

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.capabilities import BLOCK, HEIGHT
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Interface
@@ -27,6 +28,7 @@ from proofforge.harnesses.protocol import (
     Outcome,
     Step,
 )
+from proofforge.harnesses.storage.contents import Stored
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,10 @@ class _NodeChain(Chain):
 
     def address_id(self, name: str) -> bytes:
         return self._chain.address_id(name)
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        with self._executor.watching():
+            return self._chain.storage(name, artifact, predicted)
 
     def close(self) -> None:
         self._chain.close()

@@ -8,6 +8,7 @@ from solders.keypair import Keypair
 from solders.pubkey import Pubkey
 from solders.system_program import transfer
 
+from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.capabilities import ACCOUNTS, CPI
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Method
@@ -21,6 +22,9 @@ from proofforge.harnesses.solana.cluster import Cluster, Receipt
 from proofforge.harnesses.solana.mints import Mints
 from proofforge.harnesses.solana.outcomes import Decoder, Deployed
 from proofforge.harnesses.solana.program import Program
+from proofforge.harnesses.solana.storage import read_storage
+from proofforge.harnesses.storage.contents import Stored
+from proofforge.harnesses.storage.layout import layout_of
 
 
 class SolanaChain(Chain):
@@ -134,6 +138,10 @@ class SolanaChain(Chain):
     def _fund_actors(self) -> None:
         for actor in self.book.actors if self._sees_balances else ():
             self.cluster.fund(actor)
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        program = self.book.programs[name]
+        return read_storage(self.cluster.owned_by(program), program, layout_of(artifact), self.book)
 
     def address_id(self, name: str) -> bytes:
         return bytes(self.book.key(name))

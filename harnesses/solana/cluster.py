@@ -79,6 +79,10 @@ class Cluster(ABC):
     def account(self, key: Pubkey) -> Account:
         raise Inapplicable("this executor cannot see what a prebuilt program pays")
 
+    def owned_by(self, program: Pubkey) -> dict[Pubkey, bytes]:
+        """The data of each of its accounts."""
+        raise Inapplicable("this executor does not read storage")
+
     def snapshot(self) -> object:
         raise Inapplicable("this executor takes no snapshots")
 

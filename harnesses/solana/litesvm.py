@@ -135,6 +135,9 @@ class LiteSvmCluster(Cluster):
     def account(self, key: Pubkey) -> Account:
         return self.svm.get_account(key) or _NO_ACCOUNT
 
+    def owned_by(self, program: Pubkey) -> dict[Pubkey, bytes]:
+        return {key: each.data for key, each in self.svm.get_program_accounts(program) if each.lamports}
+
     def snapshot(self) -> object:
         return set(self._funded), {key: self.svm.get_account(key) or _NO_ACCOUNT for key in self._originals}
 

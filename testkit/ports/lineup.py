@@ -8,11 +8,13 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Interface
 from proofforge.compiler.contract.values import leaves
 from proofforge.harnesses.protocol import Call, Deploy, Emitted, Inapplicable, Outcome, Payment, Step
+from proofforge.harnesses.storage.contents import Stored
 from proofforge.testkit.messages.wording import to_python
 from proofforge.testkit.ports import waivers
 from proofforge.testkit.ports.port import Port
 from proofforge.testkit.ports.waivers import Held, Occasion, Runner, Side, Steps, Waiver
 from proofforge.testkit.running.execution import AddressIds, Execution
+from proofforge.testkit.running.state import without_ports
 from proofforge.testkit.scenario.script import Deployment, Script
 
 
@@ -67,6 +69,9 @@ class Lineup:
 
         ours, theirs = Side(steps, trace, on_port), Side(steps, self.compared(standard), on_standard)
         held = waivers.hold(steps, ours, theirs, self.waivers, self._is_for)
+        if any(use.differed for use in held.waivers):
+            unread = dict.fromkeys(self.interfaces, Stored(unread="a waived difference may have changed it"))
+            held = replace(held, trace=[replace(each, state=unread) for each in held.trace])
         return replace(held, without_ignored=self.expecting)
 
     def address_ids(
@@ -176,7 +181,10 @@ class Lineup:
             if isinstance(step, Deployment) and step.name in self.ports:
                 sent += self.ports[step.name].setup_calls(step, actors, list(self.interfaces))
             if position < len(expected):
-                predictions += [expected[position], *[Outcome()] * (len(sent) - len(predictions) - 1)]
+                predictions += [
+                    without_ports(expected[position], self.ports),
+                    *[Outcome()] * (len(sent) - len(predictions) - 1),
+                ]
         trace: list[Outcome] = []
         outcomes = execution.run([step for step, _ in sent], predictions)
         for (_, title), outcome in zip(sent, outcomes, strict=False):

@@ -8,7 +8,8 @@ from proofforge.compiler.contract.interface import Method
 from proofforge.compiler.targets.model import Target
 from proofforge.harnesses.protocol import Outcome
 from proofforge.testkit.messages.wording import Wording
-from proofforge.testkit.scenario.script import Expectation, Script
+from proofforge.testkit.running.state import STATE, state_difference, unmet_state
+from proofforge.testkit.scenario.script import Action, Expectation, Script
 
 Trace = Sequence[Outcome]
 
@@ -44,6 +45,8 @@ class Comparison:
                 if wanted is None or not outcome.agrees_with(wanted):
                     aspect, expected, actual = disagreement(self.wording, action.method, wanted, outcome)
                     return Mismatch(position, aspect, model_name, expected, actual)
+                if outcome.state is not None and (found := _in_state(action, position, wanted, outcome)):
+                    return Mismatch(position, STATE, found[0] or model_name, *found[1])
                 if action.key[0] != "step" and action.expectation.may_fail and outcome.failure is not None:
                     return None  # There is no contract for the steps to call.
         return None
@@ -91,6 +94,16 @@ class Comparison:
             yield "events", wanted, say.say_events(outcome.events, emitters=False)
         if expected.payments is not None and outcome.payments != expected.payments:
             yield "payments", say.say_payments(expected.payments), say.say_payments(outcome.payments)
+
+
+def _in_state(
+    action: Action, position: int, wanted: Outcome, outcome: Outcome
+) -> tuple[str | None, tuple[str, str]] | None:
+    """`SCENARIO` or None for the model, and what differs from that."""
+    expected = action.expectation.state if position == action.positions[-1] else None
+    if expected and (unmet := unmet_state(action.contract, expected, outcome)):
+        return SCENARIO, unmet
+    return (None, found) if (found := state_difference(wanted, outcome)) else None
 
 
 def outcome_at(trace: Trace, position: int) -> Outcome | None:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Final, TypeAlias, TypeVar
 
+from proofforge.compiler.build.artifact import Artifact
 from proofforge.harnesses.protocol import Chain, Deploy, Executor, ExecutorCrash, Outcome, Step, ends_run
 from proofforge.harnesses.registry import ExecutorEntry, open_executor
+from proofforge.harnesses.storage import reading
+from proofforge.harnesses.storage.contents import Stored
 from proofforge.testkit.running.worker import WorkerHung, WorkerLost, shared_worker
 
 T = TypeVar("T")
@@ -128,6 +131,16 @@ class RemoteChain:
             raise ExecutorCrash(str(error)) from None
         return found
 
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        try:
+            [found] = shared_worker().stream(
+                _storage, self._number, name, artifact, predicted, time_limit=self._time_limit
+            )
+        except WorkerLost as error:
+            self._lost = True
+            raise ExecutorCrash(str(error)) from None
+        return found
+
     def close(self) -> None:
         if not self._lost:
             list(shared_worker().stream(_close, self._number, time_limit=self._time_limit))
@@ -164,10 +177,11 @@ def _run(entry: ExecutorEntry, steps: Sequence[Step], predictions: Sequence[Outc
         yield from executor.run(steps, predictions)
         return
     # Each outcome goes out at once, so that the parent knows which step a crash belongs to.
-    chain = executor.start_for(steps)
+    chain, outcomes = executor.start_for(steps), []
     try:
         for step in steps:
-            yield (outcome := chain.step(step))
+            outcomes.append(outcome := chain.step(step))
+            yield reading.with_storage(chain, steps, outcomes, predictions)
             if ends_run(step, outcome):
                 return
     finally:
@@ -191,6 +205,10 @@ def _step(number: int, step: Step) -> list[Outcome]:
 
 def _address_id(number: int, name: str) -> list[bytes]:
     return [_chain(number).address_id(name)]
+
+
+def _storage(number: int, name: str, artifact: Artifact, predicted: Stored) -> list[Stored]:
+    return [_chain(number).storage(name, artifact, predicted)]
 
 
 def _close(number: int) -> tuple[()]:

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from proofforge.compiler.capabilities import IDENTITY
 from proofforge.compiler.checks.needs import needs
@@ -12,7 +13,9 @@ from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.nodes import Stmt
 from proofforge.compiler.reference.world import Exhausted, Message, Result, World
 from proofforge.harnesses.protocol import Call, Emitted, Outcome, Payment
+from proofforge.harnesses.storage.contents import Cell
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT, AddressIds
+from proofforge.testkit.running.state import reference_state
 from proofforge.testkit.scenario.script import Deployment
 
 
@@ -47,14 +50,26 @@ class ReferenceChain:
         self._running = ""
         self._steps = 0
 
-    def run(self, steps: Iterable[Deployment | Call], modules: Mapping[str, Module]) -> list[Outcome]:
-        """As on an executor, the trace ends at a fault or a failed deployment."""
-        trace = []
+    def run(
+        self,
+        steps: Iterable[Deployment | Call],
+        modules: Mapping[str, Module],
+        asked: Mapping[int, Mapping[str, Iterable[Cell]]] = {},
+    ) -> list[Outcome]:
+        """As on an executor, the trace ends at a fault or a failed deployment.
+
+        The last outcome has the contracts' state, and so has each at whose position some cells are `asked`.
+        """
+        trace: list[Outcome] = []
         for step in steps:
             outcome = self.call(step) if isinstance(step, Call) else self.deploy(step, modules[step.name])
+            if len(trace) in asked:
+                outcome = replace(outcome, state=reference_state(self.world, asked[len(trace)]))
             trace.append(outcome)
             if outcome.fault is not None or (outcome.failure is not None and isinstance(step, Deployment)):
                 break
+        if trace and trace[-1].state is None:
+            trace[-1] = replace(trace[-1], state=reference_state(self.world))
         return trace
 
     def deploy(self, step: Deployment, module: Module) -> Outcome:

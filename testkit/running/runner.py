@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -39,6 +39,7 @@ from proofforge.testkit.running.results import (
     column_of,
 )
 from proofforge.testkit.running.selection import Lane, Settings, chain_of
+from proofforge.testkit.running.state import STATE, storage_unchecked, why_unread
 from proofforge.testkit.running.subject import ContractsRefused, Subject, load_contracts
 from proofforge.testkit.running.variants import Recipe, has_counters, other_builds
 from proofforge.testkit.scenario import name_of
@@ -170,7 +171,7 @@ class ScenarioRunner:
 
     def side_by_side(self, run: Run) -> Run:
         """The run, with every trace so far set beside its first difference."""
-        if run.difference is None:
+        if run.difference is None or run.difference.aspect == STATE:
             return run
         position = run.difference.position
         method = self.subject.script.action_at(position).method
@@ -302,6 +303,7 @@ class _Attempt:
             comparison.first_mismatch(trace, held.standard, name or SCENARIO)
         ):
             return self._verdict(mismatch)
+        self._note_unread_storage(trace, lineup.ports)
         if self._settings.budgets and (mismatch := self._check_budgets(lane, trace)):
             return self._verdict(mismatch)
         if lineup.ports:  # The other builds prove our allocators, which is no matter for a run with ports.
@@ -340,6 +342,15 @@ class _Attempt:
         actions = [a for a in self._runner.subject.script.actions if lane.target.id in a.expectation.budget]
         self._leave_unchecked("budget", actions, reason, required=self._settings.optimize)
         return None
+
+    def _note_unread_storage(self, trace: Trace, ports: Collection[str]) -> None:
+        self._known["unchecked"] += storage_unchecked(trace, self._subject.contracts, ports)
+        unread: dict[str, list[Action]] = {}
+        for action in (each for each in self._subject.script.actions if each.expectation.state):
+            if reason := why_unread(action.contract, trace[action.positions[-1]], ports):
+                unread.setdefault(reason, []).append(action)
+        for reason, actions in unread.items():
+            self._leave_unchecked(STATE, actions, reason, required=not ports)
 
     def _note_ports_left_out(self) -> None:
         scenario = self._runner.scenario

@@ -98,7 +98,8 @@ class Subject:
         self._time_limit = time_limit
         self._ids = ids
         self._chain = ReferenceChain(time_limit, ids, claims=True)
-        self.script = bind(scenario, interfaces, self._chain.address_id)
+        variables = {name: {v.name: v.type for v in each.module.state} for name, each in contracts.items()}
+        self.script = bind(scenario, interfaces, self._chain.address_id, variables)
         self.wording = Wording(interfaces)
         self.comparison = Comparison(self.script, self.wording)
 
@@ -121,7 +122,7 @@ class Subject:
         """Empty if a contract has only ports."""
         if self.ports.baseline:
             return []
-        return self._chain.run(self.script.steps, self._modules)
+        return self._chain.run(self.script.steps, self._modules, self.script.cells_asked())
 
     @property
     def broken_claim(self) -> BrokenClaim | None:

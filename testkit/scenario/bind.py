@@ -29,6 +29,7 @@ from proofforge.testkit.scenario.load import (
 from proofforge.testkit.scenario.positions import KeyPath
 from proofforge.testkit.scenario.script import Action, Deployment, Expectation, Script
 from proofforge.testkit.scenario.spellings import Spellings
+from proofforge.testkit.scenario.state import read_state
 
 
 def contract_tables(
@@ -99,13 +100,23 @@ def _option_key(scenario: Scenario, option: str) -> KeyPath:
 
 
 def bind(
-    scenario: Scenario, interfaces: Mapping[str, Interface], address_id: Callable[[str], bytes]
+    scenario: Scenario,
+    interfaces: Mapping[str, Interface],
+    address_id: Callable[[str], bytes],
+    variables: Mapping[str, Mapping[str, t.Type]],
 ) -> Script:
-    """`interfaces` holds each contract's, by its address. Raises `ScenarioError`."""
-    script = _Binder(scenario, interfaces, spellings := Spellings(), address_id).script(scenario.table)
+    """`interfaces` holds each contract's by its address, and `variables` the state of those with a source.
+
+    Raises `ScenarioError`.
+    """
+    script = _Binder(scenario, interfaces, spellings := Spellings(), address_id, variables).script(
+        scenario.table
+    )
     if spellings.any_spelled_out:
         # Now that all actors are known, an actor's name wins even where its address is written first.
-        return _Binder(scenario, interfaces, Spellings(spellings.actors), address_id).script(scenario.table)
+        return _Binder(scenario, interfaces, Spellings(spellings.actors), address_id, variables).script(
+            scenario.table
+        )
     return script
 
 
@@ -116,8 +127,10 @@ class _Binder(Checker):
         interfaces: Mapping[str, Interface],
         spellings: Spellings,
         address_id: Callable[[str], bytes],
+        variables: Mapping[str, Mapping[str, t.Type]],
     ) -> None:
         super().__init__(scenario.origin)
+        self._variables = dict(variables)
         self._interfaces = interfaces
         self._spellings = spellings
         self._address_id = address_id
@@ -155,7 +168,11 @@ class _Binder(Checker):
     def _deploy(self, key: KeyPath, title: str, name: str, written: schema.DeployTable) -> None:
         method = constructor(self._interfaces[name])
         args = self._begin(key, method, written)
-        self._actions.append(Action(key, title, name, method, self._expectation(key, written), self._next(1)))
+        if written.state and written.fails is not None:
+            self.complain(CONTRADICTION, (*key, "state"), "a deployment that fails leaves no state")
+        self._actions.append(
+            Action(key, title, name, method, self._expectation(key, name, written), self._next(1))
+        )
         with self.reading((*key, "value"), "`value`"):
             from_json(t.U128, written.value)
         caller = self._spellings.name(written.caller)
@@ -172,7 +189,7 @@ class _Binder(Checker):
         if written.advance and self._clock.time + written.advance * written.repeat > schema.MAX_TIME:
             self.complain(OVER_LIMIT, (*key, "advance"), f"the time passes the limit of {schema.MAX_TIME:,}")
         expectation = replace(
-            self._expectation(key, written),
+            self._expectation(key, to, written),
             returns=self._returns(key, method, written),
             allocator=written.allocator.model_dump(exclude_none=True) if written.allocator else {},
         )
@@ -249,11 +266,13 @@ class _Binder(Checker):
             self.complain(CONTRADICTION, (*key, "returns"), f"`{method.name}` returns nothing")
         else:
             with self.reading((*key, "returns"), f"the result of `{method.name}`"):
-                returns = self._bytes.within(method.result, written.returns)
-                return self._spellings.value(method.result, from_json(method.result, returns))
+                return self._value(method.result, written.returns)
         return None
 
-    def _expectation(self, key: KeyPath, written: schema.ActionTable) -> Expectation:
+    def _value(self, type_: t.Type, written: Any) -> Value:
+        return self._spellings.value(type_, from_json(type_, self._bytes.within(type_, written)))
+
+    def _expectation(self, key: KeyPath, contract: str, written: schema.ActionTable) -> Expectation:
         for name, listed in (("events", written.events), ("payments", written.payments)):
             if listed and written.fails is not None:
                 self.complain(CONTRADICTION, (*key, name), f"a step that fails leaves no {name}")
@@ -267,6 +286,9 @@ class _Binder(Checker):
             events=None if written.events is None else events,
             payments=None if written.payments is None else payments,
             budget=self.by_target((*key, "budget"), written.budget),
+            state=read_state(
+                self, (*key, "state"), written.state, self._variables.get(contract), self._value
+            ),
         )
 
     def _event(self, key: KeyPath, written: Mapping[str, Mapping[str, Any]]) -> tuple[Emitted, ...]:

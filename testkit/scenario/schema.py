@@ -111,6 +111,10 @@ class ActionTable(Table):
         default=None, description="Every event in order, each as { Name = { field = value } }."
     )
     payments: list[PaymentTable] | None = Field(default=None, description="Every payment, in order.")
+    state: dict[str, Any] = Field(
+        default_factory=dict,
+        description="What the chain's storage must then hold. For a map, a table of some of its keys.",
+    )
     budget: dict[str, Integer] = Field(
         default_factory=dict, description="A ceiling on the cost for each target named, in its own unit."
     )

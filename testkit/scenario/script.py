@@ -7,6 +7,7 @@ from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.interface import Method
 from proofforge.compiler.contract.values import Value
 from proofforge.harnesses.protocol import Call, Clock, Deploy, Emitted, Payment, Step
+from proofforge.harnesses.storage.contents import Cell, Stored
 from proofforge.testkit.scenario.positions import KeyPath
 
 
@@ -39,6 +40,7 @@ class Expectation:
     allocator: Mapping[str, int] = field(default_factory=dict)
     may_fail: bool = False
     """Any failure is as good as success."""
+    state: Stored | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,14 @@ class Script:
 
     def action_at(self, position: int) -> Action:
         return next(action for action in self.actions if position in action.positions)
+
+    def cells_asked(self) -> dict[int, dict[str, list[Cell]]]:
+        """What the steps' `state` names, by position and by contract."""
+        return {
+            action.positions[-1]: {action.contract: list(action.expectation.state.cells)}
+            for action in self.actions
+            if action.expectation.state
+        }
 
     def steps_with(self, artifacts: Mapping[str, Artifact]) -> list[Step]:
         return [

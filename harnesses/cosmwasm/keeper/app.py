@@ -61,6 +61,9 @@ class StandInApp:
         context = Context(self.machine, self._state, clock, QUERY_GAS, signed=False)
         return self._finish(context, "query", lambda context: Done(data=context.query(request)))
 
+    def records(self, contract: str) -> Mapping[bytes, bytes] | None:
+        return self._state.storage[contract]
+
     def snapshot(self) -> object:
         return self._state.copy()
 

@@ -13,6 +13,7 @@ from proofforge.harnesses.move.aptos.compiler import MoveCompiler
 from proofforge.harnesses.move.aptos.ffi import library_path
 from proofforge.harnesses.move.aptos.node_json import as_a_node_writes
 from proofforge.harnesses.move.aptos.port import AptosPort
+from proofforge.harnesses.move.aptos.storage import read_storage
 from proofforge.harnesses.move.aptos.vm import (
     CREATE_OBJECT,
     FRAMEWORK_ADDRESS,
@@ -24,6 +25,7 @@ from proofforge.harnesses.move.aptos.vm import (
 from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sources_of, tool_folder
 from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
 from proofforge.harnesses.protocol import MAIN, Call, Chain, Clock, Deploy, Outcome, Unavailable
+from proofforge.harnesses.storage.contents import Stored
 from proofforge.harnesses.wire.errors import Undecodable
 
 _CREATE_APT = FunctionId(FRAMEWORK_ADDRESS, "aptos_coin", "create")
@@ -155,6 +157,9 @@ class AptosChain(Chain):
             receipt.undo(self._storage)
             return Outcome(fault=broken, cost=receipt.gas)
         return outcome
+
+    def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
+        return read_storage(self._storage, self._accounts.address(name), artifact, self._accounts)
 
     def address_id(self, name: str) -> bytes:
         return self._accounts.address(name)

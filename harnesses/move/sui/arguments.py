@@ -35,6 +35,11 @@ def unpackers(types: Iterable[t.Type]) -> Iterable[str]:
     return (f"fun {name}{rest}" for name, rest in functions.items())
 
 
+def move_type(type_: t.Type) -> str:
+    """Of a type that travels natively."""
+    return _unpacked(type_)[0]
+
+
 def _is_packed(type_: t.Type) -> bool:
     return isinstance(type_, t.BoundedListType | t.OptionalType) and travels_natively(type_)
 

@@ -17,6 +17,7 @@ from proofforge.harnesses.move.sui.ports.player import PortPlayer
 from proofforge.harnesses.move.sui.publishing import check_package
 from proofforge.harnesses.move.sui.script import mutates, object_id, replay_module
 from proofforge.harnesses.move.sui.settlement import Settlement
+from proofforge.harnesses.move.sui.storage import run_reading_storage
 from proofforge.harnesses.move.sui.toolchain import Stop, Toolchain
 from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
 from proofforge.harnesses.protocol import (
@@ -49,6 +50,9 @@ class SuiExecutor(MoveExecutor):
         return object_id(name)
 
     def run(self, steps: Sequence[Step], predictions: Sequence[Outcome] = ()) -> list[Outcome]:
+        return run_reading_storage(self._run_apart, steps, predictions)
+
+    def _run_apart(self, steps: Sequence[Step], predictions: Sequence[Outcome]) -> list[Outcome]:
         """Contracts cannot call each other here, so each deployment runs apart from the others."""
         accounts = Accounts(object_id, (step.name for step in steps if isinstance(step, Deploy)))
         latest: dict[str, int] = {}

@@ -85,6 +85,9 @@ class NodeMachine(Machine, ABC):
     def has_code(self, address: bytes) -> bool:
         return bool(unhex(self.rpc("eth_getCode", f"0x{address.hex()}", "latest")))
 
+    def load(self, address: bytes, slot: int) -> int:
+        return int(self.rpc("eth_getStorageAt", f"0x{address.hex()}", hex(slot), "latest"), 16)
+
     def snapshot(self) -> object:
         raise Inapplicable("a node's ledger is shared, so it takes no snapshots")
 

@@ -120,6 +120,8 @@ module sui::table {
         field::remove(&mut table.id, key)
     }
 
+    public fun length<K: copy + drop + store, V: store>(table: &Table<K, V>): u64 { table.size }
+
     public fun contains<K: copy + drop + store, V: store>(table: &Table<K, V>, key: K): bool {
         field::exists_(&table.id, key)
     }
