@@ -110,6 +110,10 @@ class World:
         function = self.contracts[name].entrypoint(method)
         return self._transact(name, function, args, message) if function else Result(failure=f.BAD_INPUT)
 
+    def run(self, invocation: Invocation, function: Function, args: Values) -> Values:
+        """One function's body. The fuzzer's engine replaces this, and nothing else."""
+        return Frame(invocation, function, args).run()
+
     def snapshot(self) -> object:
         return dict(self.contracts), dict(self.storage)
 
@@ -194,7 +198,7 @@ class Invocation:
         return self.world.watcher.around(self, function, args, body) if self.world.watcher else body()
 
     def _run_and_pay(self, function: Function, args: Values) -> Values:
-        results = Frame(self, function, args).run()
+        results = self.world.run(self, function, args)
         self.is_paying = True
         for to, amount, span in self.queued_payments:
             if to in self.world.contracts:
@@ -209,7 +213,7 @@ class Invocation:
         self.recursion_depth += recursive
         require(self.recursion_depth <= MAX_RECURSION_DEPTH, f.CALL_DEPTH)
         function = self.graph.functions[name]
-        results = self._watched(function, args, Frame(self, function, args).run)
+        results = self._watched(function, args, lambda: self.world.run(self, function, args))
         self.recursion_depth -= recursive
         return results
 

@@ -259,6 +259,24 @@ class FuzzRun(Cell):
     finding: FindingResult | None = None
 
 
+class SearchResult(Record):
+    """What the guided search did on its own engine, before any chain was asked."""
+
+    calls: int
+    outcomes: int
+    """Two for each comparison in the contracts' code."""
+    outcomes_reached: int
+    questions: int
+    """To the solver."""
+    answers: int
+    resumed: int = 0
+    """The sequences that it took up from the corpus."""
+    corpus: str | None = None
+    untested: list[str] = []
+    """The claims that no call put to the test."""
+    warnings: list[str] = []
+
+
 class FuzzResult(Record):
     """The fuzzing of one contract or scenario."""
 
@@ -284,6 +302,8 @@ class FuzzResult(Record):
     """Only the reference shows it."""
     dropped: int = 0
     """The calls that ran too long."""
+    search: SearchResult | None = None
+    """None for random contracts, and where a contract has only ports."""
     seconds: float = 0.0
     runs: list[FuzzRun] = []
 

@@ -120,7 +120,7 @@ class Moment:
             case c.LengthOf(base):
                 return len(self.value(base))
             case c.Arithmetic(op, left, right):
-                return _arithmetic(op, self.value(left), self.value(right))
+                return arithmetic(op, self.value(left), self.value(right))
             case c.Relation(op, left, right):
                 return _OPERATORS[op](self.value(left), self.value(right))
             case c.Negation(operand):
@@ -147,7 +147,7 @@ class Moment:
                 assert_never(term)
 
 
-def _arithmetic(op: n.BinaryOp, a: int, b: int) -> int:
+def arithmetic(op: n.BinaryOp, a: int, b: int) -> int:
     if op in (n.BinaryOp.DIV, n.BinaryOp.MOD) and b == 0:
         raise Undefined("it divides by zero")
     if op in (n.BinaryOp.POW, n.BinaryOp.SHL, n.BinaryOp.SHR) and b < 0:
