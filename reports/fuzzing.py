@@ -57,6 +57,7 @@ def _refusals(run: FuzzRun) -> Iterator[str]:
 
 
 def _gaps(run: FuzzRun) -> Iterator[str]:
+    yield from map(str, run.unchecked)
     if run.omitted:
         yield f"not checked, since a port omits them: {', '.join(run.omitted)}"
     if run.withheld:

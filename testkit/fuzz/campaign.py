@@ -16,7 +16,8 @@ from proofforge.testkit.messages.wording import Wording
 from proofforge.testkit.ports.waivers import WaiverUse
 from proofforge.testkit.running.claims import has_conditions
 from proofforge.testkit.running.reference import ReferenceChain
-from proofforge.testkit.running.results import CLAIM, MOST_STATEMENTS, FindingResult
+from proofforge.testkit.running.results import CLAIM, MOST_STATEMENTS, FindingResult, Unchecked
+from proofforge.testkit.running.state import reference_state
 from proofforge.testkit.scenario.script import Deployment
 
 
@@ -85,6 +86,8 @@ class Campaign:
     """The calls that each judge's ports could not be sent, by method."""
     waivers: defaultdict[str, list[Sequence[WaiverUse]]] = field(default_factory=lambda: defaultdict(list))
     """By judge, what its waivers did in each case."""
+    unchecked: defaultdict[str, dict[str, Unchecked]] = field(default_factory=lambda: defaultdict(dict))
+    """By judge and subject, the storage that some case could not compare."""
 
     def at_rest(self, judge: Judge) -> bool:
         return any(str(finding.judge) == str(judge) for finding in self.findings)
@@ -102,6 +105,7 @@ class Campaign:
                 continue
             self.judged[str(judge)] += 1
             self.evidence[str(judge)].add(case, {at for use in verdict.waivers for at in use.differed})
+            self.unchecked[str(judge)] |= {each.subject: each for each in verdict.unchecked}
             if verdict.waivers:
                 self.waivers[str(judge)].append(verdict.waivers)
             if difference := verdict.difference:
@@ -143,7 +147,9 @@ class Campaign:
                 if chain.timed_out:
                     raise ReferenceTimedOut(f"at a deployment, {outcome.fault}")
                 if outcome.failure is not None or outcome.fault is not None:
-                    return case.answered(case.steps, [*trace, outcome])
+                    return case.answered(
+                        case.steps, [*trace, replace(outcome, state=reference_state(chain.world))]
+                    )
             else:
                 chain.world.max_statements = MOST_STATEMENTS
                 outcome = chain.call(step)
@@ -157,6 +163,7 @@ class Campaign:
                 self.touched_state += outcome.failure is None and touched[0]
             steps.append(step)
             trace.append(outcome)
+        trace[-1] = replace(trace[-1], state=reference_state(chain.world))
         return case.answered(tuple(steps), trace)
 
     def _count_on_baseline(self, case: Case) -> None:

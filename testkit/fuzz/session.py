@@ -227,5 +227,6 @@ class _Session:
             withheld=campaign.withheld[name].total(),
             never_sent=sorted(campaign.withheld[name].keys() - campaign.sent[name]),
             waivers=waiver_results(campaign.waivers[name]),
+            unchecked=list(campaign.unchecked[name].values()),
             finding=finding,
         )

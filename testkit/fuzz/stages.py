@@ -14,6 +14,7 @@ from proofforge.compiler.passes.manager import Pass
 from proofforge.harnesses.protocol import Call, Emitted, Outcome
 from proofforge.testkit.messages.wording import constructor
 from proofforge.testkit.running.reference import ReferenceChain
+from proofforge.testkit.running.state import state_difference
 from proofforge.testkit.scenario.script import Deployment
 
 Step = Deployment | Call
@@ -29,14 +30,19 @@ def faulty_stage(
     ]
     stages: list[tuple[str, Callable[[Module], Module]]] = [("the lowering stage", lower)]
     stages += [(f"the pass `{each.name}`", each.run) for each in passes]
+    earlier = Outcome()
     for stage, run in stages:
         try:
             modules = {name: run(module) for name, module in modules.items()}
             broken = any(verify(module, after_passes=True) for module in modules.values())
         except Exception:
             broken = True
-        if broken or ReferenceChain().run([s for s, _ in wanted], modules) != [each for _, each in wanted]:
+        if broken:
             return stage
+        outcomes = ReferenceChain().run([step for step, _ in wanted], modules)
+        if outcomes != [each for _, each in wanted] or (outcomes and state_difference(earlier, outcomes[-1])):
+            return stage
+        earlier = outcomes[-1] if outcomes else earlier
     return None
 
 

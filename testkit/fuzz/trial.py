@@ -26,8 +26,9 @@ from proofforge.testkit.running.claims import broken_claim
 from proofforge.testkit.running.compare import disagreement
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT, Execution
 from proofforge.testkit.running.reference import ReferenceChain, takes_address_ids
-from proofforge.testkit.running.results import CLAIM
+from proofforge.testkit.running.results import CLAIM, Unchecked
 from proofforge.testkit.running.selection import Lane
+from proofforge.testkit.running.state import STATE, state_difference, storage_unchecked
 from proofforge.testkit.scenario.load import Scenario
 from proofforge.testkit.scenario.script import Deployment
 
@@ -108,6 +109,7 @@ class Difference:
 class Verdict:
     difference: Difference | None
     waivers: Sequence[WaiverUse] = ()
+    unchecked: Sequence[Unchecked] = ()
 
 
 class CannotBuild(Exception):
@@ -185,7 +187,8 @@ class OnChain:
             raise CannotBuild(f"what it cannot express ({error})") from None
         except ExecutorCrash as crash:
             return Verdict(Difference(len(case.steps) - 1, CRASH, "an outcome for every step", str(crash)))
-        return Verdict(first_difference(case, held.standard or (), held.trace), held.waivers)
+        unchecked = storage_unchecked(held.trace, case.modules, self.lineup.ports)
+        return Verdict(first_difference(case, held.standard or (), held.trace), held.waivers, unchecked)
 
     def culprit(self, case: Case) -> str:
         """The first stage after which the reference itself goes wrong, or else the target's own code."""
@@ -249,4 +252,6 @@ def first_difference(case: Case, expected: Sequence[Outcome], actual: Sequence[O
         if not got.agrees_with(wanted):
             method = case.method(case.steps[position]) or Method("?", ())
             return Difference(position, *disagreement(Wording(case.interfaces), method, wanted, got))
+        if found := state_difference(wanted, got):
+            return Difference(position, STATE, *found)
     return None

@@ -256,6 +256,8 @@ class FuzzRun(Cell):
     """The calls that its ports could not be sent, such as those outside an `assume`."""
     never_sent: list[str] = []
     """The methods all of whose calls were withheld."""
+    unchecked: list[Unchecked] = []
+    """The storage that could not be compared."""
     finding: FindingResult | None = None
 
 

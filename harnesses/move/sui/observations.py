@@ -22,7 +22,7 @@ def predict(abi: MoveAbi, method: Method | None, outcome: Outcome) -> bytes | No
             fields = zip(declared[kinds[emitted.name]].fields, emitted.values, strict=True)
             contents = b"".join(abi.encode(field.type, value) for field, value in fields) or b"\0"
             events.append(contents + bytes([kinds[emitted.name]]))
-    except (KeyError, ValueError, TypeError, AttributeError, OverflowError):
+    except (AssertionError, KeyError, ValueError, TypeError, AttributeError, OverflowError):
         # A prediction may be wrong in any way, its types included.
         return UNFORESEEN
     if method and method.result and not method.view:

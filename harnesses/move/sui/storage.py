@@ -104,7 +104,7 @@ def _predicted(question: _Question, predicted: Stored, values: BinaryValues) -> 
     if variable.keys and not cell[1:]:
         return bcs.integer(sum(each[0] == variable.name for each in predicted.cells))
     # A prediction may be wrong in any way, its types included.
-    with suppress(KeyError, ValueError, TypeError, AttributeError, OverflowError):
+    with suppress(AssertionError, KeyError, ValueError, TypeError, AttributeError, OverflowError):
         for type_, key in zip(variable.keys, cell[1:], strict=True):
             values.encode(type_, key)  # An address is known by name once it has been asked for.
         return values.encode(variable.value, predicted.cells[cell])
