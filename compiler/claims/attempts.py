@@ -24,6 +24,7 @@ from proofforge.compiler.claims.symbolic.transactions import (
     Transaction,
 )
 from proofforge.compiler.claims.witnesses import confirmed
+from proofforge.compiler.ir.claims import ConditionKind
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Attempts:
     def __init__(self, subject: Subject, effort: float) -> None:
         self.subject, self.effort = subject, effort
         self.attempt = functools.cache(self._attempt)
+        self.quick_proof = functools.cache(self._quick_proof)
         self._step = functools.cache(self._encode)
         self._closed_world = functools.cache(lambda step: step.totals.closed_world())
         self._details = functools.cache(lambda step: [detail() for detail in tuple(step.symbols.details)])
@@ -69,8 +71,12 @@ class Attempts:
                     return True
         return False
 
-    def quick_proof(self, obligation: Obligation, invariants: frozenset[int]) -> Proof | None:
-        step = self._step(obligation if self.subject.callbacks(obligation) else obligation.entrypoint, COARSE)
+    def _quick_proof(self, obligation: Obligation, invariants: frozenset[int]) -> Proof | None:
+        """With a small part of the budget, and at a cost that does not grow with the other claims."""
+        if self.subject.callbacks(obligation):
+            step = self._step(obligation, COARSE)
+        else:
+            step = self._encode(obligation.entrypoint, COARSE, invariants | {obligation.claim})
         if isinstance(step, Doubt) or obligation.claim in step.call.unsupported:
             return None
         given, kept = step.given(sorted(invariants)), step.keeps(obligation.claim)
@@ -78,12 +84,14 @@ class Attempts:
             _proof(given, kept) if solve([*given, logic.negated(kept)], self.effort / 10).impossible else None
         )
 
-    def _encode(self, of: str | Obligation, budget: Budget) -> InductionStep | Doubt:
+    def _encode(
+        self, of: str | Obligation, budget: Budget, claims: frozenset[int] | None = None
+    ) -> InductionStep | Doubt:
         """An entrypoint's body, or for one obligation the body and the callbacks of its payees."""
         try:
             if isinstance(of, Obligation):
                 return PayingStep(self.subject, of, budget)
-            return InductionStep(self.subject, self.subject.functions[of], budget)
+            return InductionStep(self.subject, self.subject.functions[of], budget, claims)
         except Unsupported as error:
             return Doubt(f"no formula was made, since {error}")
 
@@ -101,6 +109,10 @@ class Attempts:
                 outcome = Doubt(f"no formula was made, since {reason}")
             elif not isinstance(outcome := self._solve(step, obligation.claim, invariants), Doubt):
                 break
+        footprint = self.subject.footprints[obligation.entrypoint]
+        is_liveness = self.subject.conditions[obligation.claim].role is ConditionKind.SUCCEEDS
+        if isinstance(outcome, Doubt) and is_liveness and (footprint.asks or footprint.pays):
+            return replace(outcome, suspect=True)  # In random runs, no peer fails and no payee refuses.
         if isinstance(outcome, monitor.Run) or not self.subject.callbacks(obligation):
             return outcome
         # No random run has a payee that calls back, so none may count for the claim.

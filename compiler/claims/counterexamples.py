@@ -18,16 +18,15 @@ from proofforge.compiler.ir import nodes as n
 def describe(subject: Subject, claim: int, run: Run, steps: tuple[Step, ...]) -> Counterexample:
     """`steps` lead from deployment to the run and end with it, or are empty."""
     condition = subject.conditions[claim]
-    before, after = _entries(subject, run.before), _entries(subject, run.states[claim])
+    before = _entries(subject, run.before)
+    after = before if run.broken[claim].failure else _entries(subject, run.states[claim])
     changes = {
         name: after.get(name, "zero") for name in (*before, *after) if before.get(name) != after.get(name)
     }
     hint = _hint(subject, claim, run)
     if not steps:
         read = (place.root.name for place in _loads(subject, run.step.function))
-        involved = dict.fromkeys(
-            name for name in (*claim_terms.state_named(condition.term), *read) if name[0] != "."
-        )
+        involved = dict.fromkeys((*claim_terms.state_named(condition.term), *read))
         missing = f"an invariant is missing: say what always holds of {_listed(involved)}"
         hint = f"if the state is unreachable, {missing}. Otherwise {hint}"
     calls = (*_earlier_calls(subject, steps[:-1]), _call(subject, run.step))
@@ -45,6 +44,11 @@ def _hint(subject: Subject, claim: int, run: Run) -> str:
     condition, name = subject.conditions[claim], run.step.function
     if condition.role is c.ConditionKind.REQUIRES:
         return f"a guard is missing before the call of `{condition.function}` at {run.broken[claim].span}"
+    if (failure := run.broken[claim].failure) is not None:
+        return (
+            f"the call fails with {failure!r} at {run.broken[claim].span}: "
+            "either that is a fault, or the claim's condition must rule it out"
+        )
     named = claim_terms.state_named(condition.term)
     if condition.role is c.ConditionKind.INVARIANT:
         if name == subject.init.name:
@@ -61,7 +65,11 @@ def _hint(subject: Subject, claim: int, run: Run) -> str:
 
 
 def _listed(names: Mapping[str, None] | list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names) or "the state"
+    return ", ".join(f"`{_spelled(name)}`" for name in names) or "the state"
+
+
+def _spelled(variable: str) -> str:
+    return claim_terms.spelled(c.StateValue(variable)).removeprefix("self.")
 
 
 def _earlier_calls(subject: Subject, steps: tuple[Step, ...]) -> Iterator[str]:
@@ -100,7 +108,8 @@ def _call(subject: Subject, step: Step) -> str:
     }
     text += f" at time {message.time}" if n.EnvKey.BLOCK_TIME in keys else ""
     text += f" at height {message.height}" if n.EnvKey.BLOCK_HEIGHT in keys else ""
-    answers = "; ".join(map(_answer, step.questions, step.answers))
+    refusal = [f"{step.refuser} refuses its payment"] * bool(step.refuser)
+    answers = "; ".join([*map(_answer, step.questions, step.answers), *refusal])
     return text + (f", where {answers}" if answers else "")
 
 
@@ -119,7 +128,7 @@ def _entries(subject: Subject, storage: Storage) -> dict[str, str]:
     for variable in subject.module.state:
         for slot, value in storage.items():
             if isinstance(slot, tuple) and slot[1] == variable.name:
-                name, type_ = "funds held" if variable.name[0] == "." else variable.name, variable.type
+                name, type_ = _spelled(variable.name), variable.type
                 keys = list(map(shown, t.map_shape(type_)[0], slot[2:]))
                 while isinstance(type_, t.MapType):
                     name, keys = f"{name}[{', '.join(keys[: type_.key_parts])}]", keys[type_.key_parts :]

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, assert_never
 
 import z3
@@ -40,6 +41,7 @@ class Decoder:
         asked = dict.fromkeys(
             self.number(each.operands[0]) for each in answers if isinstance(each.call, Invoke)
         )
+        asked |= {self.number(call.refuser): None for call in calls if self.number(call.refused)}
         for count, number in enumerate((each for each in asked if each not in callers), 1):
             self._names[number] = f"{PEER}{count}" if count > 1 else PEER
 
@@ -57,7 +59,12 @@ class Decoder:
             for answer in call.execution.answers
             if self.number(answer.asked)
         )
-        return Step(call.function.name, tuple(map(self.value, call.args)), message, answers)
+        step = Step(call.function.name, tuple(map(self.value, call.args)), message, answers)
+        return (
+            replace(step, refuser=self.address(self.number(call.refuser)))
+            if self.number(call.refused)
+            else step
+        )
 
     def value(self, root: Input) -> Value:
         return self._built(root.type, (), self._leaves(root)[0])

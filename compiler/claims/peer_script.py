@@ -39,16 +39,25 @@ class PeerMethod:
     view: bool
     by_args: bool = False
     replies: list[Reply] = field(default_factory=list)
+    fails_from: int | None = None
+    """The step from which on every call of it fails."""
 
 
 Script = dict[str, dict[str, PeerMethod]]
 """By the peer's address and the method's name."""
 
 
-def peer_script(steps: Sequence[Step]) -> Script:
-    """Of steps that have run. Raises `Unscriptable`."""
-    script: Script = {}
-    heard = list(_heard(steps, script))
+def peer_script(steps: Sequence[Step], with_failure: bool = False) -> Script:
+    """Of steps that have run. Raises `Unscriptable`.
+
+    A peer's failure ends the last call, and is scripted only if asked for: most claims break before it.
+    """
+    script: Script = {step.refuser: {} for step in steps if step.refuser}
+    heard, last = list(_heard(steps, script)), steps[-1]
+    if with_failure and last.answers and last.answers[-1] is None:
+        failed = last.questions[-1]
+        assert isinstance(failed.call, n.Invoke)
+        script[failed.address][failed.call.method].fails_from = len(steps) - 1
     answers: defaultdict[Hashable, dict[tuple[Value, ...], Value]] = defaultdict(dict)
     for method, reply in heard:
         alongside = answers[id(method), reply.step, reply.turn]
@@ -86,7 +95,6 @@ def _heard(steps: Sequence[Step], script: Script) -> Iterator[tuple[PeerMethod, 
             if method != declared:
                 raise Unscriptable(f"one peer would have to have two methods named `{call.method}`")
             if result:
-                # A failure ends the last call, after the claim was broken, so any answer does as well.
                 given = answer[0] if answer else zero(result)
                 yield method, Reply(position, turns[question.address], question.args, given)
             turns[question.address] += not call.view

@@ -1,4 +1,4 @@
-"""Grades a contract's invariants, `requires` and `ensures`, by induction over its calls."""
+"""Grades a contract's invariants, `requires`, `ensures` and `succeeds`, by induction over its calls."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ from proofforge.compiler.ir.module import FunctionKind
 VACUOUS = "vacuous"
 
 _SOLVER = f"z3 {z3.get_version_string()}"
+_UNTOUCHED = "induction, since the entry writes nothing that it reads"
+_TRUE = z3.BoolVal(True)
 _CLOCKS = tuple(map(n.Env, CLOCKS))
 
 
@@ -48,8 +50,7 @@ class Prover:
         return trusted
 
     def _is_inductive(self, claim: int, invariants: frozenset[int]) -> bool:
-        obligations = self.subject.obligations(claim)
-        return all(isinstance(self.attempts.attempt(each, invariants), Proof) for each in obligations)
+        return all(self._proved(each, invariants) for each in self.subject.obligations(claim))
 
     @cached_property
     def dead(self) -> list[str]:
@@ -73,7 +74,7 @@ class Prover:
     def _finding(self, obligation: Obligation) -> Finding:
         subject, (claim, name) = self.subject, obligation
         steps = self.walks.breaches.get(obligation)
-        if proved := self._proved(obligation):
+        if proved := self._proved(obligation, self.trusted):
             if steps:
                 raise CompilerFault(f"`{subject.conditions[claim].text}` was proved, but {steps} breaks it")
             return proved
@@ -107,16 +108,24 @@ class Prover:
             name, Grade.REFUTED, _SOLVER, note, counterexamples.describe(subject, claim, attempt, ())
         )
 
-    def _proved(self, obligation: Obligation) -> Finding | None:
-        """Without the other invariants where that is easy, so that a proof lists only what it needs."""
-        own = frozenset({obligation.claim}).intersection(self.subject.invariants)
-        others = self.trusted - own if obligation.entrypoint != self.subject.init.name else frozenset()
-        alone = self.attempts.quick_proof(obligation, own) if others else None
-        if not isinstance(proof := alone or self.attempts.attempt(obligation, self.trusted | own), Proof):
-            return None
-        assumes = () if alone else tuple(self.subject.conditions[each] for each in sorted(others))
+    def _proved(self, obligation: Obligation, trusted: frozenset[int]) -> Finding | None:
+        """From as few other invariants as is easy: that is quick, and a proof lists only what it needs."""
+        subject, (claim, name) = self.subject, obligation
+        if subject.leaves_alone(obligation):
+            return Finding(name, Grade.PROVED, _UNTOUCHED, goal=_TRUE)
+        own = frozenset([claim] if subject.is_invariant(claim) else [])
+        trusted = frozenset() if name == subject.init.name else trusted
+        for given in (own, own | (subject.neighbours(obligation) & trusted)):
+            if proof := self.attempts.quick_proof(obligation, given):
+                break
+        else:
+            given = own | trusted
+            if not isinstance(attempt := self.attempts.attempt(obligation, given), Proof):
+                return None
+            proof = attempt
+        assumes = tuple(subject.conditions[each] for each in sorted(given - own))
         method = f"{_SOLVER}, by induction" if own else _SOLVER
-        return Finding(obligation.entrypoint, Grade.PROVED, method, goal=proof.goal, assumes=assumes)
+        return Finding(name, Grade.PROVED, method, goal=proof.goal, assumes=assumes)
 
     def _solved(self, obligation: Obligation, in_series: bool = False) -> tuple[Step, ...] | None:
         return reach.find_sequence(self.subject, obligation, self.effort.solver, in_series)
@@ -139,6 +148,8 @@ class Prover:
                 return None
             if not self.attempts.never(each.entrypoint, lambda call: call.applies(claim), self.trusted):
                 return None
+        if subject.conditions[claim].role is c.ConditionKind.SUCCEEDS:
+            return f"its condition is false before every call of `{owner}`"
         if subject.functions[owner].role is FunctionKind.HELPER:
             return f"no call of `{owner}` gets that far"
         return f"`{owner}` can never succeed" + ("" if owner in self.dead else " when its `requires` hold")
@@ -149,6 +160,10 @@ class Prover:
             yield from dict.fromkeys(
                 f"requires {subject.conditions[i].text}" for i in subject.premises(claim)
             )
+        if condition.role is c.ConditionKind.SUCCEEDS:
+            yield "the call is well-formed, and within the chain's limits, such as gas"
+            if any(subject.footprints[each.entrypoint].pays for each in findings):
+                yield "the caller is not the contract itself, and takes what it is paid"
         invariants = dict.fromkeys(each for finding in findings for each in finding.assumes)
         yield from (f"invariant {each.text}" for each in invariants)
         assumed = (each for each in (condition, *invariants) if each.function is None)

@@ -85,12 +85,13 @@ class _Search:
         if last is subject.init:
             return self._ending_with(last, self._environment(None))[0] or self.unscriptable
         self._add_call([subject.init], now := self._environment(None))
-        most = (MOST_SERIES if self.in_series else MOST_CALLS - 1) if subject.writers else 0
+        writers = subject.influences(self.obligation)
+        most = (MOST_SERIES if self.in_series else MOST_CALLS - 1) if writers else 0
         while True:
             steps, gave_up = self._ending_with(last, now := self._environment(now))
             if steps or gave_up or len(self.stages) > most:
                 return steps or self.unscriptable
-            now = (self._add_series if self.in_series else self._add_call)(subject.writers, now)
+            now = (self._add_series if self.in_series else self._add_call)(writers, now)
 
     def _environment(self, after: Environment | None) -> Environment:
         now = any_environment(self.symbols, payable=True, after=after)
@@ -216,6 +217,9 @@ def _what_scripted_peers_can_do(stages: list[_Stage]) -> Iterator[Term]:
     callers = {logic.identity(each := call.environment[EnvKey.CALLER]): each for _, call in calls}.values()
     paid = [(logic.both(on, sent), to) for on, call in calls for sent, to, _ in call.execution.payments]
     for on, call in calls:
+        if call.refused is not False:
+            known = [logic.equal(call.refuser, each) for each in callers]
+            yield logic.implies(logic.both(on, call.refused), logic.negated(logic.either(*known)))
         answers = [each for each in call.execution.answers if isinstance(each.call, n.Invoke)]
         for answer in answers:
             peer = answer.operands[0]

@@ -59,6 +59,8 @@ class Step:
     """What peers say, in order. None is a failure."""
     questions: tuple[Question, ...] = ()
     """What each answer was to, once the step has run."""
+    refuser: str = ""
+    """A payee that does not take its payment."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """A module made ready for verification, and the obligations that its conditions give rise to."""
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 from proofforge.compiler.claims.placement import Placement
@@ -8,12 +10,13 @@ from proofforge.compiler.ir import claims as c
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
-from proofforge.compiler.ir.claim_terms import subterms
+from proofforge.compiler.ir.claim_terms import state_named, subterms
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
-from proofforge.compiler.lowering.ledger import lower_payments
+from proofforge.compiler.lowering.ledger import lower_payments, with_ledger
+from proofforge.compiler.reference.world import Deployed
 
 CLOCKS: Final = (n.EnvKey.BLOCK_TIME, n.EnvKey.BLOCK_HEIGHT)
-_OF_ONE_CALL: Final = (n.Env(n.EnvKey.CALLER), n.Env(n.EnvKey.ATTACHED_VALUE))
+_OF_ONE_CALL: Final = (n.EnvKey.CALLER, n.EnvKey.ATTACHED_VALUE)
 
 
 class Obligation(NamedTuple):
@@ -23,25 +26,103 @@ class Obligation(NamedTuple):
     entrypoint: str
 
 
+@dataclass(frozen=True)
+class Footprint:
+    """What a function does, itself or through helpers."""
+
+    functions: frozenset[str]
+    touched: frozenset[str]
+    """The state variables that it reads or writes."""
+    written: frozenset[str]
+    pays: bool
+    asks: bool
+    """A peer or the chain, whose answers are not the contract's to decide."""
+
+
 class Subject(Placement):
     """Its module always has an initialiser, and spells out the checks of `send`."""
 
     def __init__(self, source: Module) -> None:
-        module = lower_payments(source)
-        name = "__init__"
-        while name in module.functions_by_name():
-            name += "_"
-        self.init = module.init or Function(name, FunctionKind.INIT, (), (), (), span=module.span)
-        self.module = module if module.init else replace(module, functions=(self.init, *module.functions))
-        super().__init__(source, CallGraph(self.module))
+        if not source.init:
+            name = "__init__"
+            while name in source.functions_by_name():
+                name += "_"
+            init = Function(name, FunctionKind.INIT, (), (), (), span=source.span)
+            source = replace(source, functions=(init, *source.functions))
+        self.deployed = Deployed(source, CallGraph(source))
+        """What the reference runs, which has checks of its own for `send`."""
+        terms = {at: each.term for at, each in enumerate(source.claims) if isinstance(each, c.Condition)}
+        self.named = {at: frozenset(state_named(term)) for at, term in terms.items()}
+        """The state variables in each condition."""
+        counts_funds = any(c.HELD_VALUE.name in names for names in self.named.values())
+        self.module = module = with_ledger(source) if counts_funds else lower_payments(source)
+        super().__init__(module, CallGraph(module))
+        assert module.init
+        self.init = module.init
         self.entries = tuple(f for f in module.entrypoints if f.role is FunctionKind.ENTRY)
         self.entrypoints = (self.init, *module.entrypoints)
-        self.writers = [entry for entry in self.entries if self.written_by(entry.body)]
+        self.footprints = {function.name: self._footprint(function) for function in self.entrypoints}
+        self.written = frozenset[str]().union(*(each.written for each in self.footprints.values()))
+        self.writers = [entry for entry in self.entries if self.footprints[entry.name].written]
+        self._asked = {
+            at: {part.key for part in subterms(term) if isinstance(part, n.Env)} for at, term in terms.items()
+        }
         code = (each for function in module.functions for each in walk.statements(function.body))
-        read: list[object] = [each.value for each in code if isinstance(each, n.Assign)]
-        read += [part for each in self.conditions.values() for part in subterms(each.term)]
-        self.clocks = [key for key in CLOCKS if n.Env(key) in read]
+        read = {s.value.key for s in code if isinstance(s, n.Assign) and isinstance(s.value, n.Env)}
+        self.clocks = [key for key in CLOCKS if key in read.union(*self._asked.values())]
         """Those that the code or a condition reads."""
+        self._invariants_of: defaultdict[str, set[int]] = defaultdict(set)
+        for claim in self.invariants:
+            for name in self.named[claim]:
+                self._invariants_of[name].add(claim)
+
+    def _footprint(self, function: Function) -> Footprint:
+        statements = self.within(function.body)
+        roots = (place.root for place in map(walk.place_of, statements) if place)
+        return Footprint(
+            frozenset(self.graph.reachable([function.name])),
+            frozenset(root.name for root in roots if isinstance(root, n.State)),
+            frozenset(each.name for each in self.written_by(function.body)),
+            any(isinstance(each, n.Send) for each in statements),
+            any(isinstance(each, n.Invoke | n.CapabilityCall) for each in statements),
+        )
+
+    def is_invariant(self, claim: int) -> bool:
+        return self.conditions[claim].role is c.ConditionKind.INVARIANT
+
+    def leaves_alone(self, obligation: Obligation) -> bool:
+        """Whether it is about an invariant of the state alone, and an entry that cannot change its value."""
+        claim, name = obligation
+        return (
+            self.is_invariant(claim)
+            and name != self.init.name
+            and self._asked[claim] <= {n.EnvKey.SELF_ADDRESS}
+            and self.named[claim].isdisjoint(self.footprints[name].written)
+        )
+
+    def involved(self, entrypoint: str, claims: Iterable[int]) -> frozenset[str]:
+        """The state variables that the entrypoint, the claims and their premises use."""
+        read = (self.named[each] for claim in claims for each in (claim, *self._beside(claim)))
+        return self.footprints[entrypoint].touched.union(*read)
+
+    def _beside(self, claim: int) -> Iterator[int]:
+        if owner := self.conditions[claim].function:
+            yield from (each for body in self.bodies(owner) for each in self.requires(body))
+
+    def neighbours(self, obligation: Obligation) -> frozenset[int]:
+        """The invariants that name state which it involves. Most proofs need no others."""
+        names = self.involved(obligation.entrypoint, [obligation.claim])
+        return frozenset[int]().union(*(self._invariants_of[name] for name in names))
+
+    def influences(self, obligation: Obligation) -> list[Function]:
+        """The entries whose calls can make a difference to it, even by way of each other."""
+        names, found = self.involved(obligation.entrypoint, [obligation.claim]), list[Function]()
+        while True:
+            more = [f for f in self.writers if not names.isdisjoint(self.footprints[f.name].written)]
+            if len(more) == len(found):
+                return found
+            found = more
+            names = names.union(*(self.involved(f.name, [obligation.claim]) for f in found))
 
     def callbacks(self, obligation: Obligation) -> list[Function]:
         """The entries by which a payee could change what the claim reads, after the entrypoint's body.
@@ -49,24 +130,22 @@ class Subject(Placement):
         The EVM runs a payee's code before the call returns. A helper has returned by then, and each such
         entry keeps the invariants itself, though for its own caller and value.
         """
-        claim, function = obligation.claim, self.functions[obligation.entrypoint]
-        parts = list(subterms(self.conditions[claim].term))
-        is_personal = claim in self.invariants and any(part in _OF_ONE_CALL for part in parts)
-        if function.role is not FunctionKind.ENTRY or not (
-            is_personal or claim in self.ensures(function.name)
-        ):
+        claim, name = obligation
+        if self.functions[name].role is not FunctionKind.ENTRY or not self.footprints[name].pays:
             return []
-        if not any(isinstance(each, n.Send) for each in self.within(function.body)):
+        is_personal = self.is_invariant(claim) and not self._asked[claim].isdisjoint(_OF_ONE_CALL)
+        if not (is_personal or claim in self.ensures(name)):
             return []
+        parts = subterms(self.conditions[claim].term)
         read = {part.name for part in parts if isinstance(part, c.StateValue) and not part.old}
-        return [f for f in self.writers if any(each.name in read for each in self.written_by(f.body))]
+        return [f for f in self.writers if not read.isdisjoint(self.footprints[f.name].written)]
 
     def obligations(self, claim: int) -> list[Obligation]:
         owner = self.conditions[claim].function
         if owner is None:
             return [Obligation(claim, function.name) for function in (self.init, *self.entries)]
         body = self.bodies(owner)[-1]
-        return [Obligation(claim, f.name) for f in self.entrypoints if body in self.graph.reachable([f.name])]
+        return [Obligation(claim, name) for name, each in self.footprints.items() if body in each.functions]
 
     def within(self, block: n.Block) -> list[n.Stmt]:
         """The block's statements, and those of every function that it can call."""

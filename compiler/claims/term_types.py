@@ -30,7 +30,7 @@ class Scope:
 
     @staticmethod
     def of(module: Module, condition: c.Condition) -> "Scope":
-        state = {variable.name: variable.type for variable in module.state}
+        state = {variable.name: variable.type for variable in module.state} | {c.HELD_VALUE.name: t.U128}
         if condition.function is None:
             return Scope(state, {})
         function = module.functions_by_name()[condition.function]

@@ -98,6 +98,8 @@ def spelled(term: c.Term) -> str:
             return f"<parameter {name}>" if name in _SPECIAL_NAMES else name.partition(".")[0] or name
         case n.Env(key):
             return f"{key}()"
+        case c.StateValue(c.HELD_VALUE.name, old):
+            return "old(held_value())" if old else "held_value()"
         case c.StateValue(name, old):
             return f"{'old' if old else 'self'}.{name}"
         case c.ResultValue(position):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from proofforge.compiler.ir.nodes import BinaryOp, CompareOp, Const, Env, Node, Var
 
@@ -16,6 +16,10 @@ from proofforge.compiler.ir.nodes import BinaryOp, CompareOp, Const, Env, Node, 
 class StateValue:
     name: str
     old: bool = False
+
+
+HELD_VALUE: Final = StateValue(".funds")
+"""What `send` may spend. No module declares it, and the reference and the ledger keep it under this name."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,10 @@ _AMOUNT: Final = t.U128
 def lower_payments(module: Module) -> Module:
     if not any(isinstance(s, n.Send) for f in module.functions for s in walk.statements(f.body)):
         return module
+    return with_ledger(module)
+
+
+def with_ledger(module: Module) -> Module:
     # First, so that adding state in an upgrade does not move it.
     state = (StateVariable(FUNDS, _AMOUNT, span=module.span), *module.state)
     return replace(rewrite.with_bodies(module, _body), state=state)

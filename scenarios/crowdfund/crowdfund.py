@@ -11,7 +11,11 @@ from proofforge import (
     caller,
     emit,
     entry,
+    held_value,
+    invariant,
     send,
+    succeeds,
+    total,
     u64,
     u128,
     view,
@@ -23,6 +27,13 @@ class Pledged(Event):
     amount: u128
 
 
+@invariant(lambda self: self.collected or total(self.pledges) == held_value())
+@invariant(lambda self: not self.collected or (block_time() >= self.deadline and self.raised >= self.goal))
+@invariant(
+    lambda self: (
+        total(self.pledges) == self.raised or (block_time() >= self.deadline and self.raised < self.goal)
+    )
+)
 class Crowdfund(Contract):
     founder: Address
     goal: u128
@@ -41,6 +52,7 @@ class Crowdfund(Contract):
         return self.raised >= self.goal
 
     @entry(payable=True)
+    @succeeds(lambda self: block_time() < self.deadline)
     def pledge(self) -> u128:
         assert block_time() < self.deadline, "Closed"
         self.pledges[caller()] += attached_value()
@@ -49,6 +61,14 @@ class Crowdfund(Contract):
         return self.raised
 
     @entry
+    @succeeds(
+        lambda self: (
+            caller() == self.founder
+            and block_time() >= self.deadline
+            and self.raised >= self.goal
+            and not self.collected
+        )
+    )
     def collect(self) -> None:
         assert caller() == self.founder, "NotFounder"
         assert self.succeeded(), "GoalMissed"
@@ -57,6 +77,9 @@ class Crowdfund(Contract):
         send(self.founder, self.raised)
 
     @entry
+    @succeeds(
+        lambda self: block_time() >= self.deadline and self.raised < self.goal and self.pledges[caller()] > 0
+    )
     def refund(self) -> None:
         assert not self.succeeded(), "GoalMet"
         assert self.pledges[caller()] > 0, "NoPledge"

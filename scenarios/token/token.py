@@ -16,6 +16,7 @@ from proofforge import (
     entry,
     invariant,
     requires,
+    succeeds,
     total,
     u256,
     view,
@@ -62,6 +63,7 @@ class Token(Contract):
     @requires(lambda to: to != caller())
     @ensures(lambda self, old, to, amount: self.balances[to] == old.balances[to] + amount)
     @ensures(lambda self, old, amount: self.balances[caller()] + amount == old.balances[caller()])
+    @succeeds(lambda self, to, amount: to != Address() and amount <= self.balances[caller()])
     @effects("storage.map", "caller.sender", "events.emit")
     @cost(evm=80_000, solana=100_000, near=25 * 10**11)
     def transfer(self, to: Address, amount: u256) -> bool:
@@ -97,6 +99,7 @@ class Token(Contract):
 
     @entry
     @ensures(lambda self, old, amount: self.supply + amount == old.supply)
+    @succeeds(lambda self, amount: amount <= self.balances[caller()])
     def burn(self, amount: u256) -> None:
         self.debit(caller(), amount)
         self.supply -= amount

@@ -4,7 +4,16 @@ The compiler parses a contract and never executes it. These definitions exist so
 checkers understand one; docs/language.md gives their meaning.
 """
 
-from proofforge.vocabulary.claims import cost, effects, ensures, invariant, requires, total
+from proofforge.vocabulary.claims import (
+    cost,
+    effects,
+    ensures,
+    held_value,
+    invariant,
+    requires,
+    succeeds,
+    total,
+)
 from proofforge.vocabulary.functions import (
     address_id,
     attached_value,
@@ -76,6 +85,7 @@ __all__ = [
     "emit",
     "ensures",
     "entry",
+    "held_value",
     "i8",
     "i16",
     "i32",
@@ -92,6 +102,7 @@ __all__ = [
     "self_address",
     "send",
     "sha256",
+    "succeeds",
     "to_u256",
     "total",
     "u8",

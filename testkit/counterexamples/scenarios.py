@@ -13,11 +13,13 @@ from proofforge.compiler.claims.assurance import heading
 from proofforge.compiler.claims.peer_script import Script, Unscriptable, peer_script
 from proofforge.compiler.claims.results import Counterexample, Verdict, Verification
 from proofforge.compiler.contract.diagnostics import Refusal
+from proofforge.compiler.ir.claims import Condition, ConditionKind
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.targets.model import Options
 from proofforge.compiler.targets.registry import default_targets
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock
 from proofforge.testkit.counterexamples.scripted_peers import (
+    BREAK_DOWN,
     as_argument,
     opening_replies,
     scripted_peer_source,
@@ -25,6 +27,7 @@ from proofforge.testkit.counterexamples.scripted_peers import (
 )
 from proofforge.testkit.fuzz.replay import replay_files
 from proofforge.testkit.fuzz.trial import Case, compile_source
+from proofforge.testkit.running.claims import broken_claim
 from proofforge.testkit.running.reference import takes_address_ids
 from proofforge.testkit.scenario.script import Deployment
 
@@ -36,6 +39,7 @@ def write_counterexamples(
 ) -> Iterator[tuple[int, str, Path | Unscriptable]]:
     """For each sequence: the verdict's position, the entrypoint, and the file or why there is none."""
     taken: set[str] = set()
+    liveness = [c for c in module.claims if isinstance(c, Condition) and c.role is ConditionKind.SUCCEEDS]
     for position, verdict in enumerate(verification.verdicts):
         for finding in verdict.findings:
             if not (example := finding.counterexample) or not example.steps:
@@ -43,7 +47,7 @@ def write_counterexamples(
             stem = f"{path.stem}_claim{position + 1}_{finding.entrypoint.strip('_')}"
             alone = Case({MAIN: module}, (), options, paths={MAIN: path}, may_fail=True)
             try:
-                script = peer_script(example.steps)
+                script = peer_script(example.steps, with_failure=verdict.claim in liveness)
                 name = _free_name(folder, stem, script, taken)
                 case, files = _case(alone, example, script, folder, name)
             except Unscriptable as reason:
@@ -79,8 +83,10 @@ def _case(
         raise Unscriptable(f"its scripted peer is refused: {refusal.diagnostics[0].message}") from None
     steps = tuple(_steps(alone.modules[MAIN], example, script))
     case = replace(alone, modules=modules, steps=steps, paths={**alone.paths, **paths})
-    if paid := [each.to for outcome in case.reference for each in outcome.payments if each.to in script]:
-        raise Unscriptable(f"it pays `{paid[0]}`, a contract, which not every chain allows")
+    if not broken_claim(steps, modules):
+        raise Unscriptable(
+            "a scripted peer takes no payment and fails only as a whole, which changes the run"
+        )
     return case, {paths[peer].name: text.encode() for peer, text in sources.items()}
 
 
@@ -95,6 +101,8 @@ def _steps(module: Module, example: Counterexample, script: Script) -> Iterator[
         for peer, method in ((peer, each) for peer, methods in script.items() for each in methods.values()):
             for reply in (each for each in method.replies if each.step == position):
                 yield Call(setter(method), (as_argument(reply),), to=peer, clock=clock)
+            if method.fails_from == position:
+                yield Call(BREAK_DOWN, (), to=peer, clock=clock)
         yield Call(
             functions[step.function].public_name or "", step.args, message.caller, MAIN, message.value, clock
         )

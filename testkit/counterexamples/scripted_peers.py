@@ -15,6 +15,8 @@ _PURPOSE = '''\
 The turn is the number of calls of the peer's entries so far. The scenario adds replies with `will_...`.
 """
 '''
+BREAK_DOWN = "break_down"
+"""The entry after which a method fails."""
 
 
 def setter(method: PeerMethod) -> str:
@@ -37,6 +39,11 @@ def scripted_peer_source(methods: list[PeerMethod]) -> str:
         params = "".join(f", reply{at}: {replies[each.name]}" for at, each in enumerate(opening))
         calls = (f"self.{setter(each)}(reply{at})" for at, each in enumerate(opening))
         functions.append(_block(f"def __init__(self{params}) -> None", calls))
+    if any(method.fails_from for method in methods):
+        state.append("is_down: bool")
+        functions.append("@entry\n" + _block(f"def {BREAK_DOWN}(self) -> None", ["self.is_down = True"]))
+    if not methods:
+        functions.append("@view\n" + _block("def takes_payments(self) -> bool", ["return False"]))
     for method in methods:
         if reply := replies.get(method.name):
             count, kept = f"{method.name}_count", f"{method.name}_replies"
@@ -56,6 +63,14 @@ def scripted_peer_source(methods: list[PeerMethod]) -> str:
 
 def _answering(method: PeerMethod) -> Iterator[str]:
     replies = f"self.{method.name}_replies"
+    if method.fails_from is not None:
+        yield (
+            'assert False, "PeerIsDown"'
+            if method.fails_from == 0
+            else 'assert not self.is_down, "PeerIsDown"'
+        )
+    if method.fails_from == 0:
+        return
     if method.result:
         fits = [f"{replies}[at].turn <= self.turn"]
         fits += [f"{replies}[at].arg{at} == arg{at}" for at in range(len(method.params)) if method.by_args]

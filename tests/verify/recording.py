@@ -8,7 +8,6 @@ from proofforge.compiler.claims.concrete.walks import START, Dice
 from proofforge.compiler.claims.results import PEER, SELF
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir.module import Function
-from proofforge.compiler.lowering.ledger import FUNDS
 from proofforge.compiler.reference import world
 from proofforge.harnesses.protocol import Call
 from proofforge.testkit.fuzz.edges import TEXTS, clipped, integer_edges
@@ -103,6 +102,4 @@ def _run(chain, module, target, function, step, message, oracle):
 
 
 def _storage(chain):
-    """The verifier keeps what a contract may spend in the ledger's variable."""
-    funds = (SELF, *world._FUNDS)
-    return {(SELF, FUNDS) if slot == funds else slot: value for slot, value in chain.storage.items()}
+    return dict(chain.storage)

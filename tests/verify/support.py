@@ -20,7 +20,7 @@ from typing import Literal
 from proofforge import (
     Address, Array, Bytes, Contract, Hash, Interface, Map, Nat, String, Struct, attached_value, block_time,
     bounded, caller, cost, effects, ensures, entry, invariant, keccak256, mul_div, requires, send, to_u256,
-    total, u8, u64, u128, u256, view, wrapping_add, List, i8, i64,
+    total, u8, u64, u128, u256, view, wrapping_add, List, i8, i64, succeeds, held_value,
 )
 """
 
@@ -40,3 +40,8 @@ def grades(module, verification):
 
 def counterexample(verdict):
     return next(each.counterexample for each in verdict.findings if each.counterexample)
+
+
+def endings(answer):
+    """Of each run of a command with `--json`: what it differed in, or else its status."""
+    return [(run.get("difference") or {}).get("aspect", run["status"]) for run in answer.runs]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from proofforge.harnesses import tools
-from tests.verify.support import CORPUS, source_of
+from tests.verify.support import CORPUS, endings, source_of
 
 CAPPED = """
     @invariant(lambda self: self.count <= 10)
@@ -62,7 +62,9 @@ def test_a_refutation_shows_values_a_hint_and_a_scenario_file(cli):
     assert answer.status == 1
     for expected in ("call:   ", "add(by=11)", "self.count = 11", "a guard is missing in `add`", "score 83%"):
         assert expected in answer.out
-    assert cli("run", "my finds", "-t", "reference").status == 0
+    assert endings(cli("run", "my finds", "-t", "reference", "--json")) == ["claim"]
+    write()
+    assert endings(cli("run", "my finds", "-t", "evm", "--json")) == ["passed"]
 
 
 def test_a_counterexample_names_the_targets_that_refuse_the_contract(cli):
@@ -75,14 +77,16 @@ def test_a_counterexample_names_the_targets_that_refuse_the_contract(cli):
     """
     assert cli("verify", write(text)).status == 1
     answer = cli("run", "counterexamples", "-t", "evm", "-t", "solana", "--json")
-    assert [run["status"] for run in answer.runs] == ["passed", "rejected"]
+    assert endings(answer) == ["claim", "rejected"]
 
 
 def test_a_deployment_can_be_the_counterexample(cli):
     init = "def __init__(self, count: u64) -> None:\n            self.count = count\n\n        def bump"
     answer = cli("verify", write(init=("def bump", init)))
     assert (answer.status, "a guard is missing in `__init__`" in answer.out) == (1, True)
-    assert cli("run", "counterexamples", "-t", "reference").status == 0
+    assert endings(cli("run", "counterexamples", "-t", "reference", "--json")) == ["claim"]
+    write(init=("def bump", init.replace("self.count = count", "assert count <= 10")))
+    assert endings(cli("run", "counterexamples", "-t", "evm", "-t", "near", "--json")) == ["passed"] * 2
 
 
 def test_require_fails_on_a_weaker_grade_that_alone_would_pass(cli):

@@ -10,9 +10,9 @@ from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.verification import verify
 from proofforge.compiler.claims.assurance import ASSURANCE_FILE
 from proofforge.compiler.targets.registry import default_targets
-from tests.verify.support import CORPUS, SOLVER_ALONE, counterexample, grades
+from tests.verify.support import CORPUS, SOLVER_ALONE, counterexample, endings, grades
 
-CLAIMS = ("invariant", "requires", "ensures", "effects", "cost")
+CLAIMS = ("invariant", "requires", "ensures", "succeeds", "effects", "cost")
 
 # The text to replace, its replacement, and a claim that the fault breaks.
 FAULTS = {
@@ -35,6 +35,14 @@ FAULTS = {
         "self.total_staked -= amount",
         "self.total_staked -= min(amount, 1)",
         ("Staking", "total(self.positions, lambda position: position.staked) == self.total_staked"),
+    ),
+    "crowdfund": (
+        "send(caller(), self.pledges[caller()])",
+        "send(caller(), self.raised)",
+        (
+            "refund",
+            "block_time() >= self.deadline and self.raised < self.goal and (self.pledges[caller()] > 0)",
+        ),
     ),
     "pool": (
         "mul_div(after_fee, reserve_out, reserve_in * FEE_SCALE + after_fee)",
@@ -76,7 +84,10 @@ def test_a_planted_fault_is_refuted_by_calls_that_replay_on_every_chain(name, pr
     assert (answer.status, claim["grade"]) == (1, "refuted")
     example = next(each["counterexample"] for each in claim["obligations"] if "counterexample" in each)
     replayed = cli("run", example["scenario"], "--strict", "--json")
-    assert [run["status"] for run in replayed.runs] == ["passed"] * len(default_targets())
+    assert (len(replayed.runs), set(endings(replayed)) - {"rejected"}) == (len(default_targets()), {"claim"})
+    assert ("rejected" in endings(replayed)) == (name == "crowdfund")
+    shutil.copy(CORPUS / name / f"{name}.py", project / name)
+    assert endings(cli("run", example["scenario"], "-t", "reference", "--json")) == ["passed"]
 
 
 @pytest.mark.parametrize("name", ["token", "roles", "vesting"])
@@ -108,6 +119,8 @@ def test_claims_change_no_compiled_byte(name, tmp_path):
     claiming, bare = (pipeline.load_contract(folder / f"{name}.py") for folder in (CORPUS / name, tmp_path))
     assert (bool(claiming.claims), bare.claims) == (True, ())
     for target in default_targets():
+        if name == "crowdfund" and target.short_name not in ("evm", "cosmwasm"):
+            continue  # The others cannot pay.
         for optimize in (False, True):
             ours, theirs = (pipeline.build(each, target, {}, optimize).artifact for each in (claiming, bare))
             assert {**ours.files, ASSURANCE_FILE: None} == {**theirs.files, ASSURANCE_FILE: None}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from proofforge.compiler.claims.prover import Effort
-from tests.verify.support import counterexample, source_of, verified
+from tests.verify.support import counterexample, endings, source_of, verified
 
 COUNTER = """
     @invariant(lambda self: CLAIM)
@@ -75,9 +75,7 @@ def refutation(cli, text):
 
 def statuses(cli, example, *targets):
     chosen = (word for target in targets for word in ("-t", target))
-    return sorted(
-        run["status"] for run in cli("run", example["scenario"], "--strict", "--json", *chosen).runs
-    )
+    return sorted(endings(cli("run", example["scenario"], "--strict", "--json", *chosen)))
 
 
 @pytest.mark.parametrize("name", SERIES)
@@ -103,8 +101,8 @@ def test_a_series_is_one_line_and_one_step_that_replays_on_every_chain(cli):
     assert ", 29 times " in example["calls"][1]
     steps = tomllib.loads(Path(example["scenario"]).read_text())["step"]
     assert sum(step.get("repeat", 1) for step in steps if step["call"] == "step") == 30
-    assert (len(steps) <= 4, steps[-1]["returns"]) == (True, "30")
-    assert statuses(cli, example) == ["passed"] * 6
+    assert len(steps) <= 3
+    assert statuses(cli, example) == ["claim"] * 6
 
 
 CLIENT = """
@@ -181,9 +179,7 @@ def client(body="pass", opening="pass"):
 def test_a_scripted_peer_gives_the_answers_that_break_the_claim(name, cli):
     text = client(ANSWERS[name]) if name in ANSWERS else client(opening=ANSWERS["by arguments"])
     example = refutation(cli, text)
-    last = tomllib.loads(Path(example["scenario"]).read_text())["step"][-1]
-    assert last | {"time": 0, "height": 0} == {"call": "last", "returns": "777", "time": 0, "height": 0}
-    assert statuses(cli, example, "evm", "solana", "near") == ["passed", "passed", "rejected"]
+    assert statuses(cli, example, "evm", "solana", "near") == ["claim", "claim", "rejected"]
 
 
 @pytest.mark.parametrize(
@@ -225,9 +221,9 @@ SIGNED_TIPS = """
 def test_a_replayed_signature_is_a_real_one(cli):
     example = refutation(cli, SIGNED_TIPS.replace("NOTED", "note is None"))
     last = tomllib.loads(Path(example["scenario"]).read_text())["step"][-1]
-    assert (last["args"]["column"], last["returns"]) == (-1, 2)
+    assert last["args"]["column"] == -1
     assert "tips[7, -1]" in cli("verify", "mine.py").out
-    assert statuses(cli, example, "evm", "near") == ["passed", "passed"]
+    assert statuses(cli, example, "evm", "near") == ["claim", "claim"]
 
 
 def test_calls_that_hold_an_id_are_shown_and_not_written(cli):

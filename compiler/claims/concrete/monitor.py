@@ -14,7 +14,7 @@ from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.contract.values import Value, fits
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.reference.operators import Failure, require
-from proofforge.compiler.reference.world import Deployed, Invocation, Transaction, World
+from proofforge.compiler.reference.world import Invocation, Transaction, World
 
 Answer = tuple[Value, ...] | None
 Oracle = Callable[[tuple[n.Var, ...]], Answer]
@@ -46,11 +46,13 @@ class _Abandoned(Exception):
 def run(subject: Subject, before: Storage, step: Step, oracle: Oracle | None = None) -> Run:
     """With an oracle, the run's step records the answers that it gave."""
     world = World()
-    world.contracts[SELF], world.storage = Deployed(subject.module, subject.graph), dict(before)
+    world.contracts[SELF], world.storage = subject.deployed, dict(before)
+    if step.refuser:  # On the reference, a contract takes no payment.
+        world.contracts[step.refuser] = subject.deployed
     record = Run(step, before, before)
     watch, invocation = _Recorder(world, subject, record), _AmongPeers(Transaction(world), step, oracle)
     try:
-        invocation.enter(subject.functions[step.function], step.args)
+        invocation.enter(subject.deployed.graph.functions[step.function], step.args)
         record.succeeded, record.after = True, world.storage
     except (Failure, _Abandoned):
         pass

@@ -67,7 +67,7 @@ def random_walks(subject: Subject, calls: int, seed: int) -> Walks:
 def drilled(subject: Subject, obligation: Obligation, last: Step, seed: int) -> tuple[Step, ...] | None:
     """Repeats one call over and over, and tries `last` after each, which breaks the claim in some state."""
     dice, budget = Dice(subject, Random(seed)), _DRILL_STATEMENTS
-    for function in subject.writers * _DRILLS:
+    for function in subject.influences(obligation) * _DRILLS:
         runs = [monitor.run(subject, {}, dice.deployment(subject.init), dice.answer)]
         step = dice.step(function, START)
         wait, blocks = step.message.time - START.time, step.message.height - START.height

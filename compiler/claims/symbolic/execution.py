@@ -48,6 +48,9 @@ class Watcher(Protocol):
 
     def returned(self, entry: object, results: tuple[Symbolic, ...], path: Path) -> None: ...
 
+    def ended(self, entry: object, path: Path) -> None:
+        """Whether or not any run returns."""
+
     def skipped(self, functions: tuple[str, ...]) -> None:
         """These may run in a summarised call, unseen."""
 
@@ -89,6 +92,7 @@ class Execution:
         inner.become([*jumps.returns, replace(inner, locals={_RESULTS: ()})])
         self._depth -= recursive
         path.guard, path.state = inner.guard, inner.state
+        self.watcher.ended(entry, path)
         if path.guard is False:
             return ()
         results: tuple[Symbolic, ...] = inner.locals[_RESULTS]

@@ -1,7 +1,7 @@
 """One call of an entrypoint as formulas: when it succeeds, what it leaves, and when it breaks each claim."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Final
@@ -15,8 +15,10 @@ from proofforge.compiler.claims.symbolic.paths import Path
 from proofforge.compiler.claims.symbolic.symbols import Input, Symbols
 from proofforge.compiler.claims.symbolic.totals import Totals
 from proofforge.compiler.claims.symbolic.values import Symbolic
+from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir.module import Function
 from proofforge.compiler.ir.nodes import ENV_TYPES, EnvKey
+from proofforge.compiler.lowering.ledger import FUNDS
 
 COARSE: Final = Budget(200)
 """It summarises all but short loops. Most claims need no more."""
@@ -46,7 +48,10 @@ class _Entry:
     function: Function
     names: Mapping[str, Symbolic]
     old: Mapping[str, Symbolic]
+    earlier_exits: int
     required: dict[int, Term] = field(default_factory=dict)
+    promised: dict[int, Term] = field(default_factory=dict)
+    """That a run gets here, and that a `succeeds` speaks of it."""
 
 
 class Transaction:
@@ -66,7 +71,12 @@ class Transaction:
         self.subject, self.totals, self.function, self.environment = subject, totals, function, environment
         self.args = args or tuple(totals.symbols.fresh(param.type, param.name) for param in function.params)
         self.unsupported: dict[int, str] = {}
+        self.refuser: Term = 0
+        self.refused: Term = False
+        """That a `succeeds` is broken by the payee `refuser`, which is not the caller."""
         self._claims = frozenset(claims)
+        self._ordinary: Term = True
+        """What `succeeds` takes for granted: no coin has 2**128 units, and a contract does not pay itself."""
         self._checks: defaultdict[int, list[tuple[Term, Term]]] = defaultdict(list)
         self.execution = Execution(subject, self, budget)
         self.end = Path(totals.symbols, environment, [], True, {}, dict(state))
@@ -92,9 +102,19 @@ class Transaction:
 
     def entered(self, function: Function, args: tuple[Symbolic, ...], path: Path) -> _Entry:
         names = {param.name: arg for param, arg in zip(function.params, args, strict=True)}
-        entry = _Entry(function, names, dict(path.state))
+        old = dict(path.state)
+        if function is self.function:
+            if function.payable and FUNDS in old:  # The body begins by adding it.
+                old[FUNDS] = old[FUNDS] + self.environment[EnvKey.ATTACHED_VALUE]
+                self._ordinary = old[FUNDS] <= t.U128.max
+            if self.subject.footprints[function.name].pays:
+                self._ordinary = logic.both(self._ordinary, self.environment[EnvKey.CALLER] != values.SELF)
+        entry = _Entry(function, names, old, len(path.exits))
         if function is self.function:
             self._outermost = entry
+        for claim in self.subject.succeeds(function.name):
+            if claim in self._claims and (holds := self._holds(claim, entry, old)) is not None:
+                entry.promised[claim] = logic.both(path.guard, self._ordinary, holds)
         needed = not self._claims.isdisjoint(self.subject.ensures(function.name))
         for claim in self.subject.requires(function.name):
             if (needed or claim in self._claims) and (
@@ -114,9 +134,31 @@ class Transaction:
             ):
                 self._checks[claim].append((logic.both(path.guard, self._assumed(claim, entry)), holds))
 
+    def ended(self, entry: object, path: Path) -> None:
+        assert isinstance(entry, _Entry)
+        if not entry.promised:
+            return
+        # Not the guard: a summarised loop drops the runs that are in the middle of it, which do not fail.
+        exits = path.exits[entry.earlier_exits :]
+        passes = logic.both(*(logic.implies(each.reached, each.condition) for each in exits))
+        if entry is self._outermost and self.execution.payments:
+            self.refuser = self.totals.symbols.fresh(t.ADDRESS, "refuser").value
+            self.refused = logic.both(
+                passes,
+                logic.either(*entry.promised.values()),
+                self.refuser != self.environment[EnvKey.CALLER],
+                logic.either(
+                    *(logic.both(sent, to == self.refuser) for sent, to, _ in self.execution.payments)
+                ),
+            )
+            passes = logic.both(passes, logic.negated(self.refused))
+        for claim, promised in entry.promised.items():
+            self._checks[claim].append((promised, passes))
+
     def skipped(self, functions: tuple[str, ...]) -> None:
+        subject = self.subject
         for name in functions:
-            for claim in (*self.subject.requires(name), *self.subject.ensures(name)):
+            for claim in (*subject.requires(name), *subject.ensures(name), *subject.succeeds(name)):
                 self.unsupported[claim] = "it lies in a recursion that is too long to unfold"
 
     def _assumed(self, claim: int, entry: _Entry) -> Term:
@@ -135,24 +177,38 @@ class Transaction:
 
 
 class InductionStep:
-    """A call from any state, or the deployment from the empty one."""
+    """A call from any state, or the deployment from the empty one.
 
-    def __init__(self, subject: Subject, function: Function, budget: Budget) -> None:
+    With `claims` it speaks of those alone, and has only the state that they and the call involve, so that
+    its size does not follow the contract's. It can then prove, but it describes no whole state.
+    """
+
+    def __init__(
+        self, subject: Subject, function: Function, budget: Budget, claims: Collection[int] | None = None
+    ) -> None:
         assert not budget.cuts_short
         self.symbols = symbols = Symbols()
         self.totals = Totals(symbols)
-        deployed = function is not subject.init
-        written = {each.name for f in subject.entrypoints for each in subject.written_by(f.body) if deployed}
+        deployed, variables = function is not subject.init, subject.module.state
+        if claims is None:
+            claims = subject.conditions
+        else:
+            involved = subject.involved(function.name, claims)
+            variables = tuple(each for each in variables if each.name in involved)
         self.state = {
-            v.name: symbols.fresh(v.type, v.name) for v in subject.module.state if v.name in written
+            v.name: symbols.fresh(v.type, v.name) for v in variables if deployed and v.name in subject.written
         }
         """What no code writes stays zero."""
-        state = empty_state(subject) | {name: each.value for name, each in self.state.items()}
+        state = {
+            v.name: self.state[v.name].value if v.name in self.state else values.zero(v.type)
+            for v in variables
+        }
         self.earlier = any_environment(symbols, payable=True)
         """Of the last call that succeeded, after which the invariants held."""
-        self.invariants = _invariants(subject, self.totals, self.earlier, state) if deployed else {}
+        assumed = filter(subject.is_invariant, sorted(claims) if deployed else ())
+        self.invariants = _invariants(subject, assumed, self.totals, self.earlier, state)
         now = any_environment(symbols, function.payable, self.earlier)
-        self.call = Transaction(subject, self.totals, function, state, now, budget, subject.conditions)
+        self.call = Transaction(subject, self.totals, function, state, now, budget, claims)
         self.totals.bound()
         self.facts = tuple(symbols.facts)
 
@@ -182,7 +238,8 @@ class PayingStep(InductionStep):
         written = dict.fromkeys(each for entry in subject.writers for each in subject.written_by(entry.body))
         state = call.end.state | {each.name: symbols.fresh(each.type, each.name).value for each in written}
         block = {key: call.environment[key] for key in CLOCKS}
-        meanwhile = _invariants(subject, self.totals, {**any_environment(symbols, True), **block}, state)
+        anyone = {**any_environment(symbols, True), **block}
+        meanwhile = _invariants(subject, subject.invariants, self.totals, anyone, state)
         self.invariants = {
             at: logic.both(each, meanwhile.get(at, True)) for at, each in self.invariants.items()
         }
@@ -200,10 +257,14 @@ class PayingStep(InductionStep):
 
 
 def _invariants(
-    subject: Subject, totals: Totals, environment: Environment, state: Mapping[str, Symbolic]
+    subject: Subject,
+    claims: Iterable[int],
+    totals: Totals,
+    environment: Environment,
+    state: Mapping[str, Symbolic],
 ) -> dict[int, Term]:
     found = {}
-    for claim in subject.invariants:
+    for claim in claims:
         reading = Reading(totals, subject.scopes[claim], environment, state)
         with suppress(Unsupported):  # To assume less is always sound.
             found[claim] = reading.holds(subject.conditions[claim].term)

@@ -307,6 +307,9 @@ class Terms:
                 return self._fold(c.FoldKind(name), arguments.positional(body, call, 1)[0])
             case "total":
                 return Typed(self._total(call), t.NAT)
+            case "held_value":
+                arguments.positional(body, call, 0)
+                return Typed(c.HELD_VALUE, t.U128)
             case str() if name in tuple(n.EnvKey):
                 arguments.positional(body, call, 0)
                 return Typed(n.Env(n.EnvKey(name), span=body.span(call)), n.ENV_TYPES[n.EnvKey(name)])

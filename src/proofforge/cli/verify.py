@@ -30,7 +30,7 @@ from proofforge.testkit.running.results import ContractResult, Results
 from proofforge.testkit.running.selection import parse_options
 
 _USUAL = Effort()
-_NO_CLAIMS = "state what must hold with `@invariant`, `@ensures`, `@effects` or `@cost`"
+_NO_CLAIMS = "state what must hold with `@invariant`, `@ensures`, `@succeeds`, `@effects` or `@cost`"
 
 
 class Kernel(StrEnum):

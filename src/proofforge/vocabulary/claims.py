@@ -1,4 +1,4 @@
-"""Claims: what `proofforge verify` checks. They never change the compiled bytes."""
+"""Claims: what every run checks and `proofforge verify` proves. They never change the compiled bytes."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -26,6 +26,11 @@ def ensures(condition: Callable[..., object], /) -> Callable[[F], F]:
     return unchanged
 
 
+def succeeds(condition: Callable[..., object], /) -> Callable[[F], F]:
+    """Claim that whenever the condition holds before a call, the call does not fail."""
+    return unchanged
+
+
 def effects(*capabilities: str) -> Callable[[F], F]:
     """Claim that the function uses no capability but these."""
     return unchanged
@@ -38,4 +43,9 @@ def cost(**ceilings: int) -> Callable[[F], F]:
 
 def total(values: Map[Any, V], field: Callable[[V], int] | None = None, /) -> int:
     """In a claim, the sum of a map's values, or of one field of them."""
+    raise CompiledOnly
+
+
+def held_value() -> int:
+    """In a claim, what `send` may spend: all that calls have attached, this one too, less what was sent."""
     raise CompiledOnly

@@ -45,6 +45,7 @@ _INSTEAD = {
         ("range", "bounded", "enumerate", "reversed", "zip"), "it can only be what a `for` loops over"
     ),
     "total": "it belongs in a claim; keep a running total in a state variable",
+    "held_value": "it belongs in a claim; keep what the contract holds in a state variable",
     "int": "convert to a width, as in `u64(x)`",
     "super": "call a method on it, as in `super().__init__()`",
     "Array": "give its type in full, as in `Array[u8, Literal[2]](1, 2)`",

@@ -20,7 +20,7 @@ from proofforge.compiler.frontend.python.symbols import (
 from proofforge.compiler.ir.module import FunctionKind
 
 _ROLES = {"entry": FunctionKind.ENTRY, "view": FunctionKind.VIEW}
-_CLAIMS = ("requires", "ensures", "effects", "cost")
+_CLAIMS = ("requires", "ensures", "succeeds", "effects", "cost")
 
 
 @dataclass
