@@ -11,8 +11,13 @@ from filelock import FileLock
 from proofforge.compiler.environment.cache import cache_root
 
 
+def machine_code_of(folder: Path) -> Path:
+    """Where `compiled_module` keeps it."""
+    return cache_root() / f"{folder.name}.wasmtime-{version('wasmtime')}.cwasm"
+
+
 def compiled_module(engine: wasmtime.Engine, folder: Path, source: Path) -> wasmtime.Module:
-    cached = cache_root() / f"{folder.name}.wasmtime-{version('wasmtime')}.cwasm"
+    cached = machine_code_of(folder)
     checksum = cached.with_suffix(".sha256")
     with FileLock(cached.with_suffix(".lock")):
         # Absent, cut short, or made for another processor. wasmtime would run changed code as it is.

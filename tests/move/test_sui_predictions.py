@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from proofforge.harnesses.move.sui import settlement
+from proofforge.harnesses.move.sui import live, settlement
 from proofforge.harnesses.move.sui.executor import SuiExecutor
 from proofforge.harnesses.protocol import Call, Deploy, Emitted, ExecutorCrash, Outcome
 from tests.move.kit import BANK, SUI, build, edited, executor
@@ -70,6 +70,7 @@ def test_a_wrong_prediction_yields_the_vms_own_outcome(at, wrong):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_predictions_give_the_same_trace_however_small_the_rounds(monkeypatch, seed):
+    monkeypatch.setattr(live, "AVAILABLE", False)
     monkeypatch.setattr(settlement, "WINDOW", 2)
     monkeypatch.setattr(settlement, "MAX_TESTS", 16 if seed else 2)
     dice = random.Random(seed)
@@ -77,9 +78,62 @@ def test_any_predictions_give_the_same_trace_however_small_the_rounds(monkeypatc
     assert executor(SUI).run(steps(), predictions if seed else TRUTH) == TRUTH
 
 
-def test_stepping_replays_the_history():
+def test_where_the_vm_cannot_pause_stepping_replays_the_history(monkeypatch):
+    monkeypatch.setattr(live, "AVAILABLE", False)
     chain = executor(SUI).start()
     assert [chain.step(step) for step in steps()[:3]] == TRUTH[:3]
+
+
+pausing = pytest.mark.skipif(not live.AVAILABLE, reason="the test VM is paused only on Linux")
+
+
+@pausing
+def test_a_paused_vm_steps_without_a_round_and_each_chain_is_fresh(rounds):
+    with closing(executor(SUI).start()) as one, closing(executor(SUI).start()) as other:
+        assert [(one.step(step), other.step(step)) for step in steps()] == [(each, each) for each in TRUTH]
+    assert rounds == []
+
+
+@pausing
+def test_a_paused_vm_goes_back_and_forward_to_snapshots():
+    with closing(executor(SUI).start()) as chain:
+        chain.step(steps()[0])
+        chain.step(Call("pay", (5,), "alice"))
+        early = chain.snapshot()
+        chain.step(Call("pay", (6,), "alice"))
+        late = chain.snapshot()
+        for snapshot, total in (early, 5), (early, 5), (late, 11), (early, 5):
+            chain.restore(snapshot)
+            assert chain.step(Call("pay", (1,), "alice")) == paid(1, total + 1)
+
+
+@pausing
+def test_a_run_with_many_failures_replays_nothing(rounds):
+    calls = [Call("pay", (amount,), "alice") for _ in range(110) for amount in (1, 13)]
+    expected = [each for total in range(1, 111) for each in (paid(1, total), Outcome(failure="Unlucky"))]
+    wrong = [Outcome(), paid(1, 99), *expected[1:]]
+    assert executor(SUI).run([steps()[0], *calls], wrong) == [Outcome(), *expected]
+    assert rounds == []
+
+
+ECHO = """
+from typing import Literal
+from proofforge import Bytes, Contract, view
+
+class Echo(Contract):
+    @view
+    def echo(self, data: Bytes[Literal[2100]]) -> Bytes[Literal[2100]]:
+        return data
+"""
+
+
+@pausing
+def test_messages_of_every_length_around_a_piece_of_the_mailbox():
+    with closing(executor(SUI).start()) as chain:
+        chain.step(Deploy(build(ECHO, SUI)))
+        for length in (*range(960, 970), *range(1017, 1022), 2100):
+            data = random.Random(length).randbytes(length)
+            assert chain.step(Call("echo", (data,))) == Outcome(data)
 
 
 def test_a_run_longer_than_a_page_of_every_table():
@@ -88,11 +142,12 @@ def test_a_run_longer_than_a_page_of_every_table():
     assert executor(SUI).run([steps()[0], *calls], expected) == expected
 
 
-def test_a_run_that_never_ends_is_stopped_and_the_next_is_served(monkeypatch):
+@pytest.mark.parametrize("predictions", [[], [Outcome(), paid(1, 1)]], ids=["paused", "in a round"])
+def test_a_run_that_never_ends_is_stopped_and_the_next_is_served(monkeypatch, predictions):
     endless = edited(build(BANK, SUI), "        event::emit(Paid", "while (amount > 0) {}; event::emit(Paid")
     with monkeypatch.context() as patch, pytest.raises(ExecutorCrash, match="within 1 s"):
         patch.setattr(executor(SUI).toolchain, "time_limit", 1)
-        executor(SUI).run([Deploy(endless), Call("pay", (1,))])
+        executor(SUI).run([Deploy(endless), Call("pay", (1,))], predictions)
     assert executor(SUI).run(steps(), TRUTH) == TRUTH
 
 

@@ -26,6 +26,15 @@ def fetched(type_: t.Type, column: int) -> str:
     return f"std::string::utf8({value})" if isinstance(type_, t.StringType) else value
 
 
+def table_unpackers(types: Iterable[t.Type]) -> dict[str, str]:
+    """For the table of each type, an expression that takes one of its values off `input`."""
+    return {
+        name: "take_bytes(input)" if name == "bytes" else _unpacked(type_)[1]
+        for type_ in types
+        for name in [_table_name(type_)]
+    }
+
+
 def unpackers(types: Iterable[t.Type]) -> Iterable[str]:
     """The functions that `fetched` calls for these types."""
     functions = {

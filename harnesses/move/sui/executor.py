@@ -1,28 +1,32 @@
-"""The Sui executor. The test VM runs no transactions, so it cannot step: a whole run goes in at once."""
+"""The Sui executor. It takes a foreseen run in one round of unit tests, and any other step by step."""
 
 import functools
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Final
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
-from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sources_of
-from proofforge.harnesses.move.sui import observations
+from proofforge.harnesses.move.packages import PackageRefused, sources_of
+from proofforge.harnesses.move.sui import live, observations
+from proofforge.harnesses.move.sui.chain import LiveChain, LivePackage
+from proofforge.harnesses.move.sui.conversions import failure_of, outcome_of, transaction_of, unpublished
 from proofforge.harnesses.move.sui.embedded import EmbeddedToolchain
 from proofforge.harnesses.move.sui.frameworks import RealFramework, StandIn
 from proofforge.harnesses.move.sui.official import OfficialToolchain
 from proofforge.harnesses.move.sui.ports.player import PortPlayer
 from proofforge.harnesses.move.sui.publishing import check_package
-from proofforge.harnesses.move.sui.script import mutates, object_id, replay_module
-from proofforge.harnesses.move.sui.settlement import Settlement
+from proofforge.harnesses.move.sui.script import live_module, mutates, object_id, replay_module
+from proofforge.harnesses.move.sui.settlement import Settlement, replays
 from proofforge.harnesses.move.sui.storage import run_reading_storage
 from proofforge.harnesses.move.sui.toolchain import Stop, Toolchain
 from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
 from proofforge.harnesses.protocol import (
     DEPLOYER,
     MAIN,
+    Chain,
     Deploy,
     ExecutorCrash,
     Inapplicable,
@@ -30,7 +34,9 @@ from proofforge.harnesses.protocol import (
     Step,
     ends_run,
 )
-from proofforge.harnesses.wire.errors import Undecodable
+
+REPLAYS_PER_STEP: Final = 25
+"""The test VM replays about this many transactions in the time that a paused VM takes over one."""
 
 _TRIAL: Final = {"sources/trial.move": "module trial::trial; #[test] fun stops() { abort 7 }"}
 
@@ -48,6 +54,11 @@ class SuiExecutor(MoveExecutor):
 
     def address_id(self, name: str, deployments: Sequence[Deploy]) -> bytes:
         return object_id(name)
+
+    def start(self, contracts: Sequence[str] = (MAIN,)) -> Chain:
+        if not self._can_pause():
+            return super().start(contracts)
+        return LiveChain(self, self._publish, Accounts(object_id, contracts))
 
     def run(self, steps: Sequence[Step], predictions: Sequence[Outcome] = ()) -> list[Outcome]:
         return run_reading_storage(self._run_apart, steps, predictions)
@@ -70,7 +81,7 @@ class SuiExecutor(MoveExecutor):
                 played = self._play_port(deploy, [steps[at] for at in own], hints, accounts)
             else:
                 abi = MoveAbi(deploy.artifact, accounts, deploy.name)
-                transactions = [_transaction(abi, steps[at]) for at in own]
+                transactions = [transaction_of(abi, steps[at]) for at in own]
                 played = self._play(deploy.artifact, abi, deploy.caller, transactions, hints)
             found.update(zip(own, played, strict=False))
         outcomes: list[Outcome] = []
@@ -88,6 +99,17 @@ class SuiExecutor(MoveExecutor):
 
     def close(self) -> None:
         self.toolchain.close()
+
+    def _can_pause(self) -> bool:
+        return live.AVAILABLE and isinstance(self.toolchain, EmbeddedToolchain)
+
+    def _publish(self, artifact: Artifact, abi: MoveAbi, publisher: str) -> LivePackage:
+        """Raises `PackageRefused`."""
+        toolchain, sources = self.toolchain, sources_of(artifact)
+        assert isinstance(toolchain, EmbeddedToolchain)
+        size = self._code_bytes(tuple(sources.items()), abi.module)
+        sources[f"sources/{abi.module}_replay.move"] = live_module(abi, publisher)
+        return LivePackage(abi, functools.partial(toolchain.live, sources, abi.module), toolchain, size)
 
     def _play_port(
         self, deploy: Deploy, steps: Sequence[Step], predictions: Sequence[Outcome], accounts: Accounts
@@ -123,13 +145,19 @@ class SuiExecutor(MoveExecutor):
 
         hinted = zip(transactions, predictions, strict=False)
         expected = [observations.predict(abi, each.method, outcome) for each, outcome in hinted]
-        settlement = Settlement(run_round, [mutates(abi, each) for each in transactions], expected, replay)
+        mutating = [mutates(abi, each) for each in transactions]
+        settlement = Settlement(run_round, mutating, expected, replay)
+        foreseen = len(expected) == len(transactions)
+        cheap = foreseen and replays(mutating, expected) <= REPLAYS_PER_STEP * len(transactions)
         try:
+            if not cheap and self._can_pause():
+                with closing(self._publish(artifact, abi, publisher)) as package:
+                    return package.play_all(transactions)
             size = self._code_bytes(tuple(sources.items()), abi.module)
-            results = settlement.settle(lambda stop: _failure(abi, stop) is None)
+            results = settlement.settle(lambda stop: failure_of(abi, stop) is None)
         except PackageRefused as refusal:
-            return [Outcome(fault=f"the package cannot be published: {refusal}")]
-        first, *rest = (_outcome(abi, *pair) for pair in zip(transactions, results, strict=False))
+            return [unpublished(refusal)]
+        first, *rest = (outcome_of(abi, *pair) for pair in zip(transactions, results, strict=False))
         return [replace(first, code_bytes=size), *rest]
 
     def _compile_for_publishing(self, files: tuple[tuple[str, str], ...], address_name: str) -> int:
@@ -165,28 +193,3 @@ def _choose_toolchain() -> Toolchain:
     embedded = EmbeddedToolchain(StandIn())
     embedded.version += "; the `sui` on PATH failed a trial and was set aside"
     return embedded
-
-
-def _transaction(abi: MoveAbi, step: Step) -> Transaction:
-    if isinstance(step, Deploy):
-        method = abi.interface.init
-    else:
-        refuse_value(step)
-        method = abi.method(step.method)
-    return Transaction(
-        method, abi.arguments(method, step.args) if method else (), step.caller, step.clock.time
-    )
-
-
-def _failure(abi: MoveAbi, stop: Stop) -> str | None:
-    return abi.failure(stop.module, stop.code) if stop.module else None
-
-
-def _outcome(abi: MoveAbi, transaction: Transaction, result: bytes | Stop) -> Outcome:
-    if isinstance(result, Stop):
-        failure = _failure(abi, result)
-        return Outcome(failure=failure, fault=result.cause if failure is None else None)
-    try:
-        return observations.interpret(abi, transaction.method, result)
-    except Undecodable as error:
-        return Outcome(fault=str(error))

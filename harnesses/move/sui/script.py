@@ -10,7 +10,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Method
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import seed_of
-from proofforge.harnesses.move.sui import arguments
+from proofforge.harnesses.move.sui import arguments, mailbox
 from proofforge.harnesses.move.transactions import Transaction
 from proofforge.harnesses.protocol import Inapplicable
 from proofforge.harnesses.wire import bcs
@@ -24,6 +24,11 @@ _FRAME: Final = Template(Path(__file__).with_name("replay.move.in").read_text(en
 _ACCESSOR: Final = (
     "fun {name}_at(tables: &Tables, row: &vector<u8>, at: u64): {type} "
     "{{ tables.all_{name}[row[at] as u64][row[at + 1] as u64] }}"
+)
+_LIVE: Final = Template(Path(__file__).with_name("live.move.in").read_text(encoding="utf-8"))
+_LIVE_ACCESSOR: Final = (
+    "fun {name}_at(tables: &Tables, row: &vector<u8>, at: u64): {type} "
+    "{{ let mut value = tables.all_bytes[0][row[at + 1] as u64]; let input = &mut value; {unpacked} }}"
 )
 _DISPATCH: Final = (
     "fun dispatch_{number}(function: u64, state: &mut State, clock: &Clock, ctx: &TxContext, "
@@ -54,19 +59,62 @@ def replay_module(
     changing = {each.method: mutates(abi, each) for each in transactions}
     rows = []
     for transaction, observation in zip(transactions, expected, strict=True):
-        params = transaction.method.params if transaction.method else ()
-        pairs = zip(params, transaction.args, strict=True)
-        values = (
-            ("address", abi.accounts.address(transaction.sender)),
-            ("u64", milliseconds(transaction.time)),
-            ("bytes", bcs.blob(hashlib.sha256(observation).digest() if observation else b"")),
-            *(arguments.tabled(param.type, encoded) for param, encoded in pairs),
-        )
+        values = _values(abi, transaction, observation)
         flags = (observation is not None) + 2 * changing[transaction.method]
         row = methods[transaction.method].to_bytes(2, "big") + bytes([0, flags])
         row += b"".join(tables.setdefault(name, _Table(name)).reference(value) for name, value in values)
         rows.append(f'x"{row.hex()}"')
+    functions = (
+        *(_ACCESSOR.format(name=name, type=table.type) for name, table in tables.items()),
+        *(f"#[test] fun {name}() {{ {call} }}" for name, call in tests.items()),
+    )
+    return _module(abi, publisher, list(methods), tables, rows, functions)
 
+
+def live_module(abi: MoveAbi, publisher: str) -> str:
+    """The same module without transactions, which takes those of `live_message` as they come."""
+    methods = _all_methods(abi)
+    types = [t.AddressType(), t.U64, t.HashType()]
+    types += (param.type for method in methods if method for param in method.params)
+    functions = [
+        _LIVE_ACCESSOR.format(name=name, type=_Table(name).type, unpacked=unpacked)
+        for name, unpacked in arguments.table_unpackers(types).items()
+    ]
+    functions.append(_LIVE.substitute(piece_bytes=mailbox.PIECE_BYTES, seed=mailbox.MARK_SEED.hex()))
+    return _module(abi, publisher, methods, {"bytes": _Table("bytes")}, [], functions)
+
+
+def live_message(abi: MoveAbi, transaction: Transaction) -> bytes:
+    values = [value[::-1] for _, value in _values(abi, transaction, None)]
+    row = _all_methods(abi).index(transaction.method).to_bytes(2, "big") + bytes(2)
+    row += b"".join(bytes([0, at]) for at in range(len(values)))
+    return b"".join(map(bcs.blob, (row, *values)))[::-1]
+
+
+def _all_methods(abi: MoveAbi) -> list[Method | None]:
+    return [None, *filter(None, [abi.interface.init]), *abi.interface.entrypoints]
+
+
+def _values(abi: MoveAbi, transaction: Transaction, observation: bytes | None) -> list[tuple[str, bytes]]:
+    """What a row refers to: the name of each value's table, and its BCS."""
+    params = transaction.method.params if transaction.method else ()
+    pairs = zip(params, transaction.args, strict=True)
+    return [
+        ("address", abi.accounts.address(transaction.sender)),
+        ("u64", milliseconds(transaction.time)),
+        ("bytes", bcs.blob(hashlib.sha256(observation).digest() if observation else b"")),
+        *(arguments.tabled(param.type, encoded) for param, encoded in pairs),
+    ]
+
+
+def _module(
+    abi: MoveAbi,
+    publisher: str,
+    methods: list[Method | None],
+    tables: Mapping[str, "_Table"],
+    rows: list[str],
+    functions: Sequence[str],
+) -> str:
     paged = {f"all_{name}": (table.type, table.pages) for name, table in tables.items()}
     paged["rows"] = (
         "vector<u8>",
@@ -92,10 +140,9 @@ def replay_module(
         ),
         functions="\n".join(
             (
-                *(_ACCESSOR.format(name=name, type=table.type) for name, table in tables.items()),
-                *_dispatchers(abi, list(methods)),
+                *_dispatchers(abi, methods),
                 *arguments.unpackers(param.type for method in methods if method for param in method.params),
-                *(f"#[test] fun {name}() {{ {call} }}" for name, call in tests.items()),
+                *functions,
             )
         ),
     )

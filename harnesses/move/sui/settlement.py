@@ -24,6 +24,15 @@ Round: TypeAlias = Callable[[Sequence[bytes | None], Mapping[str, str]], Mapping
 """Runs tests, given by name and body, over the first so many transactions and what is expected of each."""
 
 
+def replays(mutating: Sequence[bool], expected: Sequence[bytes | None]) -> int:
+    """How many transactions the probes play again, if the predictions hold."""
+    total = changes = 0
+    for mutates, observation in zip(mutating, expected, strict=True):
+        total += changes * (observation is None)
+        changes += mutates and observation is not None
+    return total
+
+
 class Settlement:
     """`expected` may be shorter than `mutating`. `replay_module` is where the tests' own aborts come from."""
 

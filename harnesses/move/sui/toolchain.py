@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from proofforge.harnesses.move.packages import PackageRefused
+from proofforge.harnesses.protocol import ExecutorCrash
 
 TIME_LIMIT: Final = 120.0
 """Seconds for one round of tests. The test VM has no limit of its own."""
@@ -68,6 +69,10 @@ def manifest(address_name: str) -> str:
 
 def compiler_refusal(printed: str) -> PackageRefused:
     return PackageRefused(f"the Move compiler refused it: {printed[max(0, printed.find('error[')) :][:2000]}")
+
+
+def too_slow(time_limit: float) -> ExecutorCrash:
+    return ExecutorCrash(f"Sui's test VM did not finish within {time_limit:g} s")
 
 
 def stop_in(text: str) -> Stop:
