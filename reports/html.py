@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from proofforge.reports import fuzzing, summary
 from proofforge.reports.baseline import Changes
 from proofforge.reports.text import printable
+from proofforge.testkit.running.explain import say_story
 from proofforge.testkit.running.results import Results, Run, ScenarioResult, Status
 
 
@@ -31,6 +32,7 @@ def render_html(results: Results, changes: Changes | None = None) -> str:
         changes=changes,
         summary=summary,
         fuzzing=fuzzing,
+        say_story=say_story,
         size_charts=_size_charts,
         cost_charts=_cost_charts,
     )

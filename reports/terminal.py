@@ -17,8 +17,18 @@ def render_scenario(scenario: ScenarioResult, *, costs: bool = True) -> str:
     blocks += filter(None, ["\n".join(note_lines(scenario.runs))])
     if costs:
         blocks += filter(None, [_cost_table(scenario.runs), "\n".join(variant_lines(scenario))])
+    blocks += inspection_blocks(scenario)
     blocks += [f"{failure.where}: {failure}" for failure in summary.failures(scenario)]
     return f"{scenario.path}\n" + indent("\n\n".join(blocks), "  ")
+
+
+def inspection_blocks(scenario: ScenarioResult) -> list[str]:
+    """Each step's tree, which holds its prints, or else only those."""
+    return [
+        f"{step.title}{'' if step.tree else ' printed'}:\n"
+        + indent(step.tree or step.printed.rstrip("\n"), "  ")
+        for step in (scenario.inspection.steps if scenario.inspection else ())
+    ]
 
 
 def _remark(run: Run) -> str:

@@ -141,6 +141,15 @@ class RemoteChain:
             raise ExecutorCrash(str(error)) from None
         return found
 
+    def ask(self, job: Callable[..., T], *args: object) -> T:
+        """What `job(chain, *args)` gives in the worker. Raises `ExecutorCrash`."""
+        try:
+            [answer] = shared_worker().stream(_ask, self._number, job, args, time_limit=self._time_limit)
+        except WorkerLost as error:
+            self._lost = True
+            raise ExecutorCrash(str(error)) from None
+        return answer
+
     def close(self) -> None:
         if not self._lost:
             list(shared_worker().stream(_close, self._number, time_limit=self._time_limit))
@@ -209,6 +218,10 @@ def _address_id(number: int, name: str) -> list[bytes]:
 
 def _storage(number: int, name: str, artifact: Artifact, predicted: Stored) -> list[Stored]:
     return [_chain(number).storage(name, artifact, predicted)]
+
+
+def _ask(number: int, job: Callable[..., T], args: Sequence[object]) -> list[T]:
+    return [job(_chain(number), *args)]
 
 
 def _close(number: int) -> tuple[()]:

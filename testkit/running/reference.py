@@ -27,6 +27,8 @@ def takes_address_ids(module: Module) -> bool:
 class ReferenceChain:
     """It also notes which statements ran, and where each failure arose."""
 
+    world_class = World
+
     def __init__(
         self, time_limit: float = DEFAULT_TIME_LIMIT, ids: AddressIds | None = None, *, claims: bool = False
     ) -> None:
@@ -34,7 +36,7 @@ class ReferenceChain:
 
         `ids` are those of the chain that it will be held against.
         """
-        self.world = World(self.observe)
+        self.world = self.world_class(self.observe)
         if ids:
             self.world.address_id = ids
         self.timed_out = False

@@ -65,6 +65,24 @@ class StepResult(Record):
     cost: int | None = None
 
 
+class StackFrame(Record):
+    function: str
+    source: SourceLine
+    values: dict[str, str]
+    """Its locals, and the state that this line read, as Python would write them."""
+
+
+class Story(Record):
+    """What the reference did in one step."""
+
+    stack: list[StackFrame] = []
+    """If it failed. The outermost call comes first."""
+    printed: str = ""
+    """The last of what it printed before it failed."""
+    tree: str = ""
+    """If it did not fail, the start of its tree of calls."""
+
+
 class Difference(Record):
     """The first point at which a run left what was expected of it."""
 
@@ -78,6 +96,7 @@ class Difference(Record):
     actual: str
     scenario_line: SourceLine
     contract_line: SourceLine | None = None
+    story: Story | None = None
     outcomes: dict[str, str] = {}
     """That step's outcome on the reference and on every chain that ran."""
 
@@ -337,12 +356,37 @@ class ContractResult(Record):
     assurance: dict[str, JsonValue] | None = None
 
 
+class FileCounts(Record):
+    """How often the reference ran the parts of one source file."""
+
+    path: str
+    functions: dict[str, int]
+    """By line and name."""
+    lines: dict[int, int]
+    branches: dict[str, int]
+    """By the decision's span, which of that span's it is, and the arm."""
+
+
+class InspectedStep(Record):
+    title: str
+    printed: str = ""
+    tree: str = ""
+
+
+class Inspection(Record):
+    """What the reference printed in a scenario, and what `--trace` and `--lcov` ask for."""
+
+    steps: list[InspectedStep] = []
+    coverage: list[FileCounts] = []
+
+
 class ScenarioResult(Record):
     name: str
     path: str
     error: str | None = None
     """Why the file could not be run at all."""
     runs: list[Run] = []
+    inspection: Inspection | None = None
 
 
 class Results(Record):
@@ -357,6 +401,9 @@ class Results(Record):
 
     def runs(self) -> Iterable[tuple[ScenarioResult, Run]]:
         return ((scenario, run) for scenario in self.scenarios for run in scenario.runs)
+
+    def counts(self) -> list[FileCounts]:
+        return [file for each in self.scenarios if each.inspection for file in each.inspection.coverage]
 
     def cells(self) -> Iterable[tuple[str, Cell]]:
         """Every run, the fuzzer's too, with what it was a run of."""

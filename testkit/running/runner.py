@@ -185,9 +185,12 @@ class ScenarioRunner:
 
     def results(self, runs: Iterable[Run], lanes: Iterable[Lane | None], *, coverage: bool) -> Results:
         path = shown(self.scenario.path, self.settings.root)
+        seen = self._subject.inspected(self.settings) if isinstance(self._subject, Subject) else None
         return Results(
             scenarios=[
-                ScenarioResult(name=self.scenario.name, path=path, runs=[*map(self.side_by_side, runs)])
+                ScenarioResult(
+                    name=self.scenario.name, path=path, runs=[*map(self.side_by_side, runs)], inspection=seen
+                )
             ],
             contracts=self._subject.coverage() if coverage and isinstance(self._subject, Subject) else [],
             capabilities={

@@ -28,6 +28,10 @@ class Settings:
     """What the paths in results are relative to. By default, the working folder."""
     ports_only: bool = False
     """A run fails where our own build would stand in for a port."""
+    trace: bool = False
+    """Results hold each step's tree of calls."""
+    counts: bool = False
+    """Results hold how often each line and branch ran."""
 
 
 @dataclass(frozen=True)

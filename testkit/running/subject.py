@@ -14,6 +14,7 @@ from proofforge.compiler.ir import nodes, walk
 from proofforge.compiler.ir.json_form import fingerprint
 from proofforge.compiler.ir.module import Module
 from proofforge.harnesses.protocol import Call, Outcome
+from proofforge.testkit.debugging import inspection
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.messages.wording import Wording, around_difference
 from proofforge.testkit.ports.loading import load_ports
@@ -25,10 +26,12 @@ from proofforge.testkit.running.results import (
     ContractResult,
     Difference,
     FileCoverage,
+    Inspection,
     SourceLine,
     StepResult,
+    Story,
 )
-from proofforge.testkit.running.selection import Lane
+from proofforge.testkit.running.selection import Lane, Settings
 from proofforge.testkit.scenario.bind import bind
 from proofforge.testkit.scenario.load import Scenario
 from proofforge.testkit.scenario.positions import KeyPath
@@ -91,12 +94,13 @@ class Subject:
     ) -> None:
         self.scenario = scenario
         self.contracts = contracts
-        self._root = root
+        self.root = root
         interfaces = {name: describe_interface(contract.module) for name, contract in contracts.items()}
         self.ports = load_ports(scenario, interfaces, root)
         interfaces |= self.ports.described
-        self._time_limit = time_limit
-        self._ids = ids
+        self.time_limit = time_limit
+        self.ids = ids
+        self._inspection: Inspection | None = None
         self._chain = ReferenceChain(time_limit, ids, claims=True)
         variables = {name: {v.name: v.type for v in each.module.state} for name, each in contracts.items()}
         self.script = bind(scenario, interfaces, self._chain.address_id, variables)
@@ -113,7 +117,7 @@ class Subject:
         if not self.differs_by_chain:
             return self
         ids = self.ports.on(lane.target.id, lane.label).address_ids(execution, self.script.steps, built)
-        subject = Subject(self.scenario, self.contracts, self._root, self._time_limit, ids)
+        subject = Subject(self.scenario, self.contracts, self.root, self.time_limit, ids)
         _ = subject.reference  # A node has other addresses once that run has begun.
         return subject
 
@@ -122,7 +126,7 @@ class Subject:
         """Empty if a contract has only ports."""
         if self.ports.baseline:
             return []
-        return self._chain.run(self.script.steps, self._modules, self.script.cells_asked())
+        return self._chain.run(self.script.steps, self.modules, self.script.cells_asked())
 
     @property
     def broken_claim(self) -> BrokenClaim | None:
@@ -130,10 +134,10 @@ class Subject:
 
     def reference_of(self, steps: Sequence[Deployment | Call]) -> Trace:
         """Of other steps than the script's, on a chain of their own."""
-        return ReferenceChain(self._time_limit, self._ids).run(steps, self._modules)
+        return ReferenceChain(self.time_limit, self.ids).run(steps, self.modules)
 
     @property
-    def _modules(self) -> dict[str, Module]:
+    def modules(self) -> dict[str, Module]:
         return {name: contract.module for name, contract in self.contracts.items()}
 
     @property
@@ -192,7 +196,23 @@ class Subject:
             contract_line=self._source_line(*mismatch.claim)
             if mismatch.claim
             else self._contract_line(action, mismatch.position),
+            story=self._story(mismatch),
         )
+
+    def _story(self, mismatch: Mismatch) -> Story | None:
+        """A call that ran out of time would only do so again."""
+        is_endless = self.reference_timed_out and mismatch.position == len(self.reference) - 1
+        if not self.reference or is_endless or mismatch.aspect in ("budget", "allocator"):
+            return None
+        return inspection.story_at(self, mismatch.position)
+
+    def inspected(self, settings: Settings) -> Inspection | None:
+        is_wanted = settings.trace or settings.counts or any(each.prints for each in self.modules.values())
+        if not (is_wanted and self.reference) or self.reference_timed_out:
+            return None
+        if self._inspection is None:
+            self._inspection = inspection.inspect(self, settings)
+        return self._inspection
 
     def _contract_line(self, action: Action, position: int) -> SourceLine | None:
         """Where the reference failed at that step, or else where the method starts."""
@@ -211,7 +231,7 @@ class Subject:
 
     def _line(self, path: Path, text: str, line: int) -> SourceLine:
         quoted = "".join(text.split("\n")[line - 1 : line])
-        return SourceLine(path=shown(path, self._root), line=line, text=quoted[:300])
+        return SourceLine(path=shown(path, self.root), line=line, text=quoted[:300])
 
     def coverage(self) -> list[ContractResult]:
         return [self._coverage(name, contract) for name, contract in self.contracts.items()]
@@ -224,7 +244,7 @@ class Subject:
         reached = {(span.file, span.line) for span in self.reached(name)}
         files = [
             FileCoverage(
-                path=shown(contract.path.parent / file, self._root),
+                path=shown(contract.path.parent / file, self.root),
                 text=contract.text_of(file),
                 statements=sorted(numbers),
                 covered=sorted(number for number in numbers if (file, number) in reached),
@@ -233,7 +253,7 @@ class Subject:
         ]
         return ContractResult(
             name=contract.module.name,
-            path=shown(contract.path, self._root),
+            path=shown(contract.path, self.root),
             files=files,
             assurance=unchecked_assurance(contract.module, fingerprint(contract.module)),
         )

@@ -13,7 +13,7 @@ from proofforge.compiler.frontend.python import load_source
 from proofforge.compiler.ir import json_form
 from proofforge.compiler.targets.registry import default_targets
 
-CHATTY = Path(__file__).with_name("chatty.py").read_text(encoding="utf-8")
+CHATTY = Path(__file__).with_name("contracts").joinpath("chatty.py").read_text(encoding="utf-8")
 HEAD = """from typing import Literal
 from proofforge import *
 class Token(Interface):

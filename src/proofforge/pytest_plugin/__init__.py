@@ -45,6 +45,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="fail a scenario where our own build would run in place of a port",
     )
     add("--conformance-report", metavar="DIR", help="write the conformance report there")
+    add("--conformance-lcov", metavar="FILE", help="write the contracts' line and branch coverage there")
     add("--conformance-baseline", metavar="REPORT", help="show what changed since that report")
     add(
         "--conformance-tolerance",
@@ -81,9 +82,24 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     if report.when == "call" and (results := vars(item).pop("conformance_results", None)):
         vars(report)["conformance_results"] = results
+    if counts := vars(item).pop("conformance_counts", None):
+        vars(report)["conformance_counts"] = counts
     if "proofforge_lane" in getattr(item, "fixturenames", ()) or hasattr(item, "conformance_lanes"):
         vars(report)["conformance_test"] = True
     return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """It comes before Hypothesis's own hook, which reads the settings that this changes."""
+    __tracebackhide__ = True
+    chain = vars(item).get("conformance_chain")
+    if not (chain and isinstance(item, pytest.Function) and hasattr(item.obj, "hypothesis")):
+        return (yield)
+    from proofforge.pytest_plugin.examples import isolated_examples
+
+    with isolated_examples(item, chain):
+        return (yield)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

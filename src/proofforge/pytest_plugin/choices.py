@@ -54,6 +54,7 @@ def choices_of(config: pytest.Config) -> Choices:
             time_limit,
             root=config.rootpath,
             ports_only=option.conformance_ports_only,
+            counts=bool(option.conformance_lcov),
         )
         config.stash[_CHOICES] = Choices(lanes, settings, option.conformance_strict)
     return config.stash[_CHOICES]

@@ -17,21 +17,25 @@ class ResultCollector:
         self._started_in = config.invocation_params.dir
         self._root = config.rootpath
         self._parts: list[str] = []
+        self._counts: list[str] = []
         self._lines: list[str] = []
         self._ours_ran = self._ours_skipped = self._others_passed = False
         self._baseline: Results | None = None
         if self._option.conformance_tolerance is not None and not self._option.conformance_baseline:
             raise pytest.UsageError("--conformance-tolerance needs a --conformance-baseline")
         self._wants_results = bool(self._option.conformance_report or self._option.conformance_baseline)
-        if self._wants_results:
+        if self._wants_results or self._option.conformance_lcov:
             self._prepare()
 
     def _prepare(self) -> None:
         from proofforge.reports.merge import read_results
         from proofforge.reports.writer import check_report_folder
+        from proofforge.testkit.debugging.coverage import check_lcov_path
         from proofforge.testkit.messages.errors import UsageError
 
         try:
+            if lcov := self._option.conformance_lcov:
+                check_lcov_path(self._started_in / lcov)
             if baseline := self._option.conformance_baseline:
                 self._baseline = read_results(self._started_in / baseline)
             if folder := self._option.conformance_report:
@@ -42,6 +46,7 @@ class ResultCollector:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if results := vars(report).pop("conformance_results", None):
             self._parts.append(results)
+        self._counts += vars(report).pop("conformance_counts", ())
         if not vars(report).get("conformance_test"):
             self._others_passed |= report.when == "call" and report.passed
         elif report.skipped and not hasattr(report, "wasxfail"):
@@ -53,7 +58,7 @@ class ResultCollector:
         if self._option.collectonly or self._option.setuponly:
             return
         objection = None
-        if self._parts or self._wants_results:
+        if self._parts or self._wants_results or self._option.conformance_lcov:
             from proofforge.testkit.messages.errors import UsageError
 
             try:
@@ -76,9 +81,16 @@ class ResultCollector:
         """Returns why the results should fail the session, if they should."""
         from proofforge.reports import baseline, summary, terminal
         from proofforge.reports.merge import merge
-        from proofforge.testkit.running.results import Results
+        from proofforge.testkit.running.results import FileCounts, Results
 
         results = merge(map(Results.model_validate_json, self._parts))
+        if lcov := self._option.conformance_lcov:
+            from proofforge.testkit.debugging.coverage import write_lcov
+
+            counts = [*results.counts(), *map(FileCounts.model_validate_json, self._counts)]
+            self._lines.append(write_lcov(self._started_in / lcov, counts))
+            if not (self._parts or self._wants_results):
+                return None
         for scenario in results.scenarios:
             notes = [*terminal.address_lines(scenario.runs), *terminal.unchecked_lines(scenario.runs)]
             notes += terminal.waiver_lines(scenario.runs)

@@ -10,6 +10,7 @@ import pytest
 from proofforge.harnesses.protocol import Inapplicable, Unavailable
 from proofforge.harnesses.registry import ExecutorEntry
 from proofforge.pytest_plugin.choices import choices_of
+from proofforge.reports.terminal import inspection_blocks
 from proofforge.reports.text import printable
 from proofforge.testkit.fixture.chain import Chain
 from proofforge.testkit.messages.errors import UsageError
@@ -80,6 +81,8 @@ class ScenarioItem(pytest.Item):
             runs, self.conformance_lanes, coverage=bool(self.config.option.conformance_report)
         )
         self.conformance_results = results.to_json()
+        for block in inspection_blocks(results.scenarios[0]):
+            print(printable(block))
         if failing := failing_runs(results.scenarios[0].runs, strict=choices.strict):
             accounts = (f"{run.column} {run.status}: {explain(run)}" for run in failing)
             pytest.fail(printable("\n\n".join(accounts)), pytrace=False)
@@ -101,4 +104,7 @@ def open_chain(request: pytest.FixtureRequest) -> Iterator[Chain]:
     with closing(
         Chain(request.getfixturevalue("proofforge_lane"), choices.settings, folders, give_up)
     ) as chain:
+        vars(request.node)["conformance_chain"] = chain
         yield chain
+        del vars(request.node)["conformance_chain"]
+        vars(request.node)["conformance_counts"] = [each.to_json() for each in chain._debugger.coverage()]
