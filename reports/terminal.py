@@ -5,7 +5,7 @@ from textwrap import indent
 from proofforge.reports import summary
 from proofforge.reports.baseline import Changes
 from proofforge.reports.text import table
-from proofforge.testkit.running.results import Run, ScenarioResult, Status, StepResult
+from proofforge.testkit.running.results import Profile, Run, ScenarioResult, Status, StepResult
 
 _MOST_LISTED = 20
 
@@ -18,6 +18,7 @@ def render_scenario(scenario: ScenarioResult, *, costs: bool = True) -> str:
     if costs:
         blocks += filter(None, [_cost_table(scenario.runs), "\n".join(variant_lines(scenario))])
     blocks += inspection_blocks(scenario)
+    blocks += [_profile(run, run.profile) for run in scenario.runs if run.profile]
     blocks += [f"{failure.where}: {failure}" for failure in summary.failures(scenario)]
     return f"{scenario.path}\n" + indent("\n\n".join(blocks), "  ")
 
@@ -29,6 +30,20 @@ def inspection_blocks(scenario: ScenarioResult) -> list[str]:
         + indent(step.tree or step.printed.rstrip("\n"), "  ")
         for step in (scenario.inspection.steps if scenario.inspection else ())
     ]
+
+
+def _profile(run: Run, profile: Profile) -> str:
+    total = sum(row.cost for row in profile.rows)
+    rows = [
+        [
+            f"{row.cost:,}",
+            f"{row.cost / (total or 1):.1%}",
+            f"{row.source.path}:{row.source.line}: {row.source.text.strip()}" if row.source else row.what,
+        ]
+        for row in profile.rows
+    ]
+    title = f"{run.column}: {profile.note or 'by source line'}"
+    return f"{title}\n{table([run.cost_unit, 'share', ''], rows, figures=range(2))}" if rows else title
 
 
 def _remark(run: Run) -> str:

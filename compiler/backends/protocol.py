@@ -67,6 +67,8 @@ class SourceMapping:
     function: str
     position: int
     span: Span
+    end: int | None = None
+    """One past the last offset that belongs to it, where the backend knows."""
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ def make_artifact(source: Module, ir_hash: str, context: BuildContext, output: B
         ],
         "sourceMap": [
             {"function": mapping.function, "position": mapping.position, "source": str(mapping.span)}
+            | ({} if mapping.end is None else {"end": mapping.end})
             for mapping in output.source_map
             if mapping.span.line
         ],

@@ -218,6 +218,21 @@ def column_of(chain: str, executor: str, label: str | None) -> str:
     return f"{chain}/{executor}" + (f" [{spelt}]" if spelt else "")
 
 
+class ProfileRow(Record):
+    cost: int
+    source: SourceLine | None = None
+    what: str = ""
+    """If it is not a line."""
+
+
+class Profile(Record):
+    """Where the cost of a run's calls went, the dearest first."""
+
+    rows: list[ProfileRow] = []
+    note: str = ""
+    """Why it is not by line, if it is not."""
+
+
 class Run(Cell):
     """One scenario on one executor of one target."""
 
@@ -233,6 +248,7 @@ class Run(Cell):
     difference: Difference | None = None
     unchecked: list[Unchecked] = []
     variants: list[Variant] = []
+    profile: Profile | None = None
     capabilities: list[str] = []
     """The capabilities that the steps reached; for a refused contract, the ids that were cited."""
     seconds: float = 0.0

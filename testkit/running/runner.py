@@ -14,6 +14,7 @@ from proofforge.compiler.contract.diagnostics import Refusal, UsageError
 from proofforge.compiler.targets.model import Target
 from proofforge.harnesses.protocol import MAIN, ExecutorCrash, Inapplicable, Unavailable
 from proofforge.harnesses.registry import Role
+from proofforge.testkit.debugging.profiles import profile_of
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.ports.waivers import Held, Steps
 from proofforge.testkit.running.claims import has_conditions
@@ -301,6 +302,8 @@ class _Attempt:
         trace = self._runner.traces[column] = held.trace
         self._known["waivers"] = waiver_results([held.waivers])
         self._record(trace)
+        if self._settings.profile:
+            self._known["profile"] = profile_of(subject, lane, _artifacts(builds), trace)
         comparison = Comparison(held.expecting(subject.script), subject.wording)
         if mismatch := self._or_broken_claim(
             comparison.first_mismatch(trace, held.standard, name or SCENARIO)

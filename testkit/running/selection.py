@@ -32,6 +32,8 @@ class Settings:
     """Results hold each step's tree of calls."""
     counts: bool = False
     """Results hold how often each line and branch ran."""
+    profile: bool = False
+    """Runs hold where their cost went."""
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,12 @@ def generate(module: Module, context: BuildContext) -> BackendOutput:
             for function in module.functions
             if (name := generated.names.get(function.name, "")) in offsets
         )
+        owners = {routine: function for function, routine in generated.names.items()}
+        source_map += tuple(
+            SourceMapping(owners[each.routine], each.start, each.span, each.end)
+            for each in assembly.child.stretches
+            if each.routine in owners
+        )
 
     longest = len(deployment) + (plan.constructor.longest_calldata - 4 if plan.constructor else 0)
     if longest > MAX_INITCODE_BYTES and len(runtime) <= context.target.profile.max_artifact_bytes:

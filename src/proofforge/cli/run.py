@@ -31,6 +31,7 @@ def command(
     quiet: Annotated[bool, typer.Option("-q", "--quiet", help="Leave out the costs.")] = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
     trace: Annotated[bool, typer.Option("--trace", help="Show each step's tree of calls.")] = False,
+    profile: Annotated[bool, typer.Option("--profile", help="Show the cost of each source line.")] = False,
     lcov: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write line and branch coverage there, as LCOV.")
     ] = None,
@@ -46,7 +47,7 @@ def command(
 
     lanes = select_lanes(targets or (), executors or ())
     settings = Settings(bool(level), parse_options(assignments, assembler), time_limit, ports_only=ports_only)
-    settings = replace(settings, trace=trace, counts=lcov is not None)
+    settings = replace(settings, trace=trace, profile=profile, counts=lcov is not None)
     if lcov:
         check_lcov_path(lcov)
     results = run_files(find_scenarios(paths), lanes, settings, show)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from proofforge.compiler.backends.evm.assembler.constants import shorten_constants
 from proofforge.compiler.backends.evm.assembler.instructions import Routine
-from proofforge.compiler.backends.evm.assembler.link import link
+from proofforge.compiler.backends.evm.assembler.link import Stretch, link
 from proofforge.compiler.backends.evm.assembler.scheduler import schedule
 from proofforge.compiler.backends.evm.syntax.nodes import Object
 
@@ -18,6 +18,7 @@ class Assembly:
     routines: Mapping[str, Routine]
     offsets: Mapping[str, int]
     child: Assembly | None
+    stretches: tuple[Stretch, ...]
 
 
 def assemble(unit: Object) -> Assembly:
@@ -26,4 +27,4 @@ def assemble(unit: Object) -> Assembly:
     for routine in routines.values():
         shorten_constants(routine)
     linked = link(routines, unit.name, b"" if child is None else child.code, unit.trailer)
-    return Assembly(linked.code, routines, linked.offsets, child)
+    return Assembly(linked.code, routines, linked.offsets, child, linked.stretches)

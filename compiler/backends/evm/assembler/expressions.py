@@ -100,7 +100,7 @@ class Evaluation:
             name = MIRRORED[name]
         size = args[_SIZE_ARGUMENT[name]] if name in _SIZE_ARGUMENT else None
         extent = size if isinstance(size, int) else call.extent
-        self.stack.apply(Op(name, extent, call.gas), len(args), BUILTINS[name].results)
+        self.stack.apply(Op(name, extent, call.gas, call.span), len(args), BUILTINS[name].results)
 
     def _better_reversed(self, call: y.Call, in_flight: int) -> bool:
         """Yul evaluates from the right. Starting from the left pays if that uses up a variable in place."""
@@ -125,10 +125,12 @@ class Evaluation:
         results = self.result_counts[call.name]
         if results is None:
             self._arguments(call.args, in_flight)
-            self.stack.apply(Jump(call.name, extent=call.extent), len(call.args))
+            self.stack.apply(Jump(call.name, extent=call.extent, span=call.span), len(call.args))
             return
         back = self.new_label()
         self.stack.push(PushLabel(back))
         self._arguments(call.args, in_flight + 1)
-        self.stack.apply(Jump(call.name, returns=True, extent=call.extent), len(call.args) + 1, results)
+        self.stack.apply(
+            Jump(call.name, returns=True, extent=call.extent, span=call.span), len(call.args) + 1, results
+        )
         self.stack.code.append(Label(back))

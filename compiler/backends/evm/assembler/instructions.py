@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from proofforge.compiler.backends.evm.syntax.nodes import ObjectRef, Trips
+from proofforge.compiler.contract.diagnostics import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,7 @@ class Op:
     name: str
     extent: int | None = None
     gas: int | None = None
+    span: Span | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,7 @@ class Jump:
     returns: bool = False
     """A call: control comes back to the next instruction."""
     extent: int | None = None
+    span: Span | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from proofforge.compiler.backends.evm.assembler.instructions import (
     Instruction,
@@ -21,6 +21,7 @@ from proofforge.compiler.backends.evm.assembler.instructions import (
 )
 from proofforge.compiler.backends.evm.syntax.builtins import BUILTINS
 from proofforge.compiler.backends.evm.syntax.nodes import ObjectRef
+from proofforge.compiler.contract.diagnostics import Span
 
 _PUSH0, _JUMP, _JUMPI, _JUMPDEST = 0x5F, 0x56, 0x57, 0x5B
 _OPCODES = (
@@ -30,11 +31,21 @@ _OPCODES = (
 )
 
 
+class Stretch(NamedTuple):
+    """Bytes that were written for one line of the source."""
+
+    routine: str
+    start: int
+    end: int
+    span: Span
+
+
 @dataclass(frozen=True, slots=True)
 class Linked:
     code: bytes
     offsets: Mapping[str, int]
     """Where each routine starts, in the order of the code."""
+    stretches: tuple[Stretch, ...]
 
 
 def most_bytes(item: Instruction) -> int:
@@ -80,8 +91,35 @@ def link(routines: Mapping[str, Routine], name: str, child: bytes, trailer: byte
                 code += piece if isinstance(piece, bytes) else layout.encode(piece)
         if addresses == layout.addresses and len(code) == layout.size:
             offsets = {label: address for label, address in addresses.items() if label in routines}
-            return Linked(bytes(code) + child + trailer, offsets)
+            return Linked(bytes(code) + child + trailer, offsets, _stretches(items, layout, offsets, wanted))
         layout.addresses, layout.size = addresses, len(code)
+
+
+def _stretches(
+    items: list[Instruction], layout: _Layout, routines: Mapping[str, int], wanted: set[str]
+) -> tuple[Stretch, ...]:
+    """An operation takes with it the instructions just before it, which fetch its operands."""
+    found: list[Stretch] = []
+    routine, start, at = "", 0, 0
+    for item in items:
+        if isinstance(item, Label):
+            routine = item.label if item.label in routines else routine
+            start = at = layout.addresses[item.label] + (item.label in wanted)
+            continue
+        at += most_bytes(item) if isinstance(item, Op | Push) else len(layout.encode(item))
+        span = item.span if isinstance(item, Op | Jump) else None
+        if (
+            span
+            and found
+            and (found[-1].routine, found[-1].span.file, found[-1].span.line)
+            == (routine, span.file, span.line)
+        ):
+            found[-1] = found[-1]._replace(end=at)
+        elif span:
+            found.append(Stretch(routine, start, at, span))
+        if span or isinstance(item, Jump | JumpTop):
+            start = at
+    return tuple(found)
 
 
 def _references(item: Instruction) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ class Builder(Writer):
         self.settle()
         self.facts.scratch.clear()
         names = tuple(self.fresh() for _ in range(results))
-        call = y.Call(name, args, extent, gas)
+        call = y.Call(name, args, extent, gas, self.span)
         self.statements.append(y.Let(names, call) if names else call)
         return names
 

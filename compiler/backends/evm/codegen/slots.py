@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from proofforge.compiler.backends.evm.codegen.words import ALL_ONES, Word
 from proofforge.compiler.backends.evm.codegen.writer import Writer
-from proofforge.compiler.backends.evm.syntax import nodes as y
+from proofforge.compiler.contract.diagnostics import Span
 
 _MAX_WAITING_STORES = 4
 
@@ -51,6 +51,8 @@ class SlotCache:
         self.known: dict[Slot, Held] = {}
         """What storage holds, apart from the stores that wait."""
         self._waiting: dict[Slot, dict[Bits, Word]] = {}
+        self._spans: dict[Slot, Span | None] = {}
+        """A store is charged to the last line that wrote its slot, however long it has waited."""
 
     def address(self, slot: Slot) -> Word:
         if slot.offset < 0:
@@ -74,6 +76,7 @@ class SlotCache:
         if slot not in self._waiting and len(self._waiting) >= _MAX_WAITING_STORES:
             self.flush()
         self._waiting.setdefault(slot, {})[bits] = value
+        self._spans[slot] = self.writer.span
 
     def flush(self) -> None:
         # The latest first, since its operands are nearest the top of the stack.
@@ -100,10 +103,11 @@ class SlotCache:
     def _write(self, slot: Slot) -> None:
         self.writer.settle_checks()
         fields = self._waiting.pop(slot)
+        resumed, self.writer.span = self.writer.span, self._spans[slot]
         word = self._merge(slot, fields)
         before = self.known.get(slot, Held())
-        self.writer.statements.append(y.Call("sstore", (self.address(slot), word)))
-        self.writer.facts.wrote = True
+        self.writer.do("sstore", self.address(slot), word)
+        self.writer.facts.wrote, self.writer.span = True, resumed
         kept = (
             {} if WHOLE in fields else {bits: value for bits, value in before.fields.items() if bits != WHOLE}
         )

@@ -53,8 +53,11 @@ class Body:
             self.surroundings.finish(())
 
     def _block(self, block: n.Block) -> None:
+        outer = self.b.span
         for statement in block:
+            self.b.span = statement.span if statement.span.line else outer
             self._statement(n.core_statement(statement))
+        self.b.span = outer
 
     def _statement(self, statement: n.CoreStmt) -> None:
         b, values = self.b, self.values

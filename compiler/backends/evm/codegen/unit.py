@@ -105,7 +105,9 @@ class Unit:
         callees = self.source.graph.callees.get(function.name, ())
         frame = Frame(max((self.frame_ends[callee] for callee in callees), default=self._first_frame))
         on_heap = self.source.on_heap.get(function.name, frozenset())
-        return Locals(Builder(self.failure), frame, self.source.plan.storage, on_heap)
+        builder = Builder(self.failure)
+        builder.span = function.span
+        return Locals(builder, frame, self.source.plan.storage, on_heap)
 
     def generate_body(
         self,

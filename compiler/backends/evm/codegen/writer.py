@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from proofforge.compiler.backends.evm.codegen.words import Word, simplify
 from proofforge.compiler.backends.evm.syntax import nodes as y
+from proofforge.compiler.contract.diagnostics import Span
 
 _MAX_WAITING_CHECKS = 4
 _NOT_IN_NAMES = re.compile(r"^verbatim|^[^A-Za-z]+|\..*|[^A-Za-z0-9_]")
@@ -42,8 +43,11 @@ class Writer:
         self.origins: dict[str, y.Call] = {}
         self.hint = ""
         """The source name that new variables are called after."""
+        self.span: Span | None = None
+        """The source that new calls are written for."""
         self._count = 0
         self._waiting_failure = ""
+        self._waiting_span: Span | None = None
         self._waiting: list[tuple[Word, int]] = []
 
     def fresh(self, hint: str = "") -> str:
@@ -61,7 +65,7 @@ class Writer:
         if not isinstance(key, tuple):
             return key
         if key not in self.facts.values:
-            call = y.Call(*key)
+            call = y.Call(*key, span=self.span)
             variable = self.facts.values[key] = self.let(call)
             self.origins[variable] = call
         return self.facts.values[key]
@@ -75,10 +79,10 @@ class Writer:
         return origin.args[0] if origin and origin.name == "iszero" else self.op("iszero", condition)
 
     def read(self, name: str, *args: Word, extent: int | None = None) -> str:
-        return self.let(y.Call(name, args, extent))
+        return self.let(y.Call(name, args, extent, span=self.span))
 
     def do(self, name: str, *args: Word, extent: int | None = None) -> None:
-        self.statements.append(y.Call(name, args, extent))
+        self.statements.append(y.Call(name, args, extent, span=self.span))
 
     def mstore(self, address: Word, value: Word) -> None:
         if address in (0, 32):
@@ -98,7 +102,7 @@ class Writer:
             return
         if failure != self._waiting_failure or len(self._waiting) >= _MAX_WAITING_CHECKS:
             self.settle_checks()
-        self._waiting_failure = failure
+        self._waiting_failure, self._waiting_span = failure, self.span
         if (value, bits) not in self._waiting:
             self._waiting.append((value, bits))
         if not bits:
@@ -111,8 +115,10 @@ class Writer:
         for value, bits in self._waiting:
             by_width.setdefault(bits, []).append(value)
         self._waiting = []
+        resumed, self.span = self.span, self._waiting_span
         excess = [self.op("shr", bits, self.any_of(values)) for bits, values in by_width.items()]
         self.statements.append(y.If(self.any_of(excess), (self.failure(self._waiting_failure),)))
+        self.span = resumed
 
     def any_of(self, words: Sequence[Word]) -> Word:
         joined: Word = 0

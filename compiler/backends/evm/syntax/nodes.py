@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from proofforge.compiler.contract.diagnostics import Span
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -17,6 +19,8 @@ class Call:
     """The most bytes that a size known only at run time can stand for."""
     gas: int | None = field(default=None, compare=False)
     """The most that an access to an account can cost, where that is less than its worst case."""
+    span: Span | None = field(default=None, compare=False, repr=False)
+    """The source that it was written for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,7 +158,8 @@ def callees(expr: Expr | None) -> list[str]:
 
 def substitute(expr: Expr, replace: Callable[[str], Expr]) -> Expr:
     if isinstance(expr, Call):
-        return Call(expr.name, tuple([substitute(arg, replace) for arg in expr.args]), expr.extent, expr.gas)
+        args = tuple([substitute(arg, replace) for arg in expr.args])
+        return Call(expr.name, args, expr.extent, expr.gas, expr.span)
     return replace(expr) if isinstance(expr, str) else expr
 
 
