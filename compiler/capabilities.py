@@ -18,6 +18,8 @@ PDA: Final = "storage.pda"
 CPI: Final = "crosscall.cpi"
 SECP256K1: Final = "crypto.secp256k1"
 IDENTITY: Final = "identity.bytes"
+HOLD: Final = "asset.hold"
+ISSUE: Final = "asset.issue"
 
 CAPABILITIES: Final = (
     STORAGE_SCALAR,
@@ -36,6 +38,8 @@ CAPABILITIES: Final = (
     CPI,
     SECP256K1,
     IDENTITY,
+    HOLD,
+    ISSUE,
 )
 
 CLOSURES: Final = "runtime.closures"

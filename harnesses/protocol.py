@@ -4,13 +4,17 @@ Values are those of `contract/values.py`. An address is a name: a deployed contr
 from which the harness derives a fixed, well-funded account. A contract's name may be used as an
 address before it is deployed, if `start` was told of it. An address that has no name comes back in
 the chain's own spelling.
+
+A token is a name too: that of a `CreateAsset`, or of the contract that issues it. So is the argument of a
+parameter that binds an asset, and the harness puts the chain's own mint, denomination or type in its place.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Final, TypeAlias
+from typing import Final, TypeAlias, assert_never
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.diagnostics import Unavailable as Unavailable
@@ -20,6 +24,7 @@ from proofforge.harnesses.storage.contents import Stored
 MAIN: Final = "self"
 DEPLOYER: Final = "deployer"
 
+_NO_ASSETS: Final = "this executor has no tokens"
 _NO_IDS: Final = "this executor does not tell the ids of its addresses, which `address_id` needs"
 
 
@@ -63,7 +68,53 @@ class Call:
     binds: Created | None = None
 
 
-Step: TypeAlias = Deploy | Call
+@dataclass(frozen=True, slots=True)
+class Upgrade:
+    """Replaces the code of the contract `name` in the chain's own way, and runs the migration with `args`."""
+
+    artifact: Artifact
+    """Built as an upgrade of the one that runs there."""
+    args: tuple[Value, ...] = ()
+    caller: str = DEPLOYER
+    name: str = MAIN
+    clock: Clock = Clock()
+
+
+@dataclass(frozen=True, slots=True)
+class CreateAsset:
+    """Makes a token of the chain's own kind, and gives actors their balances. Its outcome is empty."""
+
+    name: str
+    balances: tuple[tuple[str, int], ...] = ()
+    decimals: int = 6
+    kinds: frozenset[str] = frozenset()
+    """Where a chain has two kinds of token, it makes its second if that is named here."""
+    token: Deploy | None = None
+    """Where the token is a contract, its deployment under this name, whose caller gets the whole supply."""
+    clock: Clock = Clock()
+
+
+@dataclass(frozen=True, slots=True)
+class Transfer:
+    """What a wallet would send to the token itself. It fails with InsufficientFunds if `caller` lacks it."""
+
+    token: str
+    to: str
+    amount: int
+    caller: str = DEPLOYER
+    clock: Clock = Clock()
+
+
+@dataclass(frozen=True, slots=True)
+class ReadBalance:
+    """Asks the token itself. It returns 0 for a holder whom the token does not know."""
+
+    token: str
+    holder: str
+    clock: Clock = Clock()
+
+
+Step: TypeAlias = Deploy | Call | Upgrade | CreateAsset | Transfer | ReadBalance
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +129,23 @@ class Emitted:
 class Payment:
     to: str
     amount: int
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Movement:
+    """By how much a step changed one holder's balance. Chains order a step's transfers differently."""
+
+    token: str
+    holder: str
+    change: int
+
+
+def net_movements(changes: Iterable[tuple[str, str, int]]) -> tuple[Movement, ...]:
+    """As an outcome has them: one for each token and holder, none of zero, and sorted."""
+    totals = Counter[tuple[str, str]]()
+    for token, holder, change in changes:
+        totals[token, holder] += change
+    return tuple(sorted(Movement(*key, change) for key, change in totals.items() if change))
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,11 +173,13 @@ class Outcome:
     """Of a deployment whose artifact is source: the size of the bytecode that it was compiled to."""
     state: Mapping[str, Stored] | None = field(default=None, compare=False, repr=False)
     """The storage of contracts after the step, by name. It is read where the step's prediction has one."""
+    movements: tuple[Movement, ...] = ()
+    """Of assets, as the tokens themselves tell them. A token's own events are not among `events`."""
 
     def agrees_with(self, other: "Outcome") -> bool:
         """Whether the traces are equal. Costs and counters only ride along."""
-        mine = (self.returns, self.events, self.payments, self.failure)
-        theirs = (other.returns, other.events, other.payments, other.failure)
+        mine = (self.returns, self.events, self.payments, self.movements, self.failure)
+        theirs = (other.returns, other.events, other.payments, other.movements, other.failure)
         return mine == theirs and self.fault is None and other.fault is None
 
 
@@ -134,10 +204,35 @@ class Chain(ABC):
         """Like `call`. If it succeeds, the address that it returns has that name, in this outcome too."""
         raise Inapplicable("this executor cannot `bind` a contract that a step creates")
 
+    def upgrade(self, step: Upgrade) -> Outcome:
+        """One that fails leaves the old code in place. A stranger's fails with NotDeployer."""
+        raise Inapplicable("this executor cannot upgrade a contract")
+
+    def create_asset(self, step: CreateAsset) -> Outcome:
+        raise Inapplicable(_NO_ASSETS)
+
+    def transfer(self, step: Transfer) -> Outcome:
+        raise Inapplicable(_NO_ASSETS)
+
+    def read_balance(self, step: ReadBalance) -> Outcome:
+        raise Inapplicable(_NO_ASSETS)
+
     def step(self, step: Step) -> Outcome:
-        if isinstance(step, Deploy):
-            return self.deploy(step)
-        return self.call_and_bind(step, step.binds) if step.binds else self.call(step)
+        match step:
+            case Deploy():
+                return self.deploy(step)
+            case Call():
+                return self.call_and_bind(step, step.binds) if step.binds else self.call(step)
+            case Upgrade():
+                return self.upgrade(step)
+            case CreateAsset():
+                return self.create_asset(step)
+            case Transfer():
+                return self.transfer(step)
+            case ReadBalance():
+                return self.read_balance(step)
+            case _:
+                assert_never(step)
 
     def address_id(self, name: str) -> bytes:
         """The 32 bytes that a contract's `address_id` gives for this name, which is never empty."""
@@ -181,9 +276,9 @@ class Executor(ABC):
 
     def start_for(self, steps: Sequence[Step]) -> Chain:
         """Like `start`, for an executor that can use more of what is to come than the contracts' names."""
-        return self.start([step.name for step in steps if isinstance(step, Deploy)])
+        return self.start([step.name for step in deployments_in(steps)])
 
-    def address_id(self, name: str, deployments: Sequence[Deploy]) -> bytes:
+    def address_id(self, name: str, deployments: Sequence[Deploy | CreateAsset]) -> bytes:
         """As `Chain.address_id` in the next run, which begins with these deployments, whatever their args."""
         with closing(self.start_for(deployments)) as chain:
             if isinstance(chain, _ReplayedChain):
@@ -208,6 +303,12 @@ class Executor(ABC):
 
     def close(self) -> None:  # noqa: B027 (most executors hold nothing)
         """Stops any process that the executor started."""
+
+
+def deployments_in(steps: Iterable[Step]) -> list[Deploy]:
+    """Those of tokens too."""
+    found = (step.token if isinstance(step, CreateAsset) else step for step in steps)
+    return [step for step in found if isinstance(step, Deploy)]
 
 
 def ends_run(step: Step, outcome: Outcome) -> bool:
@@ -235,7 +336,9 @@ class _ReplayedChain(Chain):
         return outcome
 
     def address_id(self, name: str) -> bytes:
-        return self._executor.address_id(name, [s for s, _ in self._history if isinstance(s, Deploy)])
+        return self._executor.address_id(
+            name, [s for s, _ in self._history if isinstance(s, Deploy | CreateAsset)]
+        )
 
     def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
         steps, seen = zip(*self._history, strict=True)

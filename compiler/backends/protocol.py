@@ -22,6 +22,16 @@ class CapabilityUse:
 
 
 @dataclass(frozen=True)
+class Predecessor:
+    """The build that this one upgrades, as its artifact describes it. An earlier release may have made it."""
+
+    interface: Interface
+    storage_layout: tuple["StorageEntry", ...]
+    details: Mapping[str, Json]
+    files: Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
 class BuildContext:
     target: Target
     options: Options
@@ -29,11 +39,14 @@ class BuildContext:
     allocator: AllocatorBinding
     optimize: bool
     interface: Interface
+    """Of `source`: the published one, with what assets and upgrades add or change on this chain."""
     capabilities: tuple[CapabilityUse, ...]
     unoptimized: Module
     """The module at -O0. The storage layout and refusals follow from it, so both levels agree on them."""
     source: Module
-    """The module before lowering. Its declarations have the types that clients see."""
+    """The module before its types are lowered. Its declarations have the types that clients see."""
+    predecessor: Predecessor | None = None
+    """With one, the module has a migration, and lists the old state variables first, in their old order."""
 
     def over_limit(self, limit: str, message: str, span: Span, hint: str | None = None) -> Diagnostic:
         """A refusal for one of the chain's own limits, cited as `limit.<limit>`."""

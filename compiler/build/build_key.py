@@ -19,13 +19,16 @@ OVER_CAP: Final = "overCap"
 """The manifest keeps what a build warned of, so that a rebuild that does nothing warns too."""
 
 
-def build_key(module: Module, target: Target, options: Options, optimize: bool) -> str:
+def build_key(
+    module: Module, target: Target, options: Options, optimize: bool, old: Artifact | None = None
+) -> str:
     inputs = [
         _compiler_hash(),
         json_form.dump_module(replace(module, prints=())),
         target.id,
         resolve_options(target, options),
         optimize,
+        old and old.manifest(),
     ]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 

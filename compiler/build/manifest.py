@@ -1,5 +1,6 @@
 """Describes a build: the interface that a module publishes, and the artifact with its metadata."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
@@ -7,14 +8,14 @@ from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.claims.assurance import ASSURANCE_FILE
 from proofforge.compiler.contract import failures, records
 from proofforge.compiler.contract import types as t
-from proofforge.compiler.contract.interface import EventSignature, Interface, Method
+from proofforge.compiler.contract.interface import AssetSignature, EventSignature, Interface, Method
 from proofforge.compiler.contract.records import json_file
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import effects, walk
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
 
 
-def describe_interface(module: Module) -> Interface:
+def describe_interface(module: Module, earlier_errors: Iterable[str] = ()) -> Interface:
     named = (
         failure
         for function in module.functions
@@ -26,16 +27,21 @@ def describe_interface(module: Module) -> Interface:
         _method(module.init) if module.init else None,
         tuple(map(_method, module.entrypoints)),
         tuple(EventSignature(event.name, event.fields) for event in module.events),
-        tuple(name for name in dict.fromkeys(named) if name not in failures.BUILT_IN),
+        tuple(name for name in dict.fromkeys((*earlier_errors, *named)) if name not in failures.BUILT_IN),
+        tuple(AssetSignature(asset.name, asset.bound_by, asset.issued) for asset in module.assets),
+        module.upgradeable,
+        _method(module.migration) if module.migration else None,
     )
 
 
-def make_artifact(source: Module, ir_hash: str, context: BuildContext, output: BackendOutput) -> Artifact:
+def make_artifact(
+    source: Module, ir_hash: str, published: Interface, context: BuildContext, output: BackendOutput
+) -> Artifact:
     target, profile, allocator = context.target, context.target.profile, context.allocator
     used = {use.lowering.capability for use in context.capabilities}
     rows = [row for row in target.lowerings if row.capability in used]
     region = allocator.region
-    declared = {variable.name: variable.type for variable in source.state}
+    declared = {variable.name: variable.type for variable in context.source.state}
     metadata: dict[str, Json] = {
         "artifactKind": target.artifact_kind,
         "sourceModule": source.name,
@@ -78,7 +84,7 @@ def make_artifact(source: Module, ir_hash: str, context: BuildContext, output: B
             if mapping.span.line
         ],
     }
-    return Artifact(target.id, context.interface, output.files, output.primary, output.details, metadata)
+    return Artifact(target.id, published, output.files, output.primary, output.details, metadata)
 
 
 def with_assurance(artifact: Artifact, document: Json) -> Artifact:
@@ -87,9 +93,10 @@ def with_assurance(artifact: Artifact, document: Json) -> Artifact:
 
 def _method(function: Function) -> Method:
     return Method(
-        function.public_name or "__init__",
+        function.public_name or ("__init__" if function.role is FunctionKind.INIT else "migrate"),
         tuple(t.Member(param.name, param.type) for param in function.params),
         function.results[0] if function.results else None,
         function.role is FunctionKind.VIEW,
         function.payable,
+        function.paid,
     )

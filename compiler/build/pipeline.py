@@ -14,22 +14,28 @@ from proofforge.compiler.backends.protocol import (
     CostBound,
     CostModel,
 )
-from proofforge.compiler.build import manifest, support
+from proofforge.compiler.build import lineage, manifest, support
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.build.deployment_options import check_deployment_options
+from proofforge.compiler.build.upgrade import check_upgrade
+from proofforge.compiler.capabilities import HOLD, ISSUE
 from proofforge.compiler.checks import structure
 from proofforge.compiler.checks.needs import Need, needs
 from proofforge.compiler.checks.ownership import check_ownership
 from proofforge.compiler.checks.verifier import verify
 from proofforge.compiler.claims import assurance
+from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Diagnostic, Refusal, UsageError
 from proofforge.compiler.contract.interface import Interface
+from proofforge.compiler.contract.token_styles import AssetStyle
 from proofforge.compiler.environment.recursion import deep_recursion
 from proofforge.compiler.frontend.partial_module import RefusalWithRemainder
 from proofforge.compiler.ir import json_form, rewrite, token_calls
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.lowering.assets import lower_assets
 from proofforge.compiler.lowering.stage import lower
+from proofforge.compiler.lowering.versions import Version, lower_version
 from proofforge.compiler.passes import manager
 from proofforge.compiler.targets.model import Options, Target
 from proofforge.compiler.targets.registry import find_target, resolve_options
@@ -89,18 +95,32 @@ def build(
     disabled_passes: Collection[str] = (),
     *,
     to_deploy: bool = False,
+    upgrade_from: Artifact | None = None,
 ) -> Build:
-    """Builds a checked module in memory, or raises `Refusal` with all that the target objects to."""
+    """Builds a checked module in memory, or raises `Refusal` with all that the target objects to.
+
+    With `upgrade_from`, the build is one that can replace that one where it is deployed.
+    """
     target = find_target(target) if isinstance(target, str) else target
     if target.backend is None:
         raise Refusal([support.no_backend(module, target)])
     resolved = resolve_options(target, options or {})
     binding = target.bind_allocator(resolved)
+    predecessor = lineage.predecessor_of(upgrade_from, target) if upgrade_from else None
     with deep_recursion():
-        shared = _shared_work(_ByIdentity(module), erase_releases)
+        ir_hash = _fingerprint(_ByIdentity(module))
+        setting = _Setting(
+            target.assets if module.assets else AssetStyle(),
+            lineage.version_of(ir_hash, target, upgrade_from),
+            tuple((entry.name, entry.type) for entry in predecessor.storage_layout) if predecessor else (),
+            predecessor.interface.errors if predecessor else (),
+        )
+        shared = _shared_work(_ByIdentity(module), erase_releases, setting)
         _refuse(
             [
                 *support.check_needs(target, shared.needs),
+                *support.check_assets(module, target),
+                *support.check_added_names(shared.source, target),
                 *support.check_allocator(shared.plain, target, binding),
                 *(check_deployment_options(target, resolved, shared.needs) if to_deploy else ()),
             ]
@@ -111,7 +131,15 @@ def build(
             if (row := target.lowering(need.id))
         )
         context = BuildContext(
-            target, resolved, binding, optimize, shared.interface, plan, shared.plain, shared.source
+            target,
+            resolved,
+            binding,
+            optimize,
+            shared.interface,
+            plan,
+            shared.plain,
+            shared.source,
+            predecessor,
         )
         code = (
             shared.optimized(frozenset(disabled_passes), target.keeps_structure) if optimize else shared.plain
@@ -119,8 +147,11 @@ def build(
         generate: Backend = pkgutil.resolve_name(target.backend)
         output = generate(code, context)
     _refuse(support.check_sizes(module, target, output))
-    artifact = manifest.make_artifact(module, shared.ir_hash, context, output)
-    artifact = manifest.with_assurance(artifact, assurance.unchecked_assurance(module, shared.ir_hash))
+    artifact = manifest.make_artifact(module, ir_hash, shared.published, context, output)
+    artifact = manifest.with_assurance(artifact, assurance.unchecked_assurance(module, ir_hash))
+    if upgrade_from:
+        artifact = lineage.stamped(artifact, setting.version, upgrade_from)
+        _refuse(check_upgrade(upgrade_from, artifact, module))
     return Build(artifact, output, code, context)
 
 
@@ -131,13 +162,15 @@ def build_all(
     optimize: bool = True,
     *,
     to_deploy: bool = False,
+    upgrade_from: Mapping[str, Artifact] | None = None,
 ) -> list[Build]:
     """Builds for every target, or raises one `Refusal` with the objections of all."""
     builds: list[Build] = []
     objections: list[Diagnostic] = []
     for target in targets:
         try:
-            builds.append(build(module, target, options, optimize, to_deploy=to_deploy))
+            old = (upgrade_from or {}).get(target.id)
+            builds.append(build(module, target, options, optimize, to_deploy=to_deploy, upgrade_from=old))
         except Refusal as refusal:
             objections += refusal.diagnostics
     _refuse(objections)
@@ -159,20 +192,34 @@ def _refuse(diagnostics: Iterable[Diagnostic]) -> None:
         raise Refusal(found)
 
 
-class _SharedWork:
-    """What every target's build of one module has in common."""
+@dataclass(frozen=True)
+class _Setting:
+    """All that lowering needs beyond the module. For most contracts it is the same on most targets."""
 
-    def __init__(self, module: Module) -> None:
-        self.ir_hash = json_form.fingerprint(module)
-        reachable = set(CallGraph(module).reachable())
-        module = replace(
-            module, functions=tuple(f for f in module.functions if f.name in reachable), claims=(), prints=()
-        )
-        self.interface: Interface = manifest.describe_interface(module)
-        self.needs: tuple[Need, ...] = tuple(needs(module))
-        self.source = module
-        self.plain = lower(module)
+    assets: AssetStyle
+    version: Version
+    old_state: tuple[tuple[str, t.Type], ...]
+    old_errors: tuple[str, ...]
+
+
+class _SharedWork:
+    """What every build of one module in one setting has in common."""
+
+    def __init__(self, module: Module, setting: _Setting) -> None:
+        module = _in_use(replace(module, claims=(), prints=()))
+        self.published: Interface = manifest.describe_interface(module, setting.old_errors)
+        self.source = _in_use(lower_version(lower_assets(module, setting.assets), setting.version))
+        self.interface: Interface = manifest.describe_interface(self.source, self.published.errors)
+        # A standard of the prelude has needs of its own, and leaves no sign of the contract's.
+        of_assets = (need for need in needs(module) if need.id in (HOLD, ISSUE)) if module.assets else ()
+        self.needs: tuple[Need, ...] = (*of_assets, *needs(self.source))
+        self.plain = lineage.in_old_order(lower(self.source), setting.old_state)
         self.optimized = functools.cache(functools.partial(manager.optimize, self.plain))
+
+
+def _in_use(module: Module) -> Module:
+    reachable = set(CallGraph(module).reachable())
+    return replace(module, functions=tuple(f for f in module.functions if f.name in reachable))
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,5 +236,10 @@ class _ByIdentity:
 
 
 @functools.lru_cache(maxsize=8)
-def _shared_work(key: _ByIdentity, erase_releases: bool) -> _SharedWork:
-    return _SharedWork(rewrite.erase_releases(key.module) if erase_releases else key.module)
+def _fingerprint(key: _ByIdentity) -> str:
+    return json_form.fingerprint(key.module)
+
+
+@functools.lru_cache(maxsize=16)
+def _shared_work(key: _ByIdentity, erase_releases: bool, setting: _Setting) -> _SharedWork:
+    return _SharedWork(rewrite.erase_releases(key.module) if erase_releases else key.module, setting)

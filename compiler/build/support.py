@@ -40,6 +40,37 @@ def _elsewhere(capability: str) -> str:
     return f"build for the targets that have it: `{able}`" if able else "no installed target has it"
 
 
+def check_assets(module: Module, target: Target) -> Iterator[Diagnostic]:
+    style, own = target.assets, module.issued
+    if own and own.issued and own.issued.max_supply > style.amount.max:
+        message = f"exceeds `limit.supply`: its tokens count in `{style.amount}`, and `max_supply` is larger"
+        hint = f"keep `max_supply` within `2**{style.amount.bits} - 1`, with fewer `decimals` if need be"
+        yield _refuse(target, "PF0308", "limit.supply", message, own.span, hint)
+    for entry in module.entrypoints:
+        foreign = [paid for paid in entry.paid if module.asset(paid.asset).bound_by]
+        if style.most_paid is not None and len(foreign) > style.most_paid:
+            message = (
+                f"exceeds `limit.paid`: `{entry.name}` is paid in {len(foreign)} tokens of others, and there "
+                "a token makes the call that brings it, so one call brings only one"
+            )
+            hint = "take each token in an entry of its own, and keep what has arrived in a map"
+            yield _refuse(target, "PF0308", "limit.paid", message, entry.span, hint)
+
+
+def check_added_names(source: Module, target: Target) -> Iterator[Diagnostic]:
+    """`source` has the entrypoints and events of a token standard after the contract's own."""
+    for kind, named in (
+        ("method", [(f.public_name, f.span) for f in source.entrypoints]),
+        ("event", [(event.name, event.span) for event in source.events]),
+    ):
+        first: dict[str | None, Span] = {}
+        for name, span in named:
+            if name in first:
+                message = f"cannot use this name: the contract is its own token, with the {kind} `{name}`"
+                yield _refuse(target, "PF0309", "limit.names", message, first[name], f"rename this {kind}")
+            first[name] = span
+
+
 def check_allocator(module: Module, target: Target, binding: AllocatorBinding) -> Iterator[Diagnostic]:
     reuses = binding.release is ReleaseMode.REUSE
     if module.demands_reuse and not reuses:

@@ -9,6 +9,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Diagnostic, UsageError
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.lowering.ledger import FUNDS
 from proofforge.compiler.targets.model import STORAGE_LAYOUT
 from proofforge.compiler.targets.registry import find_target
 
@@ -63,12 +64,12 @@ def _problems(
         subject = _shown(first) + (f" and {len(others)} more are" if others else " is")
         yield first, f"{subject} stored in another way ({changes})"
     for name in after.keys() - before.keys():
-        if name.startswith("."):
+        if name == FUNDS:
             yield name, "the old contract kept no ledger of what it was paid, which `send` needs"
 
 
 def _shown(name: str) -> str:
-    return "the ledger behind `send`" if name.startswith(".") else f"`{name}`"
+    return "the ledger behind `send`" if name == FUNDS else f"`{name}`"
 
 
 def _changes(old: Json, new: Json) -> str:

@@ -25,6 +25,8 @@ class BodyChecker:
         self._after_passes = after_passes
         self._events = module.events_by_name()
         self._state = {variable.name: variable.type for variable in module.state}
+        self._assets = {asset.name: asset for asset in module.assets}
+        self._counters = {counter for asset in module.assets for counter in asset.counters}
         self._good_types: set[t.Type] = set()
 
     def check(self, function: Function) -> None:
@@ -142,13 +144,22 @@ class BodyChecker:
                 expect(t.is_aggregate(var.type), "only an aggregate is released")
             case n.Send(to, amount):
                 expect_types((to, amount), (t.ADDRESS, t.U128), "a payment")
+            case n.MoveAsset(op, asset, to, amount):
+                expect_types((to, amount), (t.ADDRESS, t.U128), "a movement")
+                expect(asset in self._assets, f"no asset is named `{asset}`")
+                is_own = self._assets[asset].issued is not None
+                expect(is_own or op is n.AssetOp.SEND, "only an issued asset is minted or burnt")
             case n.Invoke(targets, address, method, args):
                 expect_types((address,), (t.ADDRESS,), "a peer")
                 rules.expect_public_names([method], "a peer's method")
                 expect(len(targets) <= 1, "a peer gives at most one result")
                 expect(all(t.is_portable(atom.type) for atom in targets + args), "a type is not portable")
             case n.CapabilityCall(_, capability):
-                expect(capability in _CHAIN_SPECIFIC, f"`{capability}` has no operations of its own")
+                is_lowered = self._after_passes and capability in (c.HOLD, c.ISSUE)
+                expect(
+                    is_lowered or capability in _CHAIN_SPECIFIC,
+                    f"`{capability}` has no operations of its own",
+                )
             case n.CallClosure(targets, closure, args):
                 if not isinstance(closure.type, t.ClosureType):
                     raise Malformed("only a closure is called")
@@ -175,6 +186,7 @@ class BodyChecker:
         if isinstance(node, n.Store) and node.place.path:
             *_, (within, last) = node.place.steps()
             is_core_only = isinstance(last, n.Field) and not isinstance(within, t.StructType)
+        is_core_only |= isinstance(node, n.Store) and node.place.root in self._counters
         expect(not is_core_only, "only the lowering stage may write this")
 
     def _helper(self, name: str) -> Function:

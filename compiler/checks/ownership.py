@@ -84,7 +84,16 @@ class _Checker:
                 made = {var.name for var in walk.targets(statement)} & self.tracked
                 kept = (life for life in lives if life.name not in made)
                 return frozenset((*kept, *(_Life(name, id(statement)) for name in made)))
-            case n.Store() | n.Delete() | n.Assert() | n.Emit() | n.Send() | n.Append() | n.Push():
+            case (
+                n.Store()
+                | n.Delete()
+                | n.Assert()
+                | n.Emit()
+                | n.Send()
+                | n.Append()
+                | n.Push()
+                | n.MoveAsset()
+            ):
                 return lives
             case _:
                 assert_never(statement)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from proofforge.compiler.checks.assets import check_asset, check_paid
 from proofforge.compiler.checks.bodies import BodyChecker
 from proofforge.compiler.checks.print_rules import check_print
 from proofforge.compiler.checks.typing_rules import (
@@ -39,6 +40,9 @@ def verify(module: Module, after_passes: bool = False) -> list[Diagnostic]:
             check_type(variable.type, lowered=after_passes)
             storable = isinstance(variable.type, t.MapType) or t.is_portable(variable.type)
             expect(storable, f"{variable.type} cannot be stored")
+    for asset in () if after_passes else module.assets:
+        with at(asset.span):
+            check_asset(asset, module)
     for event in module.events:
         with at(event.span):
             _check_event(event, after_passes)
@@ -47,6 +51,7 @@ def verify(module: Module, after_passes: bool = False) -> list[Diagnostic]:
         try:
             bodies.span = function.span
             _check_signature(function, after_passes)
+            check_paid(function, module)
             bodies.check(function)
         except Malformed as error:
             found.append(_malformed(error, bodies.span))
@@ -70,11 +75,17 @@ def _malformed(error: Malformed, span: Span) -> Diagnostic:
 def _check_names(module: Module, after_passes: bool) -> None:
     expect_public_names([module.name], "a contract")
     state_rule = expect_names if after_passes else expect_public_names
-    state_rule([variable.name for variable in module.state], "a state variable")
+    counters = {counter.name for asset in module.assets for counter in asset.counters}
+    names = [variable.name for variable in module.state]
+    expect_names(names, "a state variable")
+    own = [name for name in names if name not in counters]
+    state_rule([*own, *(asset.name for asset in module.assets)], "a state variable")
     expect_public_names([event.name for event in module.events], "an event")
     expect_names([function.name for function in module.functions], "a function")
     expect_public_names([function.public_name or "" for function in module.entrypoints], "an entrypoint")
     expect(sum(f.role is FunctionKind.INIT for f in module.functions) <= 1, "there are two initialisers")
+    expect(sum(f.role is FunctionKind.MIGRATE for f in module.functions) <= 1, "there are two migrations")
+    expect(sum(asset.issued is not None for asset in module.assets) <= 1, "two assets are issued")
 
 
 def _check_event(event: Event, lowered: bool) -> None:
@@ -98,4 +109,7 @@ def _check_signature(function: Function, lowered: bool) -> None:
         return
     expect_public_names(names, "a parameter")
     expect(all(map(t.is_portable, types)), "an entrypoint takes and returns only portable types")
-    expect(len(function.results) <= (function.role is not FunctionKind.INIT), "there are too many results")
+    expect(
+        len(function.results) <= (function.role in (FunctionKind.ENTRY, FunctionKind.VIEW)),
+        "there are too many results",
+    )

@@ -12,6 +12,7 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.claim_terms import state_named, subterms
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
+from proofforge.compiler.lowering.holdings import lower_holdings
 from proofforge.compiler.lowering.ledger import lower_payments, with_ledger
 from proofforge.compiler.reference.world import Deployed
 
@@ -55,7 +56,7 @@ class Subject(Placement):
         self.named = {at: frozenset(state_named(term)) for at, term in terms.items()}
         """The state variables in each condition."""
         counts_funds = any(c.HELD_VALUE.name in names for names in self.named.values())
-        self.module = module = with_ledger(source) if counts_funds else lower_payments(source)
+        self.module = module = lower_holdings(with_ledger(source) if counts_funds else lower_payments(source))
         super().__init__(module, CallGraph(module))
         assert module.init
         self.init = module.init

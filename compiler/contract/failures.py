@@ -19,6 +19,7 @@ REENTERED: Final = "Reentered"
 CALL_DEPTH: Final = "CallDepth"
 OUT_OF_MEMORY: Final = "OutOfMemory"
 MISSING_ACCOUNT: Final = "MissingAccount"
+WRONG_CODE_VERSION: Final = "WrongCodeVersion"
 
 BAD_SIGNATURE: Final = "BadSignature"
 """A contract that recovers a signer lists this among its own failures, and may use the name itself."""
@@ -42,4 +43,5 @@ BUILT_IN: Final = (
     CALL_DEPTH,
     OUT_OF_MEMORY,
     MISSING_ACCOUNT,
+    WRONG_CODE_VERSION,
 )

@@ -6,6 +6,32 @@ from proofforge.compiler.contract import types as t
 
 
 @dataclass(frozen=True, slots=True)
+class Paid:
+    """A u128 parameter whose value is what the caller hands over of an asset."""
+
+    param: str
+    asset: str
+
+
+@dataclass(frozen=True, slots=True)
+class Issuance:
+    name: str
+    symbol: str
+    decimals: int
+    max_supply: int
+
+
+@dataclass(frozen=True, slots=True)
+class AssetSignature:
+    """It has one of `bound_by` and `issued`."""
+
+    name: str
+    bound_by: str | None = None
+    """The parameter of `__init__` that names the token. Its type here is `Address`, whatever the chain's."""
+    issued: Issuance | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Method:
     name: str
     """The name on chain."""
@@ -13,6 +39,7 @@ class Method:
     result: t.Type | None = None
     view: bool = False
     payable: bool = False
+    paid: tuple[Paid, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +64,17 @@ class Interface:
     entrypoints: tuple[Method, ...]
     events: tuple[EventSignature, ...]
     errors: tuple[str, ...]
-    """The contract's own failure names, in order of appearance. `failures.BUILT_IN` has the rest."""
+    """The contract's own failure names, in order of appearance. `failures.BUILT_IN` has the rest.
+
+    In a build that upgrades another, that one's come first, so that their codes stay.
+    """
+    assets: tuple[AssetSignature, ...] = ()
+    upgradeable: bool = False
+    migrate: Method | None = None
+
+    @property
+    def issued(self) -> AssetSignature | None:
+        return next((asset for asset in self.assets if asset.issued), None)
 
     @property
     def init_params(self) -> tuple[t.Member, ...]:

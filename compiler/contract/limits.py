@@ -29,3 +29,8 @@ MAX_LIST_LENGTH: Final = 4_096
 """Appending to a list of this length fails with OutOfMemory."""
 MAX_NAT_BITS: Final = 8_192
 """A longer Nat result fails with OutOfMemory."""
+
+# What every chain's token standard takes. Aptos's is the narrowest in the first two, and CW20 in the last.
+MAX_TOKEN_NAME_BYTES: Final = 32
+MAX_TOKEN_SYMBOL_BYTES: Final = 10
+MAX_TOKEN_DECIMALS: Final = 18

@@ -101,6 +101,8 @@ def failures(statement: n.Stmt) -> tuple[str, ...]:
             return (f.LOOP_BOUND,) if statement.checked else ()
         case n.Send():
             return (f.BAD_INPUT, f.INSUFFICIENT_FUNDS, f.PAYMENT_FAILED)
+        case n.MoveAsset():
+            return (f.BAD_INPUT, f.OVERFLOW if statement.op is n.AssetOp.MINT else f.INSUFFICIENT_FUNDS)
         case n.Invoke():
             return (f.CALL_DEPTH, f.PEER_FAILED, f.REENTERED)
         case n.CapabilityCall():
@@ -154,6 +156,9 @@ def _reach(statement: n.Stmt) -> tuple[Effect, str | None]:
             return Effect.EMIT, c.EVENTS
         case n.Send():
             return Effect.PAY, c.VALUE
+        case n.MoveAsset():
+            # Whether the asset is the contract's own is in the module, where `checks.needs` looks.
+            return Effect.PAY, None
         case n.Invoke() | n.CapabilityCall():
             effect = Effect.OBSERVE if statement.view else Effect.OBSERVE | Effect.ACT
             return effect, c.INVOKE if isinstance(statement, n.Invoke) else statement.capability

@@ -7,9 +7,9 @@ from enum import StrEnum
 
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Span
-from proofforge.compiler.contract.interface import EventField
+from proofforge.compiler.contract.interface import EventField, Issuance, Paid
 from proofforge.compiler.ir.claims import Claim
-from proofforge.compiler.ir.nodes import Block, Node, Var
+from proofforge.compiler.ir.nodes import Block, Node, State, Var
 from proofforge.compiler.ir.prints import Print
 
 
@@ -17,6 +17,31 @@ from proofforge.compiler.ir.prints import Print
 class StateVariable(Node):
     name: str
     type: t.Type
+
+
+@dataclass(frozen=True, slots=True)
+class Asset(Node):
+    """A token that the contract holds: another's, which a parameter of the initialiser names, or its own.
+
+    The initialiser's body does not use that parameter. `held` and `supply` are state variables of the
+    module, which code may load and only `Paid` and `MoveAsset` change.
+    """
+
+    name: str
+    bound_by: str | None = None
+    issued: Issuance | None = None
+
+    @property
+    def held(self) -> State:
+        return State(f"{self.name}.held", t.U128)
+
+    @property
+    def supply(self) -> State:
+        return State(f"{self.name}.supply", t.U128)
+
+    @property
+    def counters(self) -> tuple[State, ...]:
+        return (self.held, self.supply) if self.issued else (self.held,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +63,12 @@ class FunctionKind(StrEnum):
     ENTRY = "entry"
     VIEW = "view"
     HELPER = "helper"
+    MIGRATE = "migrate"
 
 
 @dataclass(frozen=True, slots=True)
 class Function(Node):
-    """Only a helper has more than one result, and the initialiser has none.
+    """Only a helper has more than one result, and the initialiser and the migration have none.
 
     Parameters that are not aggregates may be assigned. Where the source calls an entrypoint from
     within, its body becomes a helper that the entrypoint calls too.
@@ -58,6 +84,8 @@ class Function(Node):
     payable: bool = False
     confirm: bool = True
     """Whether an entry that reads its caller refuses a key that signs without asking, where those exist."""
+    paid: tuple[Paid, ...] = ()
+    """What an entry collects before its body, in the order of its parameters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +98,20 @@ class Module(Node):
     claims: tuple[Claim, ...] = ()
     declarations: tuple[Declaration, ...] = field(default=(), compare=False)
     prints: tuple[Print, ...] = field(default=(), compare=False)
+    assets: tuple[Asset, ...] = ()
+    upgradeable: bool = False
+
+    @property
+    def migration(self) -> Function | None:
+        """What runs once when this version replaces another, and never in a fresh deployment."""
+        return next((f for f in self.functions if f.role is FunctionKind.MIGRATE), None)
+
+    @property
+    def issued(self) -> Asset | None:
+        return next((asset for asset in self.assets if asset.issued), None)
+
+    def asset(self, name: str) -> Asset:
+        return next(asset for asset in self.assets if asset.name == name)
 
     @property
     def init(self) -> Function | None:

@@ -8,21 +8,30 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract import values
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.ir.module import Asset, Function, Module
 
 
 def print_module(module: Module) -> str:
     lines = [f"module {module.name}" + (' release="reuse"' if module.demands_reuse else "")]
+    lines[0] += " upgradeable" * module.upgradeable
     for type_ in walk.named_types(module):
         if isinstance(type_, t.EnumType):
             lines.append(f"enum {type_.name}({_join(type_.members)})")
         else:
             lines.append(f"struct {type_.name}({_join(f'{f.name}: {f.type}' for f in type_.fields)})")
     lines += [f"state {variable.name}: {variable.type}" for variable in module.state]
+    lines += map(_asset, module.assets)
     for event in module.events:
         fields = (f"{'indexed ' * field.indexed}{field.name}: {field.type}" for field in event.fields)
         lines.append(f"event {event.name}({_join(fields)})")
     return "\n\n".join(["\n".join(lines), *map(print_function, module.functions)]) + "\n"
+
+
+def _asset(asset: Asset) -> str:
+    if (own := asset.issued) is None:
+        return f"asset {asset.name} = %{asset.bound_by}"
+    names = _join(map(_quoted, (own.name, own.symbol)))
+    return f"asset {asset.name} = issued({names}, {own.decimals}, {own.max_supply})"
 
 
 def print_function(function: Function) -> str:
@@ -31,6 +40,7 @@ def print_function(function: Function) -> str:
     head += f" -> {_join(map(str, function.results))}" if function.results else ""
     head += f" as {function.public_name}" if renamed else ""
     head += "" if function.confirm else " unconfirmed"
+    head += "".join(f" paid %{each.param} in {each.asset}" for each in function.paid)
     return "\n".join([f"{head}:", *_block(function.body, "  ")])
 
 
@@ -59,6 +69,8 @@ def _statement(statement: n.Stmt) -> str:
             return f"push {_place(place)}, {_atom(value)}"
         case n.Take(_, place):
             return f"take {_place(place)}"
+        case n.MoveAsset(op, asset, to, amount):
+            return f"{_mark(statement)}{op} {asset}, {_atoms((to, amount))}"
         case n.Delete(place):
             return f"delete {_place(place)}"
         case n.Call(_, function, args):

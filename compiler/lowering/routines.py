@@ -5,6 +5,7 @@ is hidden, under names that start with a dot. And what it calls in `unchecked.py
 """
 
 import functools
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
@@ -15,7 +16,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite, walk
 from proofforge.compiler.ir.module import Function
 
-_PRELUDE: Final = Path(__file__).parent / "prelude"
+PRELUDE: Final = Path(__file__).parent / "prelude"
 
 
 @functools.cache
@@ -38,7 +39,7 @@ def routine(
         f"CAPACITY = {capacity}\nData = Bytes[Literal[{capacity}]]"
     )
     try:
-        functions = assemble_routine(_PRELUDE / f"{file}.py", name, {"width.py": width.encode()})
+        functions = assemble_routine(PRELUDE / f"{file}.py", name, {"width.py": width.encode()})
     except Refusal as refusal:
         raise CompilerFault(f"the prelude does not compile for {word}:\n{refusal}") from None
 
@@ -50,7 +51,7 @@ def routine(
                 callee = flat(functions[statement.function])
                 return expanded(callee, statement.args, statement.targets, names, statement.span)
             statement = _with_hidden_state(statement)
-            return (_without_checks(statement) if function.span.file == "unchecked.py" else statement,)
+            return (without_checks(statement) if function.span.file == "unchecked.py" else statement,)
 
         return replace(function, body=rewrite.expand(function.body, replacement))
 
@@ -87,6 +88,22 @@ def expanded(
     return (*before, *rewrite.expand(body, copy), *after)
 
 
+def with_state(function: Function, names: Mapping[str, str]) -> Function:
+    """The function, with the state variables that `names` lists renamed."""
+
+    def renamed(statement: n.Stmt) -> n.Block:
+        place = walk.place_of(statement)
+        if place is None or not isinstance(place.root, n.State) or place.root.name not in names:
+            return (statement,)
+        return (
+            rewrite.with_place(
+                statement, replace(place, root=replace(place.root, name=names[place.root.name]))
+            ),
+        )
+
+    return replace(function, body=rewrite.expand(function.body, renamed))
+
+
 def _with_hidden_state(statement: n.Stmt) -> n.Stmt:
     place = walk.place_of(statement)
     if place is None or not isinstance(place.root, n.State):
@@ -94,7 +111,7 @@ def _with_hidden_state(statement: n.Stmt) -> n.Stmt:
     return rewrite.with_place(statement, replace(place, root=replace(place.root, name=f".{place.root.name}")))
 
 
-def _without_checks(statement: n.Stmt) -> n.Stmt:
+def without_checks(statement: n.Stmt) -> n.Stmt:
     if isinstance(statement, n.Assign) and isinstance(statement.value, n.Binary | n.Convert):
         return replace(statement, value=replace(statement.value, checked=False))
     return replace(statement, checked=False) if isinstance(statement, n.Send) else statement

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import pkgutil
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Final, Protocol
 
@@ -19,7 +19,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
 from proofforge.compiler.ir.token_calls import is_token_call
-from proofforge.compiler.reference import operators, peers
+from proofforge.compiler.reference import operators, peers, tokens
 from proofforge.compiler.reference.interpreter import BrokenPromise, Frame, Values
 from proofforge.compiler.reference.operators import Failure, require
 
@@ -58,12 +58,15 @@ class Result:
     fault: str | None = None
     span: Span | None = None
     """The last statement that ran."""
+    movements: tuple[tuple[str, str, int], ...] = ()
+    """Each token and holder whose balance changed, with the change, sorted."""
 
 
 @dataclass(frozen=True)
 class Deployed:
     module: Module
     graph: CallGraph
+    deployer: str = ""
 
     def entrypoint(self, name: str) -> Function | None:
         return next((function for function in self.module.entrypoints if function.public_name == name), None)
@@ -88,6 +91,8 @@ class World:
         self.max_statements = MAX_STATEMENTS
         self.address_id: Callable[[str], bytes] = lambda name: hashlib.sha256(name.encode()).digest()
         """The id of a set address. It differs by chain, so a run that is held against one replaces this."""
+        self.lends = False
+        """Whether callers may hand over tokens that they lack, for a search that has no wallets."""
         self.contracts: dict[str, Deployed] = {}
         self.storage: dict[Hashable, Any] = {}
         """By `(contract, variable, *keys)`. Models keep their own immutable values under other keys.
@@ -98,7 +103,7 @@ class World:
         """The keys of `storage`, with those that were deleted or rolled back, in order."""
 
     def deploy(self, name: str, module: Module, args: tuple[Value, ...], message: Message) -> Result:
-        self.contracts[name] = Deployed(module, CallGraph(module))
+        self.contracts[name] = Deployed(module, CallGraph(module), message.caller)
         result = self._transact(name, module.init, args, message) if module.init else Result()
         if result.failure is not None or result.fault is not None:
             del self.contracts[name]
@@ -113,6 +118,32 @@ class World:
     def run(self, invocation: Invocation, function: Function, args: Values) -> Values:
         """One function's body. The fuzzer's engine replaces this, and nothing else."""
         return Frame(invocation, function, args).run()
+
+    def upgrade(self, name: str, module: Module, args: tuple[Value, ...], message: Message) -> Result:
+        """Replaces the code and runs its migration, or does neither."""
+        old = self.contracts[name]
+        if message.caller != old.deployer:
+            return Result(failure=f.NOT_DEPLOYER)
+        self.contracts[name] = replace(old, module=module, graph=CallGraph(module))
+        result = self._transact(name, module.migration, args, message) if module.migration else Result()
+        if result.failure is not None or result.fault is not None:
+            self.contracts[name] = old
+        return result
+
+    def create_token(self, name: str, balances: Iterable[tuple[str, int]]) -> None:
+        self.storage = self.storage | {tokens.Balance(name, holder): amount for holder, amount in balances}
+
+    def transfer(self, token: str, src: str, dst: str, amount: int) -> Result:
+        """As a wallet does, with no contract's code."""
+        transaction = Transaction(self)
+        try:
+            transaction.wallets.transfer(token, src, dst, amount)
+        except Failure as failure:
+            return Result(failure=failure.name)
+        return Result(movements=tokens.movements(transaction.overwritten, self.storage))
+
+    def balance(self, token: str, holder: str) -> int:
+        return int(self.storage.get(tokens.Balance(token, holder), 0))
 
     def snapshot(self) -> object:
         return dict(self.contracts), dict(self.storage)
@@ -134,6 +165,8 @@ class World:
             return Result(fault=str(fault), span=transaction.span)
         events, payments = tuple(transaction.events), tuple(transaction.payments)
         result = Result(returned[0] if returned else None, events, payments, span=transaction.span)
+        if moved := tokens.movements(transaction.overwritten, self.storage):
+            result = replace(result, movements=moved)
         for follow_up in transaction.follow_ups:
             result = follow_up(result)
         return result
@@ -155,6 +188,10 @@ class Transaction:
     overwritten: dict[Hashable, Any] = field(default_factory=dict)
     statements: int = 0
     span: Span | None = None
+
+    @property
+    def wallets(self) -> tokens.Tokens:
+        return tokens.Tokens(self.world.storage, self.write, self.world.lends)
 
     def write(self, key: Hashable, value: Any) -> None:
         self.overwritten.setdefault(key, self.world.storage.get(key, ABSENT))
@@ -192,12 +229,17 @@ class Invocation:
         require(function.payable or self.message.value == 0, f.NOT_PAYABLE)
         if self.message.value:
             self.write(_FUNDS, operators.fit(self._funds() + self.message.value, t.U128))
+        if function.paid or function.role is FunctionKind.INIT:
+            self._take_tokens(function, args)
         return self._watched(function, args, lambda: self._run_and_pay(function, args))
 
     def _watched(self, function: Function, args: Values, body: Callable[[], Values]) -> Values:
         return self.world.watcher.around(self, function, args, body) if self.world.watcher else body()
 
     def _run_and_pay(self, function: Function, args: Values) -> Values:
+        if function.paid:
+            # Only now, so that a claim's `old` is the state before the payment.
+            self.transaction.wallets.credit(self.name, self.world.contracts[self.name].module, function, args)
         results = self.world.run(self, function, args)
         self.is_paying = True
         for to, amount, span in self.queued_payments:
@@ -261,6 +303,19 @@ class Invocation:
             self.write(_FUNDS, self._funds() - amount)
         if amount:
             self.queued_payments.append((to, amount, self.transaction.span))
+
+    def move(self, op: n.AssetOp, asset: str, to: str, amount: int) -> None:
+        module = self.world.contracts[self.name].module
+        self.transaction.wallets.move(self.name, op, module.asset(asset), to, amount)
+
+    def _take_tokens(self, function: Function, args: tuple[Value, ...]) -> None:
+        module = self.world.contracts[self.name].module
+        if function.role is FunctionKind.INIT:
+            self.transaction.wallets.bind(self.name, module, args)
+        elif self.message.caller in self.world.contracts and tokens.amounts_paid(module, function, args):
+            raise Exhausted("a contract cannot hand over an asset with a call; chains differ there")
+        else:
+            self.transaction.wallets.collect(self.name, module, function, args, self.message.caller)
 
     def invoke(self, call: n.Invoke, address: str, args: tuple[Value, ...]) -> tuple[Value, ...]:
         require(len(self.running) < MAX_RUNNING_CONTRACTS, f.CALL_DEPTH)

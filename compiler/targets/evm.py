@@ -1,8 +1,11 @@
 """The EVM target."""
 
 from proofforge.compiler import capabilities as c
+from proofforge.compiler.contract import types as t
+from proofforge.compiler.contract.token_styles import AssetStyle
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
+    CodeSwap,
     Lowering,
     LoweringKind,
     Option,
@@ -38,6 +41,7 @@ TARGET = Target(
         Lowering(c.INVOKE, LoweringKind.EVM_OPCODE, ("call", "staticcall")),
         Lowering(c.SECP256K1, LoweringKind.EVM_OPCODE, ("keccak256", "staticcall")),
         Lowering(c.IDENTITY, LoweringKind.GENERATED, ()),
+        Lowering(c.ISSUE, LoweringKind.GENERATED, ("sload", "sstore", "log")),
     ),
     profile=RuntimeProfile("degenerate", "inline opcodes", frozenset(), None, 24_576),
     bind_allocator=_bind,
@@ -47,4 +51,6 @@ TARGET = Target(
     cost_model="proofforge.compiler.backends.evm.cost.bounds:bounds",
     rough_cost_model="proofforge.compiler.backends.evm.cost.outline:rough_bounds",
     max_transaction_cost=2**24,  # EIP-7825
+    assets=AssetStyle(t.U256, standard="erc20"),
+    code_swap=CodeSwap.ATOMIC,
 )

@@ -7,6 +7,7 @@ from typing import Final, TypeAlias
 
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.sizes import ALIGNED
+from proofforge.compiler.contract.token_styles import AssetStyle
 
 OptionValue: TypeAlias = bool | int | str
 Options: TypeAlias = Mapping[str, OptionValue]
@@ -49,6 +50,17 @@ class Strategy(StrEnum):
     FREE_LIST = "freeList"
     HOST_IMPORT = "hostImport"
     NONE = "none"
+
+
+class CodeSwap(StrEnum):
+    """How an upgrade replaces a chain's code, which decides when code can meet another version's state."""
+
+    ATOMIC = "atomic"
+    """Always in one transaction with the migration."""
+    SEPARATE = "separate"
+    """The new code may be there before its migration has run."""
+    ALONGSIDE = "alongside"
+    """Likewise, and the old code stays callable."""
 
 
 class ReleaseMode(StrEnum):
@@ -115,6 +127,8 @@ class Target:
     rough_cost_model: str | None = None
     """A quicker one, whose bounds may be higher. It spares most builds the other."""
     max_transaction_cost: int | None = None
+    assets: AssetStyle = field(default_factory=AssetStyle)
+    code_swap: CodeSwap = CodeSwap.SEPARATE
 
     def lowering(self, capability: str) -> Lowering | None:
         return next((row for row in self.lowerings if row.capability == capability), None)

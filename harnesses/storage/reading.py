@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from proofforge.compiler.build.artifact import Artifact
-from proofforge.harnesses.protocol import Chain, Deploy, Inapplicable, Outcome, Step
+from proofforge.harnesses.protocol import Chain, Deploy, Inapplicable, Outcome, Step, Upgrade
 from proofforge.harnesses.storage.contents import Stored
 
 
@@ -33,5 +33,5 @@ def current_artifacts(steps: Sequence[Step], outcomes: Sequence[Outcome]) -> dic
     return {
         step.name: step.artifact
         for step, outcome in zip(steps, outcomes, strict=False)
-        if isinstance(step, Deploy) and outcome.failure is None
+        if isinstance(step, Deploy | Upgrade) and outcome.failure is None
     }

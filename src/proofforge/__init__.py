@@ -4,6 +4,7 @@ The compiler parses a contract and never executes it. These definitions exist so
 checkers understand one; docs/language.md gives their meaning.
 """
 
+from proofforge.vocabulary.assets import Asset, Issued, Paid
 from proofforge.vocabulary.claims import (
     cost,
     effects,
@@ -35,7 +36,7 @@ from proofforge.vocabulary.functions import (
     wrapping_mul,
     wrapping_sub,
 )
-from proofforge.vocabulary.structure import Contract, Event, Interface, Struct, entry, view
+from proofforge.vocabulary.structure import Contract, Event, Interface, Struct, entry, migrate, view
 from proofforge.vocabulary.types import (
     Address,
     Array,
@@ -63,15 +64,18 @@ from proofforge.vocabulary.types import (
 __all__ = [
     "Address",
     "Array",
+    "Asset",
     "Bytes",
     "Contract",
     "Event",
     "Hash",
     "Indexed",
     "Interface",
+    "Issued",
     "List",
     "Map",
     "Nat",
+    "Paid",
     "String",
     "Struct",
     "address_id",
@@ -94,6 +98,7 @@ __all__ = [
     "i256",
     "invariant",
     "keccak256",
+    "migrate",
     "mul_div",
     "mul_div_up",
     "recover_signer",

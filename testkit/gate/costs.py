@@ -6,6 +6,7 @@ from proofforge.harnesses.protocol import Call
 from proofforge.harnesses.registry import Role
 from proofforge.testkit.gate.corpus import Corpus, Trial
 from proofforge.testkit.gate.verdict import Verdict
+from proofforge.testkit.scenario.script import Deployment, Upgrading
 
 
 def _measured(corpus: Corpus) -> list[Trial]:
@@ -37,7 +38,9 @@ def check_bounds(corpus: Corpus) -> Verdict:
         builds = runner.build(corpus.target, runner.recipe(), optimize=trial.settings.optimize)
         bounds = {name: pipeline.cost_bounds(built) or {} for name, built in builds.items()}
         for step, outcome in zip(runner.subject.script.steps, trial.trace, strict=False):
-            if outcome.cost is None:
+            if isinstance(step, Upgrading) and outcome.failure is None:
+                bounds[step.name] = bounds[step.version]
+            if outcome.cost is None or not isinstance(step, Call | Deployment):
                 continue
             contract, method = (step.to, step.method) if isinstance(step, Call) else (step.name, DEPLOYMENT)
             bound, where = bounds[contract].get(method), f"{trial}: `{method}`"

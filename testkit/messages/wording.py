@@ -8,7 +8,7 @@ from typing import Any, assert_never
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Interface, Method
 from proofforge.compiler.contract.values import BadValue, Json, Value, from_json, from_named, items, to_json
-from proofforge.harnesses.protocol import MAIN, Emitted, Outcome, Payment
+from proofforge.harnesses.protocol import MAIN, Emitted, Movement, Outcome, Payment
 from proofforge.harnesses.wire import native
 
 _LONGEST_TEXT = 600
@@ -17,6 +17,11 @@ _LONGEST_TEXT = 600
 def constructor(interface: Interface) -> Method:
     """The deployment as a method, under the contract's name."""
     return Method(interface.name, interface.init_params)
+
+
+def migration(interface: Interface) -> Method:
+    """The upgrade to a version as a method."""
+    return Method("upgrade", interface.migrate.params if interface.migrate else ())
 
 
 def read_arguments(method: Method, written: Mapping[str, Json] | Sequence[Json]) -> tuple[Value, ...]:
@@ -114,6 +119,20 @@ class Wording:
     def payment(self, payment: Payment) -> dict[str, Json]:
         return {"to": payment.to, "amount": self.value(t.U128, payment.amount)}
 
+    def movements(self, movements: Iterable[Movement]) -> dict[str, dict[str, Json]]:
+        """As a scenario writes them."""
+        own = self.interfaces[MAIN].issued if MAIN in self.interfaces else None
+        tokens: dict[str, dict[str, Json]] = {}
+        for each in movements:
+            name = own.name if own and each.token == MAIN else each.token
+            tokens.setdefault(name, {})[each.holder] = self.value(t.SignedType(256), each.change)
+        return tokens
+
+    def say_movements(self, movements: Iterable[Movement]) -> str:
+        tokens = Wording(self.interfaces, to_python).movements(movements).items()
+        said = (f"{token}: " + ", ".join(f"{who} {n:+}" for who, n in each.items()) for token, each in tokens)
+        return "moves " + ("; ".join(said) or "nothing")
+
     def say_value(self, type_: t.Type | None, value: Value | None) -> str:
         said = Wording(self.interfaces, to_python).value(type_, value)
         return "nothing" if value is None else _text(said)
@@ -146,6 +165,8 @@ class Wording:
             parts.append(self.say_events(outcome.events))
         if outcome.payments:
             parts.append(self.say_payments(outcome.payments))
+        if outcome.movements:
+            parts.append(self.say_movements(outcome.movements))
         return "; ".join(map(_brief, parts)) or "succeeds"
 
 

@@ -7,7 +7,16 @@ from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Interface
 from proofforge.compiler.contract.values import leaves
-from proofforge.harnesses.protocol import Call, Deploy, Emitted, Inapplicable, Outcome, Payment, Step
+from proofforge.harnesses.protocol import (
+    Call,
+    CreateAsset,
+    Deploy,
+    Emitted,
+    Inapplicable,
+    Outcome,
+    Payment,
+    Step,
+)
 from proofforge.harnesses.storage.contents import Stored
 from proofforge.testkit.messages.wording import to_python
 from proofforge.testkit.ports import waivers
@@ -15,7 +24,7 @@ from proofforge.testkit.ports.port import Port
 from proofforge.testkit.ports.waivers import Held, Occasion, Runner, Side, Steps, Waiver
 from proofforge.testkit.running.execution import AddressIds, Execution
 from proofforge.testkit.running.state import without_ports
-from proofforge.testkit.scenario.script import Deployment, Script
+from proofforge.testkit.scenario.script import Deployment, Planned, Script, with_artifact
 
 
 @dataclass(frozen=True)
@@ -74,14 +83,14 @@ class Lineup:
             held = replace(held, trace=[replace(each, state=unread) for each in held.trace])
         return replace(held, without_ignored=self.expecting)
 
-    def address_ids(
-        self, execution: Execution, steps: Sequence[Deployment | Call], built: Mapping[str, Artifact]
-    ) -> AddressIds:
+    def address_ids(self, execution: Execution, steps: Steps, built: Mapping[str, Artifact]) -> AddressIds:
         """Those that the next `run` of such steps will have."""
-        sent = (self.translate(step, built) for step in steps if isinstance(step, Deployment))
-        return execution.address_ids([step for step in sent if isinstance(step, Deploy)])
+        sent = (self.translate(step, built) for step in steps if isinstance(step, Deployment | CreateAsset))
+        return execution.address_ids([step for step in sent if isinstance(step, Deploy | CreateAsset)])
 
-    def translate(self, step: Deployment | Call, built: Mapping[str, Artifact]) -> Step:
+    def translate(self, step: Planned, built: Mapping[str, Artifact]) -> Step:
+        if not isinstance(step, Deployment | Call):
+            return with_artifact(step, built)
         port = self.ports.get(_addressee(step))
         if isinstance(step, Deployment):
             if port is None:
@@ -131,6 +140,8 @@ class Lineup:
 
     def _is_for(self, waiver: Waiver, occasion: Occasion) -> bool:
         step = occasion.step
+        if not isinstance(step, Deployment | Call):
+            return False
         method = step.method if isinstance(step, Call) else waivers.DEPLOYMENT
         port = self.ports.get(_addressee(step))
         if port is None or (waiver.unused.contract, waiver.unused.method) != (_addressee(step), method):
@@ -155,7 +166,8 @@ class Lineup:
             return []
         names: list[str] = []
         for step in dict.fromkeys(steps):
-            names += [step.caller, *self._addresses_in(step)]
+            if isinstance(step, Deployment | Call):
+                names += [step.caller, *self._addresses_in(step)]
         return [name for name in dict.fromkeys(names) if name]
 
     def _addresses_in(self, step: Deployment | Call) -> list[str]:
@@ -195,7 +207,9 @@ class Lineup:
                 return [*trace[:-1], Outcome(fault=f"{title} {how}")]
         return trace
 
-    def _read(self, step: Deployment | Call, outcome: Outcome, wanted: Outcome | None) -> Outcome:
+    def _read(self, step: Planned, outcome: Outcome, wanted: Outcome | None) -> Outcome:
+        if not isinstance(step, Deployment | Call):
+            return outcome
         events = (
             self.ports[event.emitter].event(event) if event.emitter in self.ports else event
             for event in outcome.events

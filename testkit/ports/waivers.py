@@ -6,13 +6,13 @@ from typing import Any, Final, TypeAlias
 
 from proofforge.harnesses.protocol import Call, Inapplicable, Outcome
 from proofforge.testkit.ports.conditions import Condition
-from proofforge.testkit.scenario.script import Deployment, Expectation, Script
+from proofforge.testkit.scenario.script import Deployment, Expectation, Planned, Script
 
 DEPLOYMENT: Final = "__init__"
 CONTEXT: Final = ("port", "model", "last")
 """What a waiver's condition calls the two outcomes, and the latest calls before them."""
 
-Steps: TypeAlias = Sequence[Deployment | Call]
+Steps: TypeAlias = Sequence[Planned]
 Runner: TypeAlias = Callable[[Steps], Sequence[Outcome]]
 
 
@@ -62,7 +62,7 @@ class Waiver:
 class Occasion:
     """A step, with all that a waiver's condition may ask about it."""
 
-    step: Deployment | Call
+    step: Planned
     actual: Outcome
     wanted: Outcome
     latest: Collection[Call]

@@ -40,7 +40,13 @@ class Comparison:
                 outcome = trace[position] if position < len(trace) else Outcome(fault="it gave no outcome")
                 if position == action.positions[-1]:
                     for aspect, expected, actual in self._unmet(action.method, action.expectation, outcome):
-                        return Mismatch(position, aspect, SCENARIO, expected, actual)
+                        return Mismatch(
+                            position,
+                            "balances" if action.is_balance and aspect == "returns" else aspect,
+                            SCENARIO,
+                            expected,
+                            actual,
+                        )
                 wanted = outcome if model is None else outcome_at(model, position)
                 if wanted is None or not outcome.agrees_with(wanted):
                     aspect, expected, actual = disagreement(self.wording, action.method, wanted, outcome)
@@ -94,6 +100,8 @@ class Comparison:
             yield "events", wanted, say.say_events(outcome.events, emitters=False)
         if expected.payments is not None and outcome.payments != expected.payments:
             yield "payments", say.say_payments(expected.payments), say.say_payments(outcome.payments)
+        if expected.movements is not None and outcome.movements != expected.movements:
+            yield "movements", say.say_movements(expected.movements), say.say_movements(outcome.movements)
 
 
 def _in_state(
@@ -128,4 +136,6 @@ def disagreement(
         return "returns", first, second
     if wanted.events != actual.events:
         return "events", say.say_events(wanted.events), say.say_events(actual.events)
+    if wanted.movements != actual.movements:
+        return "movements", say.say_movements(wanted.movements), say.say_movements(actual.movements)
     return "payments", say.say_payments(wanted.payments), say.say_payments(actual.payments)

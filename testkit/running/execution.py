@@ -7,7 +7,16 @@ from functools import cache, partial
 from typing import Final, TypeAlias, TypeVar
 
 from proofforge.compiler.build.artifact import Artifact
-from proofforge.harnesses.protocol import Chain, Deploy, Executor, ExecutorCrash, Outcome, Step, ends_run
+from proofforge.harnesses.protocol import (
+    Chain,
+    CreateAsset,
+    Deploy,
+    Executor,
+    ExecutorCrash,
+    Outcome,
+    Step,
+    ends_run,
+)
 from proofforge.harnesses.registry import ExecutorEntry, open_executor
 from proofforge.harnesses.storage import reading
 from proofforge.harnesses.storage.contents import Stored
@@ -38,7 +47,7 @@ class Execution:
     def unchecked(self) -> dict[str, str]:
         return self._once_loaded(_unchecked)
 
-    def address_ids(self, deployments: Sequence[Deploy]) -> AddressIds:
+    def address_ids(self, deployments: Sequence[Deploy | CreateAsset]) -> AddressIds:
         """Those of the next run, which begins with these deployments. Ask for them before it starts."""
         return cache(lambda name: self._once_loaded(partial(_next_address_id, name, deployments)))
 
@@ -176,7 +185,9 @@ def _unchecked(entry: ExecutorEntry) -> list[dict[str, str]]:
     return [dict(open_executor(entry).unchecked())]
 
 
-def _next_address_id(name: str, deployments: Sequence[Deploy], entry: ExecutorEntry) -> list[bytes]:
+def _next_address_id(
+    name: str, deployments: Sequence[Deploy | CreateAsset], entry: ExecutorEntry
+) -> list[bytes]:
     return [open_executor(entry).address_id(name, deployments)]
 
 

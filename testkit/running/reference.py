@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import assert_never
 
 from proofforge.compiler.capabilities import IDENTITY
 from proofforge.compiler.checks.needs import needs
@@ -12,11 +13,20 @@ from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.nodes import Stmt
 from proofforge.compiler.reference.world import Exhausted, Message, Result, World
-from proofforge.harnesses.protocol import Call, Emitted, Outcome, Payment
+from proofforge.harnesses.protocol import (
+    Call,
+    CreateAsset,
+    Emitted,
+    Movement,
+    Outcome,
+    Payment,
+    ReadBalance,
+    Transfer,
+)
 from proofforge.harnesses.storage.contents import Cell
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT, AddressIds
 from proofforge.testkit.running.state import reference_state
-from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.scenario.script import Deployment, Planned, Upgrading
 
 
 def takes_address_ids(module: Module) -> bool:
@@ -54,7 +64,7 @@ class ReferenceChain:
 
     def run(
         self,
-        steps: Iterable[Deployment | Call],
+        steps: Iterable[Planned],
         modules: Mapping[str, Module],
         asked: Mapping[int, Mapping[str, Iterable[Cell]]] = {},
     ) -> list[Outcome]:
@@ -64,7 +74,7 @@ class ReferenceChain:
         """
         trace: list[Outcome] = []
         for step in steps:
-            outcome = self.call(step) if isinstance(step, Call) else self.deploy(step, modules[step.name])
+            outcome = self.step(step, modules)
             if len(trace) in asked:
                 outcome = replace(outcome, state=reference_state(self.world, asked[len(trace)]))
             trace.append(outcome)
@@ -73,6 +83,27 @@ class ReferenceChain:
         if trace and trace[-1].state is None:
             trace[-1] = replace(trace[-1], state=reference_state(self.world))
         return trace
+
+    def step(self, step: Planned, modules: Mapping[str, Module] = {}) -> Outcome:
+        """`modules` holds what it deploys by the address, or upgrades to by the version's key."""
+        match step:
+            case Call():
+                return self.call(step)
+            case Deployment():
+                return self.deploy(step, modules[step.name])
+            case Upgrading():
+                self._start_step()
+                message = Message(step.caller, step.clock.time, step.clock.height)
+                return self._outcome(self.world.upgrade(step.name, modules[step.version], step.args, message))
+            case CreateAsset():
+                self.world.create_token(step.name, step.balances)
+                return self._outcome(Result())
+            case Transfer():
+                return self._outcome(self.world.transfer(step.token, step.caller, step.to, step.amount))
+            case ReadBalance():
+                return self._outcome(Result(self.world.balance(step.token, step.holder)))
+            case _:
+                assert_never(step)
 
     def deploy(self, step: Deployment, module: Module) -> Outcome:
         self._start_step()
@@ -108,4 +139,5 @@ class ReferenceChain:
         self._steps += 1
         events = tuple(Emitted(*event) for event in result.events)
         payments = tuple(Payment(*payment) for payment in result.payments)
-        return Outcome(result.returns, events, payments, result.failure, result.fault)
+        movements = tuple(Movement(*movement) for movement in result.movements)
+        return Outcome(result.returns, events, payments, result.failure, result.fault, movements=movements)

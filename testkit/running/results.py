@@ -60,6 +60,7 @@ class StepResult(Record):
     returns: JsonValue = None
     events: list[JsonValue] = []
     payments: list[JsonValue] = []
+    movements: dict[str, dict[str, JsonValue]] = {}
     fails: str | None = None
     fault: str | None = None
     cost: int | None = None

@@ -12,8 +12,9 @@ from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.diagnostics import Refusal, UsageError
 from proofforge.compiler.targets.model import Target
-from proofforge.harnesses.protocol import MAIN, ExecutorCrash, Inapplicable, Unavailable
+from proofforge.harnesses.protocol import MAIN, CreateAsset, ExecutorCrash, Inapplicable, Unavailable
 from proofforge.harnesses.registry import Role
+from proofforge.testkit.assets.kinds import token_build
 from proofforge.testkit.debugging.profiles import profile_of
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.ports.waivers import Held, Steps
@@ -47,7 +48,7 @@ from proofforge.testkit.scenario import name_of
 from proofforge.testkit.scenario.bind import chosen_targets, read_header
 from proofforge.testkit.scenario.load import load_scenario
 from proofforge.testkit.scenario.lookalikes import lookalike_actors
-from proofforge.testkit.scenario.script import Action, Deployment
+from proofforge.testkit.scenario.script import Action, Deployment, Upgrading
 
 Builds = dict[str, pipeline.Build]
 """By address."""
@@ -104,24 +105,37 @@ class ScenarioRunner:
         return Recipe("the deployable build", options)
 
     def build(self, target: Target, recipe: Recipe, *, optimize: bool) -> Builds:
-        """The contracts that no port replaces there. Raises `ContractsRefused`."""
+        """What no port replaces there, with later versions and tokens. Raises `ContractsRefused`."""
         builds, refusals = {}, []
+        build = partial(
+            pipeline.build,
+            target=target,
+            options=recipe.options,
+            optimize=optimize,
+            erase_releases=recipe.erase_releases,
+        )
         ported = self.subject.ports.on(target.id).ports
         contracts = {name: each for name, each in self.subject.contracts.items() if name not in ported}
         for contract in {id(each): each for each in contracts.values()}.values():
             try:
-                builds[contract.path] = pipeline.build(
-                    contract.module,
-                    target,
-                    recipe.options,
-                    optimize=optimize,
-                    erase_releases=recipe.erase_releases,
-                )
+                builds[contract.path] = build(contract.module)
             except Refusal as refusal:
                 refusals.append((contract.path, refusal))
         if refusals:
             raise ContractsRefused(refusals)
-        return {name: builds[contract.path] for name, contract in contracts.items()}
+        built = {name: builds[contract.path] for name, contract in contracts.items()}
+        for step in self.subject.script.steps:
+            if isinstance(step, CreateAsset) and (token := token_build(step, target)):
+                built[step.name] = token
+            elif isinstance(step, Upgrading):
+                if step.name in ported:
+                    raise Inapplicable("only ProofForge's own builds can be upgraded, and a port runs here")
+                version = self.subject.versions[step.version]
+                try:
+                    built[step.version] = build(version.module, upgrade_from=built[step.replaces].artifact)
+                except Refusal as refusal:
+                    raise ContractsRefused([(version.path, refusal)]) from None
+        return built
 
     def subject_on(self, lane: Lane, execution: Execution, builds: Builds) -> Subject:
         """For the next run there."""

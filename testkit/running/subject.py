@@ -1,7 +1,7 @@
 """A scenario made ready to run: its contracts loaded, its script bound, and the reference's answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -35,7 +35,8 @@ from proofforge.testkit.running.selection import Lane, Settings
 from proofforge.testkit.scenario.bind import bind
 from proofforge.testkit.scenario.load import Scenario
 from proofforge.testkit.scenario.positions import KeyPath
-from proofforge.testkit.scenario.script import Action, Deployment
+from proofforge.testkit.scenario.script import Action, Deployment, Planned, Upgrading, as_call
+from proofforge.testkit.scenario.versions import version_sources
 
 
 class ContractsRefused(Exception):
@@ -102,15 +103,22 @@ class Subject:
         self.ids = ids
         self._inspection: Inspection | None = None
         self._chain = ReferenceChain(time_limit, ids, claims=True)
-        variables = {name: {v.name: v.type for v in each.module.state} for name, each in contracts.items()}
-        self.script = bind(scenario, interfaces, self._chain.address_id, variables)
+        self.versions = load_contracts(version_sources(scenario))
+        """Those that steps upgrade to, by their keys."""
+        variables = {name: {v.name: v.type for v in module.state} for name, module in self.modules.items()}
+        later = {key: describe_interface(each.module) for key, each in self.versions.items()}
+        self.script = bind(scenario, interfaces, self._chain.address_id, variables, later)
+        self.upgrades = [step for step in self.script.steps if isinstance(step, Upgrading)]
+        for step in self.upgrades:
+            events = (*later[step.version].events, *interfaces[step.name].events)
+            interfaces[step.name] = replace(interfaces[step.name], events=events)
         self.wording = Wording(interfaces)
         self.comparison = Comparison(self.script, self.wording)
 
     @cached_property
     def differs_by_chain(self) -> bool:
         """Whether a contract or the scenario uses `address_id`."""
-        return self.script.holds_ids or any(takes_address_ids(c.module) for c in self.contracts.values())
+        return self.script.holds_ids or any(map(takes_address_ids, self.modules.values()))
 
     def for_next_run(self, execution: Execution, lane: Lane, built: Mapping[str, Artifact]) -> "Subject":
         """Bound, and answered by the reference, under the addresses of the executor's next run."""
@@ -132,13 +140,13 @@ class Subject:
     def broken_claim(self) -> BrokenClaim | None:
         return first_broken(self._chain) if self.reference else None
 
-    def reference_of(self, steps: Sequence[Deployment | Call]) -> Trace:
+    def reference_of(self, steps: Sequence[Planned]) -> Trace:
         """Of other steps than the script's, on a chain of their own."""
         return ReferenceChain(self.time_limit, self.ids).run(steps, self.modules)
 
     @property
     def modules(self) -> dict[str, Module]:
-        return {name: contract.module for name, contract in self.contracts.items()}
+        return {name: contract.module for name, contract in (self.contracts | self.versions).items()}
 
     @property
     def reference_timed_out(self) -> bool:
@@ -149,25 +157,27 @@ class Subject:
         return any(isinstance(s, nodes.Release) for c in self.contracts.values() for s in c.statements())
 
     def reached(self, name: str) -> set[Span]:
-        """The statements of the contract at `name` that the reference ran."""
-        return self._chain.executed(name) if self.reference else set()
+        """The statements of the contract at `name` that the reference ran. A version's key will do too."""
+        address = next((step.name for step in self.upgrades if step.version == name), name)
+        return self._chain.executed(address) if self.reference else set()
 
     def step_results(self, trace: Trace) -> list[tuple[KeyPath, StepResult]]:
         return [
             (action.key, self._step_result(action, outcome))
             for action in self.script.actions
-            if (outcome := outcome_at(trace, action.positions[-1]))
+            if (outcome := outcome_at(trace, action.positions[-1])) and not action.is_balance
         ]
 
     def _step_result(self, action: Action, outcome: Outcome) -> StepResult:
         return StepResult(
             call=action.method.name,
-            caller=self.script.steps[action.positions[0]].caller,
+            caller=as_call(self.script.steps[action.positions[0]], action.method).caller,
             line=self.scenario.origin(action.key).line,
             repeat=len(action.positions),
             returns=self.wording.value(action.method.result, outcome.returns),
             events=[self.wording.event(event) for event in outcome.events],
             payments=[self.wording.payment(payment) for payment in outcome.payments],
+            movements=self.wording.movements(outcome.movements),
             fails=outcome.failure,
             fault=outcome.fault,
             cost=outcome.cost,
@@ -178,7 +188,7 @@ class Subject:
         title = action.title
         if len(action.positions) > 1:
             title += f", run {action.positions.index(mismatch.position) + 1} of {len(action.positions)}"
-        to = [step.to] if isinstance(step, Call) else []
+        call = as_call(step, action.method)
         place = self.scenario.origin((*action.key, mismatch.aspect))
         if place.line == self.scenario.origin(action.key).line:
             place = self.scenario.origin((*action.key, "call"))
@@ -187,13 +197,13 @@ class Subject:
             expected, actual = around_difference(expected, actual)
         return Difference(
             position=mismatch.position,
-            step=f"{title}, {self.wording.say_call(action.method, step.args, step.caller, *to)}",
+            step=f"{title}, {self.wording.say_call(action.method, call.args, call.caller, call.to)}",
             aspect=mismatch.aspect,
             against=mismatch.against,
             expected=expected,
             actual=actual,
             scenario_line=self._line(place.document.path, place.document.text, place.line),
-            contract_line=self._source_line(*mismatch.claim)
+            contract_line=self._source_line(mismatch.position, *mismatch.claim)
             if mismatch.claim
             else self._contract_line(action, mismatch.position),
             story=self._story(mismatch),
@@ -216,17 +226,28 @@ class Subject:
 
     def _contract_line(self, action: Action, position: int) -> SourceLine | None:
         """Where the reference failed at that step, or else where the method starts."""
-        if action.contract not in self.contracts:
+        step = self.script.steps[position]
+        if action.contract not in self.contracts or not isinstance(step, Call | Deployment | Upgrading):
             return None
-        module = self.contracts[action.contract].module
-        if isinstance(self.script.steps[position], Call):
+        module = self.contract_at(position, action.contract).module
+        if isinstance(step, Call):
             span = next(f.span for f in module.entrypoints if f.public_name == action.method.name)
         else:
-            span = (module.init or module).span
-        return self._source_line(*self._chain.failures.get(position, (action.contract, span)))
+            span = ((module.init if isinstance(step, Deployment) else module.migration) or module).span
+        return self._source_line(position, *self._chain.failures.get(position, (action.contract, span)))
 
-    def _source_line(self, name: str, span: Span) -> SourceLine:
-        contract = self.contracts[name]
+    def contract_at(self, position: int, name: str) -> Contract:
+        """The version whose code runs in that step."""
+        version = name
+        for at, step in enumerate(self.script.steps[: position + 1]):
+            if not (isinstance(step, Upgrading) and step.name == name):
+                continue
+            if at == position or self.script.action_at(at).expectation.fails is None:
+                version = step.version
+        return (self.contracts | self.versions)[version]
+
+    def _source_line(self, position: int, name: str, span: Span) -> SourceLine:
+        contract = self.contract_at(position, name)
         return self._line(contract.path.parent / span.file, contract.text_of(span.file), span.line)
 
     def _line(self, path: Path, text: str, line: int) -> SourceLine:
@@ -234,7 +255,7 @@ class Subject:
         return SourceLine(path=shown(path, self.root), line=line, text=quoted[:300])
 
     def coverage(self) -> list[ContractResult]:
-        return [self._coverage(name, contract) for name, contract in self.contracts.items()]
+        return [self._coverage(name, contract) for name, contract in (self.contracts | self.versions).items()]
 
     def _coverage(self, name: str, contract: Contract) -> ContractResult:
         lines: dict[str, set[int]] = {}

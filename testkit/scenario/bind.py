@@ -11,8 +11,19 @@ from proofforge.compiler.contract.interface import Interface, Method
 from proofforge.compiler.contract.suggestions import nearest
 from proofforge.compiler.contract.values import BadValue, Value, from_json, from_named
 from proofforge.compiler.targets import registry
-from proofforge.harnesses.protocol import MAIN, Call, Clock, Created, Emitted, Payment
-from proofforge.testkit.messages.wording import constructor, read_arguments
+from proofforge.harnesses.protocol import (
+    MAIN,
+    Call,
+    Clock,
+    Created,
+    Emitted,
+    Movement,
+    Payment,
+    ReadBalance,
+    net_movements,
+)
+from proofforge.testkit.assets.names import BALANCE, CREATE, TRANSFER, TokenNames
+from proofforge.testkit.messages.wording import constructor, migration, read_arguments
 from proofforge.testkit.ports.standards import MODELS
 from proofforge.testkit.scenario import schema
 from proofforge.testkit.scenario.byte_values import ByteValues
@@ -27,9 +38,13 @@ from proofforge.testkit.scenario.load import (
     Scenario,
 )
 from proofforge.testkit.scenario.positions import KeyPath
-from proofforge.testkit.scenario.script import Action, Deployment, Expectation, Script
+from proofforge.testkit.scenario.script import Action, Deployment, Expectation, Planned, Script, Upgrading
 from proofforge.testkit.scenario.spellings import Spellings
 from proofforge.testkit.scenario.state import read_state
+from proofforge.testkit.scenario.versions import version_key
+
+_OF_CALLS = ("value", "advance", "repeat", "returns", "allocator", "bind")
+_NOT_WITH = {"call": (), "upgrade": _OF_CALLS, "transfer": (*_OF_CALLS, "to", "args")}
 
 
 def contract_tables(
@@ -68,6 +83,9 @@ def read_header(scenario: Scenario) -> tuple[dict[str, Path], dict[str, frozense
             hint = nearest(source, MODELS) if source.startswith("@") else PATH_HINT
             checker.complain(UNKNOWN_NAME, (*key, "contract"), f"there is no file `{source}`", hint)
     for at, step in enumerate(table.step):
+        _check_kind(checker, ("step", at), step)
+        if step.upgrade and not _is_file(scenario.file(key := ("step", at, "upgrade"), step.upgrade)):
+            checker.complain(UNKNOWN_NAME, key, f"there is no file `{step.upgrade}`", PATH_HINT)
         if step.bind and step.bind.name in names:
             message = f"another contract is already named `{step.bind.name}`"
             checker.complain(CONTRADICTION, ("step", at, "bind", "name"), message)
@@ -83,6 +101,17 @@ def read_header(scenario: Scenario) -> tuple[dict[str, Path], dict[str, frozense
     rejects = checker.by_target(("rejects",), table.rejects)
     checker.finish()
     return sources, {target: frozenset(ids) for target, ids in rejects.items()}
+
+
+def _check_kind(checker: Checker, key: KeyPath, step: schema.StepTable) -> None:
+    kinds = [kind for kind in ("call", "transfer", "upgrade") if getattr(step, kind)]
+    if not kinds:
+        checker.complain(
+            BAD_SHAPE, key, "the key `call` is missing", "a step has `call`, `transfer` or `upgrade`"
+        )
+        return
+    for other in sorted(step.model_fields_set & {*kinds[1:], *_NOT_WITH[kinds[0]]}):
+        checker.complain(CONTRADICTION, (*key, other), f"a step with `{kinds[0]}` cannot have `{other}`")
 
 
 def _is_file(path: Path) -> bool:
@@ -104,19 +133,20 @@ def bind(
     interfaces: Mapping[str, Interface],
     address_id: Callable[[str], bytes],
     variables: Mapping[str, Mapping[str, t.Type]],
+    versions: Mapping[str, Interface] = {},
 ) -> Script:
     """`interfaces` holds each contract's by its address, and `variables` the state of those with a source.
 
-    Raises `ScenarioError`.
+    `versions` and `variables` hold those that steps upgrade to, by `version_key`. Raises `ScenarioError`.
     """
-    script = _Binder(scenario, interfaces, spellings := Spellings(), address_id, variables).script(
+    script = _Binder(scenario, interfaces, spellings := Spellings(), address_id, variables, versions).script(
         scenario.table
     )
     if spellings.any_spelled_out:
         # Now that all actors are known, an actor's name wins even where its address is written first.
-        return _Binder(scenario, interfaces, Spellings(spellings.actors), address_id, variables).script(
-            scenario.table
-        )
+        return _Binder(
+            scenario, interfaces, Spellings(spellings.actors), address_id, variables, versions
+        ).script(scenario.table)
     return script
 
 
@@ -128,10 +158,15 @@ class _Binder(Checker):
         spellings: Spellings,
         address_id: Callable[[str], bytes],
         variables: Mapping[str, Mapping[str, t.Type]],
+        versions: Mapping[str, Interface],
     ) -> None:
         super().__init__(scenario.origin)
         self._variables = dict(variables)
-        self._interfaces = interfaces
+        self._interfaces = dict(interfaces)
+        self._versions = versions
+        self._running: dict[str, str] = {}
+        """The key of each deployed contract's version, by its address."""
+        self._tokens = TokenNames(self._interfaces, spellings, self._running.__contains__)
         self._spellings = spellings
         self._address_id = address_id
         self._bytes = ByteValues(self._id_of)
@@ -139,10 +174,12 @@ class _Binder(Checker):
         self._may_fail = scenario.table.may_fail
         self._unbound: set[str] = set()
         self._clock = Clock()
-        self._steps: list[Deployment | Call] = []
+        self._steps: list[Planned] = []
         self._actions: list[Action] = []
 
     def script(self, table: schema.ScenarioTable) -> Script:
+        for number, asset in enumerate(table.asset):
+            self._create(("asset", number), asset)
         for name, caller in (*((peer.name, peer.caller) for peer in table.peer), (MAIN, table.deploy.caller)):
             self._spellings.add_contract(name, self._spellings.name(caller))
         self._unbound = {step.bind.name for step in table.step if step.bind}
@@ -150,6 +187,9 @@ class _Binder(Checker):
             written = schema.DeployTable(caller=peer.caller, args=peer.args)
             self._deploy(("peer", number), f"the deployment of {peer.name}", peer.name, written)
         self._deploy(("deploy",), "the deployment", MAIN, table.deploy)
+        if table.deploy.fails is not None and table.deploy.balances:
+            self.complain(CONTRADICTION, ("deploy", "balances"), "a run ends with a deployment that fails")
+        self._ask_balances(("deploy",), "after the deployment", table.deploy)
         if table.deploy.fails is not None and table.step:
             self.complain(CONTRADICTION, ("step", 0), "no step can follow a deployment that fails")
         for number, step in enumerate(table.step):
@@ -157,7 +197,9 @@ class _Binder(Checker):
                 message = f"the scenario makes more than the limit of {schema.MAX_CALLS:,} calls"
                 self.complain(OVER_LIMIT, ("step", number, "repeat"), message)
                 break
-            self._step(("step", number), f"step {number + 1}", step)
+            take = self._transfer if step.transfer else self._upgrade if step.upgrade else self._step
+            take(("step", number), f"step {number + 1}", step)
+            self._ask_balances(("step", number), f"after step {number + 1}", step)
         self.finish()
         return Script(tuple(self._steps), tuple(self._actions), self._holds_ids)
 
@@ -167,7 +209,8 @@ class _Binder(Checker):
 
     def _deploy(self, key: KeyPath, title: str, name: str, written: schema.DeployTable) -> None:
         method = constructor(self._interfaces[name])
-        args = self._begin(key, method, written)
+        args = self._begin(key, method, written, self._interfaces[name])
+        self._running[name] = name
         if written.state and written.fails is not None:
             self.complain(CONTRADICTION, (*key, "state"), "a deployment that fails leaves no state")
         self._actions.append(
@@ -203,6 +246,62 @@ class _Binder(Checker):
                 call = replace(call, clock=self._clock)
             self._steps.append(call)
 
+    def _create(self, key: KeyPath, written: schema.AssetTable) -> None:
+        with self.reading(key, "the asset"):
+            step = self._tokens.create(
+                written.name, written.balances, written.decimals, written.kind or (), self._clock
+            )
+            self._add(step, key, f"the asset {step.name}", step.name, CREATE, Expectation())
+
+    def _transfer(self, key: KeyPath, title: str, written: schema.StepTable) -> None:
+        assert written.transfer
+        self._begin(key, Method(TRANSFER.name, ()), written)
+        caller, table = self._spellings.name(written.caller), written.transfer
+        with self.reading((*key, "transfer"), "the transfer"):
+            step = self._tokens.transfer(table.asset, caller, table.to, table.amount, self._clock)
+            self._add(step, key, title, MAIN, TRANSFER, self._expectation(key, MAIN, written))
+
+    def _ask_balances(self, key: KeyPath, title: str, written: schema.ActionTable) -> None:
+        for token, holders in written.balances.items():
+            with self.reading((*key, "balances", token), "in `balances`"):
+                for holder, amount in holders.items():
+                    step = ReadBalance(self._tokens.token(token), self._tokens.holder(holder), self._clock)
+                    expectation = Expectation(returns=from_json(t.U128, amount, (holder,)))
+                    self._add(step, (*key, "balances", token, holder), title, MAIN, BALANCE, expectation)
+
+    def _upgrade(self, key: KeyPath, title: str, written: schema.StepTable) -> None:
+        name, version = self._spellings.name(written.to), version_key(key)
+        if name not in self._variables or name not in self._running:
+            message = f"no contract with a source is named `{written.to}`"
+            self.complain(UNKNOWN_NAME, (*key, "to"), message, nearest(written.to, self._running))
+            return
+        if not self._interfaces[name].upgradeable:
+            old = self._interfaces[name].name
+            hint = f"declare it as `class {old}(Contract, upgradeable=True)`"
+            self.complain(CONTRADICTION, (*key, "upgrade"), f"not every chain can upgrade `{old}`", hint)
+        method = migration(self._versions[version])
+        args, caller = self._begin(key, method, written), self._spellings.name(written.caller)
+        step = Upgrading(name, version, self._running[name], args, caller, self._clock)
+        if written.fails is None:
+            self._running[name], self._interfaces[name] = version, self._versions[version]
+            self._variables[name] = self._variables[version]
+        self._add(step, key, title, name, method, self._expectation(key, name, written))
+
+    def _add(
+        self, step: Planned, key: KeyPath, title: str, contract: str, method: Method, expectation: Expectation
+    ) -> None:
+        self._actions.append(Action(key, title, contract, method, expectation, self._next(1)))
+        self._steps.append(step)
+
+    def _movements(self, key: KeyPath, written: Mapping[str, Mapping[str, int]]) -> tuple[Movement, ...]:
+        changes: list[tuple[str, str, int]] = []
+        for token, holders in written.items():
+            with self.reading((*key, token), "in `movements`"):
+                changes += [
+                    (self._tokens.token(token), self._tokens.holder(h), n) for h, n in holders.items()
+                ]
+        return net_movements(changes)
+
     def _created(self, key: KeyPath, method: Method, written: schema.StepTable) -> Created | None:
         """Its artifact is the port's to give, on each target."""
         if written.to in self._unbound:
@@ -232,9 +331,11 @@ class _Binder(Checker):
             self.complain(UNKNOWN_NAME, (*key, "call"), message, hint)
         return method
 
-    def _begin(self, key: KeyPath, method: Method, written: schema.ActionTable) -> tuple[Value, ...]:
+    def _begin(
+        self, key: KeyPath, method: Method, written: schema.ActionTable, deploys: Interface | None = None
+    ) -> tuple[Value, ...]:
         """Checks the caller, sets the clock and reads the arguments."""
-        if (caller := self._spellings.name(written.caller)) in ("", *self._interfaces):
+        if (caller := self._spellings.name(written.caller)) in ("", *self._interfaces, *self._tokens.created):
             what = "a contract" if caller else "the unset address"
             message = f"`{written.caller}` is {what}, and only an actor can send a transaction"
             self.complain(CONTRADICTION, (*key, "caller"), message)
@@ -244,7 +345,9 @@ class _Binder(Checker):
         )
         with self.reading((*key, "args"), f"the arguments of `{method.name}`"):
             args = self._bytes.within_members(method.params, written.args)
-            return self._spellings.values(method.params, read_arguments(method, args))
+            values = self._spellings.values(method.params, read_arguments(method, args))
+            self._tokens.check_arguments(method, values, deploys)
+            return values
         return ()
 
     def _moved(self, key: KeyPath, now: int, wanted: int | None, limit: int) -> int:
@@ -273,7 +376,11 @@ class _Binder(Checker):
         return self._spellings.value(type_, from_json(type_, self._bytes.within(type_, written)))
 
     def _expectation(self, key: KeyPath, contract: str, written: schema.ActionTable) -> Expectation:
-        for name, listed in (("events", written.events), ("payments", written.payments)):
+        for name, listed in (
+            ("events", written.events),
+            ("payments", written.payments),
+            ("movements", written.movements),
+        ):
             if listed and written.fails is not None:
                 self.complain(CONTRADICTION, (*key, name), f"a step that fails leaves no {name}")
         events = tuple(self._event((*key, "events", n), e) for n, e in enumerate(written.events or ()))
@@ -285,6 +392,9 @@ class _Binder(Checker):
             may_fail=self._may_fail and written.fails is None,
             events=None if written.events is None else events,
             payments=None if written.payments is None else payments,
+            movements=None
+            if written.movements is None
+            else self._movements((*key, "movements"), written.movements),
             budget=self.by_target((*key, "budget"), written.budget),
             state=read_state(
                 self, (*key, "state"), written.state, self._variables.get(contract), self._value

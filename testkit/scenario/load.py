@@ -35,7 +35,7 @@ PATH_HINT: Final = "the path is relative to the scenario file, with / between fo
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_JOINED_LISTS = ("peer", "step", "setup", "waive")
+_JOINED_LISTS = ("asset", "peer", "step", "setup", "waive")
 _NOT_SEARCHED = re.compile(r"\..*|node_modules|__pycache__|site-packages")
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 _LONG_DOTTED_KEY = r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){500}"""

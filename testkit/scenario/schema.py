@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
+from proofforge.compiler.contract.limits import MAX_TOKEN_DECIMALS
+
 FORMAT_VERSION = 1
 
 MAX_FILE_BYTES = 1 << 20
@@ -23,6 +25,11 @@ def parse_integer(value: object) -> object:
     if isinstance(value, str) and re.fullmatch(_INTEGER_TEXT, value):
         return int(value, 16 if value.startswith("0x") else 10)
     return value
+
+
+def _parse_signed(value: object) -> object:
+    size = parse_integer(value[1:]) if isinstance(value, str) and value.startswith("-") else None
+    return -size if isinstance(size, int) else parse_integer(value)
 
 
 def _as_list(value: object) -> object:
@@ -61,6 +68,7 @@ _INTEGER_SCHEMA = {"anyOf": [{"type": "integer", "minimum": 0}, {"type": "string
 _NAME_SCHEMA = {"type": "string", "minLength": 1}
 
 Integer = Annotated[int, Field(ge=0), BeforeValidator(parse_integer), WithJsonSchema(_INTEGER_SCHEMA)]
+Change = Annotated[int, BeforeValidator(_parse_signed), WithJsonSchema({"type": ["integer", "string"]})]
 Name = Annotated[str, Field(min_length=1)]
 Arguments = Annotated[dict[str, Any] | list[Any], BeforeValidator(_arguments)]
 Ids = Annotated[
@@ -111,6 +119,13 @@ class ActionTable(Table):
         default=None, description="Every event in order, each as { Name = { field = value } }."
     )
     payments: list[PaymentTable] | None = Field(default=None, description="Every payment, in order.")
+    movements: dict[str, dict[str, Change]] | None = Field(
+        default=None, description="Every balance that changes, as { asset = { holder = change } }."
+    )
+    balances: dict[str, dict[str, Integer]] = Field(
+        default_factory=dict,
+        description="What the tokens themselves must then say, as { asset = { holder = amount } }.",
+    )
     state: dict[str, Any] = Field(
         default_factory=dict,
         description="What the chain's storage must then hold. For a map, a table of some of its keys.",
@@ -133,10 +148,22 @@ class BindTable(Table):
     artifact: Name = Field(description="The file that states its interface, relative to this file.")
 
 
-class StepTable(ActionTable):
-    """One call, and what it must do."""
+class TransferTable(Table):
+    """What a wallet would send to the token itself."""
 
-    call: Name = Field(description="The method.")
+    asset: Name
+    to: Name
+    amount: Integer
+
+
+class StepTable(ActionTable):
+    """One call, transfer or upgrade, and what it must do."""
+
+    call: str = Field(default="", description="The method.")
+    transfer: TransferTable | None = None
+    upgrade: Name | None = Field(
+        default=None, description="The source of the next version, relative to this file."
+    )
     to: Name = Field(default="self", description="The peer to call in place of the main contract.")
     value: Integer = Field(default=0, description="The funds attached.")
     advance: Integer = Field(
@@ -148,6 +175,17 @@ class StepTable(ActionTable):
     returns: Any = Field(default=None, description="The result.")
     allocator: AllocatorTable | None = None
     bind: BindTable | None = None
+
+
+class AssetTable(Table):
+    """A token of each chain's own kind, made for this run."""
+
+    name: Name = Field(description="What binds it to a contract, and names it in `balances` and `transfer`.")
+    balances: dict[str, Integer] = Field(default_factory=dict, description="What each actor starts with.")
+    decimals: int = Field(default=6, ge=0, le=MAX_TOKEN_DECIMALS)
+    kind: Ids | None = Field(
+        default=None, description="A chain's second kind of token: token-2022, cw20 or both."
+    )
 
 
 class PeerTable(Table):
@@ -185,6 +223,7 @@ class ScenarioTable(Table):
     may_fail: bool = Field(
         default=False, description="A step without `fails` need not succeed, as in a claim's counterexample."
     )
+    asset: list[AssetTable] = Field(default_factory=list)
     peer: list[PeerTable] = Field(default_factory=list)
     deploy: DeployTable = Field(default_factory=DeployTable)
     step: list[StepTable] = Field(default_factory=list)

@@ -1,14 +1,30 @@
 """A scenario in the contract's own types: the steps to take, and what is expected of each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Final, TypeAlias
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.interface import Method
 from proofforge.compiler.contract.values import Value
-from proofforge.harnesses.protocol import Call, Clock, Deploy, Emitted, Payment, Step
+from proofforge.harnesses.protocol import (
+    Call,
+    Clock,
+    CreateAsset,
+    Deploy,
+    Emitted,
+    Movement,
+    Payment,
+    ReadBalance,
+    Step,
+    Transfer,
+    Upgrade,
+)
 from proofforge.harnesses.storage.contents import Cell, Stored
 from proofforge.testkit.scenario.positions import KeyPath
+
+ISSUER: Final = "token-issuer"
+"""The actor who deploys the contracts of a run's assets."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +43,48 @@ class Deployment:
 
 
 @dataclass(frozen=True)
+class Upgrading:
+    """An `Upgrade` that has no artifact yet."""
+
+    name: str
+    version: str
+    """The key of the new version among a run's modules and artifacts. A first version's is its address."""
+    replaces: str
+    """Likewise, that of the version that runs until then."""
+    args: tuple[Value, ...]
+    caller: str
+    clock: Clock
+
+    def of(self, artifact: Artifact) -> Upgrade:
+        return Upgrade(artifact, self.args, self.caller, self.name, self.clock)
+
+
+Planned: TypeAlias = Deployment | Call | Upgrading | CreateAsset | Transfer | ReadBalance
+"""A step as every target has it."""
+
+
+def with_artifact(step: Planned, artifacts: Mapping[str, Artifact]) -> Step:
+    """An asset has an artifact only where its token is a contract."""
+    if isinstance(step, Deployment | Upgrading):
+        return step.of(artifacts[step.name if isinstance(step, Deployment) else step.version])
+    if isinstance(step, CreateAsset) and step.name in artifacts:
+        supply = sum(amount for _, amount in step.balances)
+        return replace(step, token=Deploy(artifacts[step.name], (supply,), ISSUER, step.name, step.clock))
+    return step
+
+
+def as_call(step: Planned, method: Method) -> Call:
+    """Any step as messages spell it. `method` is its action's."""
+    if isinstance(step, Deployment | Upgrading):
+        return Call(method.name, step.args, step.caller)
+    if isinstance(step, Transfer):
+        return Call(method.name, (step.token, step.to, step.amount), step.caller)
+    if isinstance(step, ReadBalance):
+        return Call(method.name, (step.token, step.holder), "a wallet")
+    return step if isinstance(step, Call) else Call(method.name, (step.name,), ISSUER)
+
+
+@dataclass(frozen=True)
 class Expectation:
     """None means that the scenario does not say, except that a step without `fails` must succeed."""
 
@@ -41,11 +99,12 @@ class Expectation:
     may_fail: bool = False
     """Any failure is as good as success."""
     state: Stored | None = None
+    movements: tuple[Movement, ...] | None = None
 
 
 @dataclass(frozen=True)
 class Action:
-    """One table of the file: a peer, the deployment or a step."""
+    """One table of the file: an asset, a peer, the deployment or a step. Or one number of its `balances`."""
 
     key: KeyPath
     title: str
@@ -55,10 +114,14 @@ class Action:
     positions: range
     """Where its runs stand in the trace. The expectation applies to the last."""
 
+    @property
+    def is_balance(self) -> bool:
+        return self.key[-3:-2] == ("balances",)
+
 
 @dataclass(frozen=True)
 class Script:
-    steps: tuple[Deployment | Call, ...]
+    steps: tuple[Planned, ...]
     actions: tuple[Action, ...]
     holds_ids: bool = False
     """A value in it was worked out from `address_id`, so it is right for one chain only."""
@@ -75,6 +138,4 @@ class Script:
         }
 
     def steps_with(self, artifacts: Mapping[str, Artifact]) -> list[Step]:
-        return [
-            step.of(artifacts[step.name]) if isinstance(step, Deployment) else step for step in self.steps
-        ]
+        return [with_artifact(step, artifacts) for step in self.steps]

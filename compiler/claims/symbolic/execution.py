@@ -157,7 +157,7 @@ class Execution:
                 self.events.append((path.guard, event, path.atoms(args)))
             case n.Send(to, amount):
                 self.payments.append((path.guard, path.atom(to), path.atom(amount)))
-            case n.Release():
+            case n.Release() | n.MoveAsset():
                 pass
             case _:
                 assert_never(statement)

@@ -8,6 +8,7 @@ from proofforge.compiler.checks.ownership import check_lives
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.frontend.partial_module import RefusalWithRemainder
 from proofforge.compiler.frontend.python import claims
+from proofforge.compiler.frontend.python.bindings import bind_assets
 from proofforge.compiler.frontend.python.bodies import expressions
 from proofforge.compiler.frontend.python.bodies.aliasing import broken_holds
 from proofforge.compiler.frontend.python.bodies.constants import evaluate
@@ -52,7 +53,19 @@ def assemble_routine(path: Path, name: str, given: Mapping[str, bytes]) -> dict[
     raise program.report.refusal()
 
 
-def _module(program: Program, file: Scope) -> Module:
+def assemble_prelude(path: Path, given: Mapping[str, bytes], helpers: Iterable[str]) -> Module:
+    """A whole contract of the prelude. It keeps these `helpers`, even if it does not call them itself."""
+    program = Program(expressions.lower, is_prelude=True)
+    with program.report:
+        module = _module(
+            program, FileReader(program, path.parent, given).read(path.name, path.read_bytes()), helpers
+        )
+        if not program.report.abandoned:
+            return module
+    raise program.report.refusal()
+
+
+def _module(program: Program, file: Scope, kept: Iterable[str] = ()) -> Module:
     for declared in contract.own_classes(file):
         with program.report:
             _check_class(program, declared)
@@ -68,16 +81,21 @@ def _module(program: Program, file: Scope) -> Module:
         if isinstance(routine, Routine) and (routine in program.methods or routine.scope.file is file):
             program.reach(routine)
     _lower_functions(program)
-    functions, emitted = _in_use(program)
+    assets = bind_assets(program)
+    functions, emitted = _in_use(program, kept)
+    own = (each for name, each in program.state.items() if name not in program.assets)
+    counters = (StateVariable(c.name, c.type, span=asset.span) for asset in assets for c in asset.counters)
     return Module(
         built.name,
-        tuple(variable for variable in program.state.values() if isinstance(variable, StateVariable)),
+        tuple(variable for variable in (*own, *counters) if isinstance(variable, StateVariable)),
         tuple(event for each, event in program.events.items() if each in emitted),
         tuple(functions.values()),
-        demands_reuse=any(each.node.keywords for each in built.ancestry),
+        demands_reuse=contract.class_keyword(built, "release") == "reuse",
         claims=claims.lower_claims(program, functions.keys()),
         declarations=tuple(_declarations((*program.named_types.values(), *program.emitted.values()))),
         prints=tuple(each for each in program.prints.values() if each.function in functions),
+        assets=assets,
+        upgradeable=contract.class_keyword(built, "upgradeable") is True,
         span=file.source.span(built.node),
     )
 
@@ -130,7 +148,7 @@ def _lower_functions(program: Program) -> None:
         program.report.add(refusal)
 
 
-def _in_use(program: Program) -> tuple[dict[str, Function], set[Class]]:
+def _in_use(program: Program, kept: Iterable[str]) -> tuple[dict[str, Function], set[Class]]:
     """The functions that an entrypoint can reach, and the events that they emit.
 
     A helper that a mixin offers and the contract never calls must not cost it a target.
@@ -138,6 +156,7 @@ def _in_use(program: Program) -> tuple[dict[str, Function], set[Class]]:
     pending = [
         name for name, function in program.functions.items() if function.role is not FunctionKind.HELPER
     ]
+    pending += kept
     reached, emitted = set(pending), set()
     while pending:
         function = program.functions.get(pending.pop())

@@ -12,7 +12,7 @@ from proofforge.compiler.frontend.python.bodies.aliasing import Journal
 from proofforge.compiler.frontend.python.bodies.operands import Operand
 from proofforge.compiler.frontend.python.errors import Code, Report
 from proofforge.compiler.frontend.python.symbols import Broken, Class, Routine, Signature
-from proofforge.compiler.ir.module import Event, Function, FunctionKind, StateVariable
+from proofforge.compiler.ir.module import Asset, Event, Function, FunctionKind, StateVariable
 from proofforge.compiler.ir.prints import Print
 
 
@@ -27,6 +27,8 @@ class Program:
     ancestry: list[Class] = field(default_factory=list)
     """The method resolution order of the contract that is being built."""
     state: dict[str, StateVariable | Broken] = field(default_factory=dict)
+    assets: dict[str, Asset] = field(default_factory=dict)
+    """Until the module is put together, each is also in `state`, as an address for `__init__` to store."""
     events: dict[Class, Event] = field(default_factory=dict)
     emitted: dict[str, Class] = field(default_factory=dict)
     methods: set[Routine] = field(default_factory=set)

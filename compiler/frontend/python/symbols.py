@@ -106,6 +106,8 @@ class Parameter:
     by_position: bool = True
     by_keyword: bool = True
     opaque: Extension | None = None
+    is_asset: bool = False
+    paid_in: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import pairwise
 
 from proofforge.compiler.contract import types as t
-from proofforge.compiler.frontend.python.bodies import arguments, arithmetic, iteration, places
+from proofforge.compiler.frontend.python.bodies import arguments, arithmetic, assets, iteration, places
 from proofforge.compiler.frontend.python.bodies.body import Body
 from proofforge.compiler.frontend.python.bodies.closures import lambda_parameters
 from proofforge.compiler.frontend.python.bodies.comparisons import RELATIONS
@@ -184,6 +184,8 @@ class Terms:
 
     def _attribute(self, node: ast.Attribute) -> Typed | Maybe:
         base, program = self._meaning(node.value), self.body.program
+        if isinstance(base, StateView) and node.attr in program.assets:
+            raise self._refuse("an asset is not a value", node, f"write `{ast.unparse(node)}.held()`")
         if isinstance(base, StateView):
             match program.state.get(node.attr) or inherited(program.ancestry, node.attr):
                 case None:
@@ -277,6 +279,8 @@ class Terms:
 
     def _call(self, call: ast.Call) -> Typed | None:
         body = self.body
+        if counted := self._counter(call):
+            return counted
         if isinstance(call.func, ast.Attribute) and call.func.attr == c.NumberFunction.BIT_LENGTH:
             arguments.positional(body, call, 0)
             return Typed(c.Applied(c.NumberFunction.BIT_LENGTH, self._number(call.func.value)), t.NAT)
@@ -313,6 +317,18 @@ class Terms:
             case str() if name in tuple(n.EnvKey):
                 arguments.positional(body, call, 0)
                 return Typed(n.Env(n.EnvKey(name), span=body.span(call)), n.ENV_TYPES[n.EnvKey(name)])
+        return None
+
+    def _counter(self, call: ast.Call) -> Typed | None:
+        """An asset's `held()` or `supply()`."""
+        match call.func:
+            case ast.Attribute(ast.Attribute(ast.Name(owner), name)) as callee if (
+                name in self.body.program.assets
+            ):
+                if isinstance(view := self.names.get(owner), StateView):
+                    if state := assets.counter(self.body, self.body.program.assets[name], call, callee):
+                        return Typed(c.StateValue(state.name, view.old), state.type)
+                    raise self._refuse("a claim moves no tokens", call, "it can read `held()` and `supply()`")
         return None
 
     def _nearer_to_zero(self, number: c.Term) -> c.Term:

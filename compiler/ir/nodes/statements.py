@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import TypeAlias
 
 from proofforge.compiler.contract import types as t
@@ -191,6 +192,28 @@ class Take(Node):
     place: Place
 
 
+class AssetOp(StrEnum):
+    SEND = "send"
+    MINT = "mint"
+    BURN = "burn"
+
+
+@dataclass(frozen=True, slots=True)
+class MoveAsset(Node):
+    """Sends, mints or burns a u128 amount of one of the module's assets. A burn's `to` is the unset address.
+
+    To send or mint to the unset address or to oneself is BadInput. To send or burn more than is held is
+    InsufficientFunds, and to mint past the greatest supply is Overflow. The unchecked form, which only the
+    lowering stage writes, is the bare movement of an amount that is not zero, and changes no counter.
+    """
+
+    op: AssetOp
+    asset: str
+    to: Atom
+    amount: Atom
+    checked: bool = True
+
+
 CoreStmt: TypeAlias = (
     Assign
     | Store
@@ -214,7 +237,7 @@ CoreStmt: TypeAlias = (
 )
 """What passes and backends meet. They match on `core_statement(statement)`."""
 
-SurfaceStmt: TypeAlias = Push | Take
+SurfaceStmt: TypeAlias = Push | Take | MoveAsset
 Stmt: TypeAlias = CoreStmt | SurfaceStmt
 
 Block: TypeAlias = tuple[Stmt, ...]

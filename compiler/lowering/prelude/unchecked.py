@@ -6,6 +6,10 @@ from proofforge import Address
 from .width import Word
 
 
+def add(a: Word, b: Word) -> Word:
+    return a + b
+
+
 def sub(a: Word, b: Word) -> Word:
     return a - b
 

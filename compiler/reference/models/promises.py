@@ -18,6 +18,7 @@ from proofforge.compiler.contract.values import Json, Value
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.operations import promises as operations
 from proofforge.compiler.ir.operations.promises import PromiseCall, Request
+from proofforge.compiler.reference import tokens
 from proofforge.compiler.reference.operators import Failure
 from proofforge.compiler.reference.world import Invocation, Message, Result, World
 
@@ -74,7 +75,10 @@ class _Outbox:
             if ran.fault is not None:
                 return ran
             result = replace(
-                result, events=result.events + ran.events, payments=result.payments + ran.payments
+                result,
+                events=result.events + ran.events,
+                payments=result.payments + ran.payments,
+                movements=tokens.netted((*result.movements, *ran.movements)),
             )
         return Result(fault=f"the call led to more than {_MOST_RECEIPTS:,} receipts")
 

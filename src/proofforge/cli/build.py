@@ -13,9 +13,8 @@ from proofforge.cli.refusals import reporting_refusals, warn_of_slips
 from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.artifact import MANIFEST, Artifact, read_artifact, replacement
 from proofforge.compiler.build.build_key import OVER_CAP, build_key, keyed, up_to_date
-from proofforge.compiler.build.upgrade import check_upgrade
 from proofforge.compiler.contract import records
-from proofforge.compiler.contract.diagnostics import Refusal, UsageError
+from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.ir.text import print_module
 from proofforge.testkit.running.selection import parse_options, select_targets
 
@@ -39,7 +38,7 @@ def command(
     upgrade_from: Annotated[
         list[Path] | None,
         typer.Option(
-            metavar="OLD_ARTIFACT", help="Refuse a layout that would misread this build's data. Repeats."
+            metavar="OLD_ARTIFACT", help="Build an upgrade of this deployed build, or refuse. Repeats."
         ),
     ] = None,
     verify: Annotated[
@@ -58,19 +57,16 @@ def command(
         module = pipeline.load_contract(file, chosen)
         warn_of_slips(file, module)
         folders = {target.id: output / module.name / target.id for target in chosen}
-        keys = {target.id: build_key(module, target, given, bool(level)) for target in chosen}
+        keys = {
+            target.id: build_key(module, target, given, bool(level), old.get(target.id)) for target in chosen
+        }
         kept = {
             t.id: found
             for t in chosen
             if not (emit or verify) and (found := up_to_date(folders[t.id], t, keys[t.id]))
         }
         stale = [t for t in chosen if t.id not in kept]
-        builds = pipeline.build_all(module, stale, given, bool(level), to_deploy=True)
-        artifacts = [*kept.values(), *(built.artifact for built in builds)]
-        if misread := [
-            each for new in artifacts if old for each in check_upgrade(old[new.target], new, module)
-        ]:
-            raise Refusal(misread)
+        builds = pipeline.build_all(module, stale, given, bool(level), to_deploy=True, upgrade_from=old)
         excess = {target: each.metadata.get(OVER_CAP, {}) for target, each in kept.items()}
         excess |= caps.hold_against_caps(builds)
         if verify:

@@ -12,8 +12,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 class Contract:
     """The base of a contract. Its annotated attributes are state, and start at zero."""
 
-    def __init_subclass__(cls, *, release: Literal["reuse"] | None = None) -> None:
-        """`release="reuse"` demands a target on which released memory is used again."""
+    def __init_subclass__(cls, *, release: Literal["reuse"] | None = None, upgradeable: bool = False) -> None:
+        """`release="reuse"` demands a target on which released memory is used again.
+
+        With `upgradeable=True`, the deployer can replace the code on every chain.
+        """
 
 
 @dataclass_transform()
@@ -62,3 +65,8 @@ def view(*, name: str = ...) -> Callable[[F], F]: ...
 def view(method: F | None = None, /, *, name: str = "") -> F | Callable[[F], F]:
     """Mark a method that anyone may call and that does not write, emit or read `caller()`."""
     return method or unchanged
+
+
+def migrate(method: F, /) -> F:
+    """Mark the method that runs once when this version replaces another, before any call reaches it."""
+    return method

@@ -5,6 +5,7 @@ import ast
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.frontend.python.bodies import (
     arguments,
+    assets,
     builtins,
     coercion,
     constructors,
@@ -56,6 +57,8 @@ _INSTEAD = {
     "print": "it is a statement, on a line of its own",
     "float": "there are no fractions; scale an integer",
     **dict.fromkeys(("dict", "set"), "use a `Map` in the contract's state"),
+    "Issued": "declare it in the class, as in `share = Issued(...)`",
+    "Asset": "an asset is bound by a parameter of `__init__`",
     "Map": "a map is state, and starts empty",
 }
 
@@ -64,6 +67,8 @@ def lower_call(body: Body, call: ast.Call, expected: t.Type | None) -> Operand:
     callee = call.func
     if isinstance(callee, ast.Attribute) and _is_super(body, callee.value):
         return _call_next_in_line(body, call, callee)
+    if isinstance(callee, ast.Attribute) and (asset := assets.receiver(body, callee)):
+        return assets.call_method(body, asset, call, callee)
     if symbol := places.static(body, callee):
         return _call_symbol(body, symbol, call, expected)
     if isinstance(callee, ast.Attribute) and not body.is_self(callee.value):

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from proofforge.compiler.contract.interface import Paid
+from proofforge.compiler.contract.suggestions import nearest
 from proofforge.compiler.frontend.python.bodies.body import Body
 from proofforge.compiler.frontend.python.bodies.closures import MAX_CLOSURES
 from proofforge.compiler.frontend.python.bodies.constants import evaluate
@@ -9,10 +11,10 @@ from proofforge.compiler.frontend.python.bodies.late_binding import stale_captur
 from proofforge.compiler.frontend.python.bodies.statements import lower_block
 from proofforge.compiler.frontend.python.bodies.variables import PARAMETER, STRUCT_SELF, bound_names
 from proofforge.compiler.frontend.python.declarations.signatures import signature_of
-from proofforge.compiler.frontend.python.errors import Code
+from proofforge.compiler.frontend.python.errors import Abandoned, Code
 from proofforge.compiler.frontend.python.extensions import Decorator, Opaque
 from proofforge.compiler.frontend.python.program import Program
-from proofforge.compiler.frontend.python.symbols import Routine, Signature
+from proofforge.compiler.frontend.python.symbols import Broken, Routine, Signature
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Function, FunctionKind
 
@@ -45,9 +47,32 @@ def lower_function(program: Program, routine: Routine) -> tuple[Function, int]:
     function = Function(name, role, parameters, body.results, block, span=body.span(node))
     if role is not FunctionKind.HELPER:
         function = replace(
-            function, public_name=signature.public_name, payable=signature.payable, confirm=signature.confirm
+            function,
+            public_name=signature.public_name,
+            payable=signature.payable,
+            confirm=signature.confirm,
+            paid=_paid(body, signature, parameters),
         )
     return function, guards
+
+
+def _paid(body: Body, signature: Signature, parameters: tuple[n.Var, ...]) -> tuple[Paid, ...]:
+    paid: dict[str, Paid] = {}
+    for parameter, var in zip(signature.parameters, parameters, strict=True):
+        if (asset := parameter.paid_in) is None:
+            continue
+        if asset not in body.program.assets:
+            if isinstance(body.program.state.get(asset), Broken):
+                raise Abandoned
+            hint = nearest(asset, body.program.assets, f"declare it in the contract, as `{asset}: Asset`")
+            raise body.refuse(Code.ASSET, f"the contract has no asset `{asset}`", parameter.node, hint)
+        if asset in paid:
+            message = f"`{paid[asset].param}` is already paid in `{asset}`"
+            raise body.refuse(
+                Code.ASSET, message, parameter.node, "take one amount, and split it in the body"
+            )
+        paid[asset] = Paid(var.name, asset)
+    return tuple(paid.values())
 
 
 def split_off_body(entrypoint: Function, guards: int, name: str) -> tuple[Function, Function]:

@@ -53,7 +53,7 @@ class _Analysis:
                     live = self._step(statement, live)
                 case n.Call() | n.CallClosure() | n.Invoke() | n.CapabilityCall():
                     live = self._step(statement, live)
-                case n.Assert() | n.Fail() | n.Emit() | n.Send() | n.Push() | n.Take():
+                case n.Assert() | n.Fail() | n.Emit() | n.Send() | n.Push() | n.Take() | n.MoveAsset():
                     live = self._step(statement, live)
                 case _:
                     assert_never(statement)

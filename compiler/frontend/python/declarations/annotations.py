@@ -34,6 +34,8 @@ _INSTEAD = {
     **dict.fromkeys(("log", "log2"), "`x.bit_length() - 1` is the logarithm to base 2, rounded down"),
     "Self": 'name the class in quotes, as in `-> "Position"`',
     **dict.fromkeys(("IntEnum", "StrEnum"), "use `Enum`, whose `.value` gives a member's integer"),
+    "Asset": "an `Asset` is a variable of the contract, or a parameter of the `__init__` that binds it",
+    "Issued": 'declare it in the contract, as in `share = Issued(name="Share", symbol="SHR", decimals=6)`',
     "NamedTuple": "use a `Struct`",
     "int": "choose a width: `u8` to `u256`, or `i8` to `i256` with a sign",
     "float": "there are no fractions; scale an integer",
@@ -126,6 +128,8 @@ def any_type(program: Program, scope: Scope, node: ast.expr) -> t.Type:
             hint = "`Indexed` marks a field of an event, and nothing else"
         case None if isinstance(node, ast.BinOp):
             hint = _OPTIONAL
+        case None if isinstance(node, ast.Subscript) and named(scope, node.value) == Builtin("Paid"):
+            hint = "only an entry's parameter is `Paid`; elsewhere the amount is a `u128`"
         case TupleName():
             hint = "only a helper's result and a map's key can be a tuple; use a `Struct`"
         case Class(kind=ClassKind.INTERFACE):

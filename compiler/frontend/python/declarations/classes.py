@@ -6,7 +6,7 @@ from functools import cache, partial
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.limits import MAX_ENUM_MEMBERS, MAX_NESTING
 from proofforge.compiler.frontend.python.bodies.constants import evaluate
-from proofforge.compiler.frontend.python.declarations import annotations, definitions
+from proofforge.compiler.frontend.python.declarations import annotations, assets, definitions
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused
 from proofforge.compiler.frontend.python.program import Program
 from proofforge.compiler.frontend.python.source import Located, is_filler
@@ -84,8 +84,10 @@ def _check_header(program: Program, declared: Class) -> None:
         match keyword:
             case ast.keyword("release", ast.Constant("reuse")) if declared.kind is ClassKind.CONTRACT:
                 pass
+            case ast.keyword("upgradeable", ast.Constant(bool())) if declared.kind is ClassKind.CONTRACT:
+                pass
             case _:
-                hint = 'the only class keyword is `release="reuse"`, on a contract'
+                hint = 'a contract takes `upgradeable=True` and `release="reuse"`, and other classes nothing'
                 program.report.add(_refuse(declared, "this class keyword is not supported", keyword, hint))
     for decorator in declared.node.decorator_list:
         with program.report:
@@ -146,6 +148,9 @@ def _default(program: Program, scope: Scope, annotation: ast.expr, given: ast.ex
 def _read_attribute(program: Program, declared: Class, statement: ast.Assign | ast.AnnAssign) -> None:
     scope = declared.scope
     _claim_name(declared, name := definitions.defined_name(scope, statement).id, statement)
+    if issuing := assets.as_issuing(scope, statement):
+        declared.fields[name] = issuing
+        return
     scope.names[name] = Broken()
     if isinstance(statement, ast.Assign):
         hint = f"write `{name}: TYPE` for state, or `{name}: Final = ...` for a constant"

@@ -1,13 +1,15 @@
 """Finds the contract that a file builds, and gathers its state and methods from its ancestors."""
 
 import ast
+from collections.abc import Iterable
 
-from proofforge.compiler.frontend.python.declarations import annotations
+from proofforge.compiler.contract import types as t
+from proofforge.compiler.frontend.python.declarations import annotations, assets
 from proofforge.compiler.frontend.python.declarations.signatures import signature_of
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused
 from proofforge.compiler.frontend.python.program import Program
-from proofforge.compiler.frontend.python.symbols import Broken, Class, ClassKind, Routine, Scope
-from proofforge.compiler.ir.module import StateVariable
+from proofforge.compiler.frontend.python.symbols import Broken, Class, ClassKind, Routine, Scope, Signature
+from proofforge.compiler.ir.module import FunctionKind, StateVariable
 
 
 def own_classes(file: Scope) -> list[Class]:
@@ -42,11 +44,25 @@ def gather_state(program: Program) -> None:
 
 
 def _declare_state(program: Program, scope: Scope, name: str, node: ast.AnnAssign, is_taken: bool) -> None:
-    type_ = annotations.stored_type(program, scope, node.annotation)
+    asset = assets.declared(program, scope, name, node)
+    type_ = t.ADDRESS if asset else annotations.stored_type(program, scope, node.annotation)
+    if asset and name not in program.state:
+        program.assets[name] = asset
     earlier = program.state.setdefault(name, StateVariable(name, type_, span=scope.source.span(node)))
-    if is_taken or (isinstance(earlier, StateVariable) and earlier.type != type_):
+    differs = isinstance(earlier, StateVariable) and (earlier.type, program.assets.get(name)) != (
+        type_,
+        asset,
+    )
+    if is_taken or differs:
         message = f"another class of this contract gives `{name}` a different meaning"
         raise scope.refuse(Code.DUPLICATE, message, node, "rename one of the two")
+
+
+def class_keyword(contract: Class, name: str) -> object:
+    """As the nearest class of its ancestry that has it says."""
+    keywords = (keyword for each in contract.ancestry for keyword in each.node.keywords)
+    given = next((keyword.value for keyword in keywords if keyword.arg == name), None)
+    return given.value if isinstance(given, ast.Constant) else None
 
 
 def gather_methods(program: Program) -> list[Routine]:
@@ -71,7 +87,25 @@ def gather_methods(program: Program) -> list[Routine]:
             if on_chain and public.setdefault(on_chain, method) is not method:
                 message = f"`{public[on_chain].node.name}` is already called `{on_chain}` on chain"
                 raise method.scope.refuse(Code.DUPLICATE, message, method.node, "change one `name=`")
+    _check_migrations(program, methods.values())
     return list(methods.values())
+
+
+def _check_migrations(program: Program, methods: Iterable[Routine]) -> None:
+    """A version may extend the one before, whose migration has run already."""
+    marked = (each for each in methods if isinstance(each.signature, Signature))
+    migrations = [each for each in marked if signature_of(program, each).role is FunctionKind.MIGRATE]
+    own = [each for each in migrations if each.owner is program.ancestry[0]]
+    for each in migrations:
+        if each not in own:
+            message = f"`{program.ancestry[0].name}` inherits this `@migrate`, which may have run already"
+            hint = f"override `{each.node.name}`: with `@migrate` to run it now, and without to drop it"
+            program.report.add(each.scope.refuse(Code.CONTRACT, message, each.node, hint))
+        elif each is not own[0]:
+            message = f"`{own[0].node.name}` is already this version's `@migrate`"
+            program.report.add(
+                each.scope.refuse(Code.DUPLICATE, message, each.node, "make this one a helper")
+            )
 
 
 def _check_override(program: Program, method: Routine, overridden: Routine | None) -> None:

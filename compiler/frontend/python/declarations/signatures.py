@@ -3,7 +3,8 @@
 import ast
 from dataclasses import dataclass, field
 
-from proofforge.compiler.frontend.python.declarations import annotations
+from proofforge.compiler.contract import types as t
+from proofforge.compiler.frontend.python.declarations import annotations, assets
 from proofforge.compiler.frontend.python.errors import Abandoned, Code, Refused
 from proofforge.compiler.frontend.python.extensions import Decorator, Opaque
 from proofforge.compiler.frontend.python.program import Program
@@ -76,8 +77,8 @@ def _read(program: Program, routine: Routine) -> Signature:
         raise _refuse(routine, f"`{node.name}` has no result type", node, "add `-> None` or `-> TYPE`")
     results, as_tuple = annotations.result_types(program, scope, node.returns or ast.Constant(None))
     if node.returns and results and role is not FunctionKind.HELPER:
-        if role is FunctionKind.INIT:
-            raise _refuse(routine, "`__init__` returns nothing", node.returns, "write `-> None`")
+        if role in (FunctionKind.INIT, FunctionKind.MIGRATE):
+            raise _refuse(routine, f"`{node.name}` returns nothing", node.returns, "write `-> None`")
         if as_tuple:
             raise _refuse(routine, "only a helper can return a tuple", node.returns, "return a `Struct`")
         annotations.check_portable(scope, results[0], node.returns)
@@ -126,6 +127,10 @@ def _mark(routine: Routine, decorator: ast.expr, marks: _Marks) -> None:
             role = _ROLES[name]
             if call:
                 _read_options(routine, call, name, marks)
+        case Builtin("migrate") if not call and not (
+            routine.owner and routine.owner.kind is ClassKind.INTERFACE
+        ):
+            role = FunctionKind.MIGRATE
         case Builtin(name) if call and name in _CLAIMS:
             if routine.owner and routine.owner.kind is ClassKind.INTERFACE:
                 hint = "a peer may do anything; `assert` what the contract needs of its answer"
@@ -192,15 +197,27 @@ def _parameter(
         raise _refuse(routine, f"`{argument.arg}` has no type", argument, f"write `{argument.arg}: u64`")
     resolve = annotations.value_type if role is FunctionKind.HELPER else annotations.portable_type
     symbol = annotations.named(routine.scope, annotations.unquoted(routine.scope, argument.annotation))
+    is_asset = role is FunctionKind.INIT and default is None and symbol == Builtin("Asset")
+    paid_in = assets.paid_in(routine.scope, argument.annotation)
+    if paid_in is not None and routine.owner and routine.owner.kind is ClassKind.INTERFACE:
+        hint = "few chains let a contract hand over tokens with a call; `send` them, or let the user call"
+        raise routine.scope.refuse(Code.ASSET, "a contract cannot pay a peer in an asset", argument, hint)
+    is_paid = paid_in is not None and role is FunctionKind.ENTRY
     return Parameter(
         argument.arg,
         routine.bound(argument.arg),
-        resolve(program, routine.scope, argument.annotation),
+        t.ADDRESS
+        if is_asset
+        else t.U128
+        if is_paid
+        else resolve(program, routine.scope, argument.annotation),
         argument,
         default,
         by_position=argument not in routine.node.args.kwonlyargs,
         by_keyword=argument not in routine.node.args.posonlyargs,
         opaque=symbol if isinstance(symbol, Opaque) else None,
+        is_asset=is_asset,
+        paid_in=paid_in,
     )
 
 

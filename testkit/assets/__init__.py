@@ -1,0 +1,1 @@
+"""The tokens that scenarios and tests make for a run."""
