@@ -7,7 +7,7 @@ from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.clients.chains import describe_chain
 from proofforge.compiler.contract import failures, records
 from proofforge.compiler.contract import types as t
-from proofforge.compiler.contract.interface import EventField, Interface, Method
+from proofforge.compiler.contract.interface import AssetSignature, EventField, Interface, Method
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.targets.registry import find_target
 
@@ -26,6 +26,7 @@ def interface_document(artifacts: Sequence[Artifact], assurance: Json) -> Json:
         "types": [_definition(type_) for type_ in _named_types(interface)],
         "init": _method(interface.init) if interface.init else None,
         "methods": [_method(method) for method in interface.entrypoints],
+        "assets": [_asset(asset) for asset in interface.assets],
         "events": [
             {"name": event.name, "fields": [_member(f) | {"indexed": f.indexed} for f in event.fields]}
             for event in interface.events
@@ -61,7 +62,19 @@ def _method(method: Method) -> Json:
         "result": _type(method.result) if method.result else None,
         "view": method.view,
         "payable": method.payable,
+        "paid": {paid.param: paid.asset for paid in method.paid},
     }
+
+
+def _asset(asset: AssetSignature) -> Json:
+    own = asset.issued
+    issued = own and {
+        "name": own.name,
+        "symbol": own.symbol,
+        "decimals": own.decimals,
+        "maxSupply": str(own.max_supply),
+    }
+    return {"name": asset.name, "boundBy": asset.bound_by, "issued": issued}
 
 
 def _member(member: t.Member | EventField) -> Json:
