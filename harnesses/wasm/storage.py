@@ -1,11 +1,11 @@
 """Decodes the keys and values of a contract on NEAR or CosmWasm, which store alike."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Final
 
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.values import Value
-from proofforge.harnesses.storage.contents import Stored
+from proofforge.harnesses.storage.contents import Cell, Stored
 from proofforge.harnesses.storage.layout import Findings, Variable, spelled
 from proofforge.harnesses.storage.padded import Padded
 from proofforge.harnesses.wire import bcs
@@ -76,7 +76,7 @@ class KeyValueStorage:
         return found.stored(unlisted=unlisted)
 
     def _read_record(
-        self, found: Findings, key: bytes, data: bytes, places: list[tuple[tuple[Value, ...], Variable, int]]
+        self, found: Findings, key: bytes, data: bytes, places: Sequence[tuple[Cell, Variable, int]]
     ) -> None:
         rest = bytearray(data)
         for cell, variable, offset in places:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Final
 
 from proofforge.compiler.contract import types as t
-from proofforge.compiler.contract.values import zero
+from proofforge.compiler.contract.values import Value, zero
 from proofforge.compiler.reference.world import FUNDS, World
 from proofforge.harnesses.protocol import MAIN, Outcome
 from proofforge.harnesses.storage.contents import Cell, Stored
@@ -32,7 +32,9 @@ def _stored_by(world: World, name: str, asked: Iterable[Cell]) -> Stored:
         """The models of chains keep their values under keys of other forms."""
         return [k[1:] for k in keys if isinstance(k, tuple) and k[1:] and k[0] == name and k[1] in types]
 
-    cells = {(each,): zero(type_) for each, type_ in types.items() if not isinstance(type_, t.MapType)}
+    cells: dict[Cell, Value] = {
+        (each,): zero(type_) for each, type_ in types.items() if not isinstance(type_, t.MapType)
+    }
     written = {cell: world.storage[name, *cell] for cell in own(world.storage)}
     held: dict[Cell, None] = dict.fromkeys([*own(world.ever_written), *asked])
     vacant = tuple(cell for cell in held if cell[1:] and cell not in written)
@@ -83,6 +85,13 @@ def unmet_state(contract: str, expected: Stored, outcome: Outcome) -> tuple[str,
     ][:_MOST_SHOWN]
     wanted, actual = ("; ".join(say_cell(contract, of, cell) for cell in wrong) for of in (expected, stored))
     return (wanted, actual) if wrong else None
+
+
+def say_state(contract: str, expected: Stored, outcome: Outcome) -> str:
+    """How an outcome stands to a step's `state`."""
+    if contract not in (outcome.state or {}) or why_unread(contract, outcome, ()):
+        return "its storage was not read"
+    return unmet[1] if (unmet := unmet_state(contract, expected, outcome)) else "as expected"
 
 
 def say_cell(contract: str, stored: Stored, cell: Cell) -> str:

@@ -31,15 +31,16 @@ def read_state(
     cells: dict[Cell, Value] = {}
 
     def walk(type_: t.Type, item: Json, cell: Cell, at: KeyPath) -> Iterator[tuple[Cell, Value, KeyPath]]:
+        name = str(cell[0])
         if not isinstance(type_, t.MapType):
-            with checker.reading(at, f"the state of `{cell[0]}`"):
+            with checker.reading(at, f"the state of `{name}`"):
                 yield cell, read(type_, item), at
         elif not isinstance(item, Mapping) or not item:
-            message = f"`{cell[0]}` is a {types[str(cell[0])]}, so this must be a table of one or more keys"
+            message = f"`{name}` is a {types[name]}, so this must be a table of one or more keys"
             checker.complain(BAD_VALUE, at, message, "name each entry to check: { alice = 0 }")
         else:
             for spelled, inner in item.items():
-                with checker.reading((*at, spelled), f"a key of `{cell[0]}`"):
+                with checker.reading((*at, spelled), f"a key of `{name}`"):
                     yield from walk(
                         type_.value, inner, (*cell, _key(type_.key, spelled, read)), (*at, spelled)
                     )

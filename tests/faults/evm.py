@@ -254,4 +254,18 @@ FAULTS = [
         "",
         "signatures",
     ),
+    _fault(
+        "a constant that no view reads is not stored",
+        "codegen/storage.py",
+        "self._write(location, place.type, self.value_of(value))",
+        "isinstance(value, n.Const) or self._write(location, place.type, self.value_of(value))",
+        "unread_state",
+    ),
+    _fault(
+        "a stray presence slot beside every entry",
+        "codegen/storage.py",
+        "flag if variable.presence else None",
+        "flag",
+        "unread_state",
+    ),
 ]

@@ -130,4 +130,25 @@ FAULTS = [
         's.Literal("true")',
         "boundary",
     ),
+    Fault(
+        "a constant that no view reads is not stored",
+        "move/codegen/statements.py",
+        "return s.Store(operands=(self._place(place, writing=True), value))",
+        "lost = isinstance(place.root, n.State) and isinstance(value, s.Literal)\n"
+        "        stored = v.zero(self._plan, place.type) if lost else value\n"
+        "        return s.Store(operands=(self._place(place, writing=True), stored))",
+        "unread_state",
+    ),
+    Fault(
+        "a read leaves a stray entry",
+        "move/codegen/statements.py",
+        "keys, type_ = t.map_shape(place.root.type)\n"
+        "        if not keys:\n"
+        "            return self._root(place)",
+        "keys, type_ = t.map_shape(place.root.type)\n"
+        "        writing = True\n"
+        "        if not keys:\n"
+        "            return self._root(place)",
+        "unread_state",
+    ),
 ]

@@ -91,7 +91,7 @@ def _try(chain, name, optimize):
         )
     run = _runner(name).run(lane, settings)
     if run.difference:
-        return "wrong", run.reason[:120]
+        return "wrong", run.reason[:200]
     if run.status is Status.FAILED:
         return "broken", f"{name}: {run.reason.strip().splitlines()[-1]}"
     return "clean" if run.status is Status.PASSED else "skipped", ""

@@ -30,6 +30,8 @@ def test_the_fault_is_caught(chain, fault):
         pytest.skip(str(error))
     found = hunt(chain, fault)
     assert found.result == "caught", found.detail
+    if fault.likely == "unread_state":  # Its calls give nothing back, so only storage can show the fault.
+        assert found.detail.startswith("unread_state") and found.detail.endswith("in `state`"), found.detail
 
 
 @pytest.mark.parametrize(

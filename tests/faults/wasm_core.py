@@ -183,4 +183,18 @@ FAULTS = [
         "(i32.const 1)",
         "boundary",
     ),
+    _fault(
+        "a constant that no view reads is not stored",
+        "planning/plan.py",
+        "if isinstance(statement, n.Store):",
+        "if isinstance(statement, n.Store) and not isinstance(statement.value, n.Const):",
+        "unread_state",
+    ),
+    _fault(
+        "entries go to stray keys, a byte too long",
+        "codegen/storage.py",
+        "else w.i32(plan.key_bytes),",
+        "else w.i32(plan.key_bytes + 1),",
+        "unread_state",
+    ),
 ]
