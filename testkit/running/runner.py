@@ -12,7 +12,7 @@ from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.diagnostics import Refusal, UsageError
 from proofforge.compiler.targets.model import Target
-from proofforge.harnesses.protocol import MAIN, CreateAsset, ExecutorCrash, Inapplicable, Unavailable
+from proofforge.harnesses.protocol import MAIN, CreateAsset, ExecutorCrash, Inapplicable, Outcome, Unavailable
 from proofforge.harnesses.registry import Role
 from proofforge.testkit.assets.kinds import token_build
 from proofforge.testkit.debugging.profiles import profile_of
@@ -41,9 +41,10 @@ from proofforge.testkit.running.results import (
     column_of,
 )
 from proofforge.testkit.running.selection import Lane, Settings, chain_of
-from proofforge.testkit.running.state import STATE, storage_unchecked, why_unread
+from proofforge.testkit.running.state import STATE, say_state, storage_unchecked, why_unread
 from proofforge.testkit.running.subject import ContractsRefused, Subject, load_contracts
 from proofforge.testkit.running.variants import Recipe, has_counters, other_builds
+from proofforge.testkit.running.wrong_writes import first_wrong_write
 from proofforge.testkit.scenario import name_of
 from proofforge.testkit.scenario.bind import chosen_targets, read_header
 from proofforge.testkit.scenario.load import load_scenario
@@ -186,13 +187,19 @@ class ScenarioRunner:
 
     def side_by_side(self, run: Run) -> Run:
         """The run, with every trace so far set beside its first difference."""
-        if run.difference is None or run.difference.aspect == STATE:
+        if run.difference is None or (run.difference.aspect == STATE and run.difference.against != SCENARIO):
             return run
         position = run.difference.position
-        method = self.subject.script.action_at(position).method
+        action, aspect = self.subject.script.action_at(position), run.difference.aspect
         reference = self.references.get(run.column, self.subject.reference)
+
+        def say(outcome: Outcome | None) -> str:
+            if aspect == STATE and outcome and action.expectation.state:
+                return say_state(action.contract, action.expectation.state, outcome)
+            return self.subject.wording.say_outcome(action.method, outcome)
+
         outcomes = {
-            name: self.subject.wording.say_outcome(method, outcome_at(trace, position))
+            name: say(outcome_at(trace, position))
             for name, trace in {REFERENCE: reference, **self.traces}.items()
             if trace
         }
@@ -322,6 +329,8 @@ class _Attempt:
         if mismatch := self._or_broken_claim(
             comparison.first_mismatch(trace, held.standard, name or SCENARIO)
         ):
+            if (mismatch.aspect, mismatch.against) == (STATE, REFERENCE) and not lineup.ports:
+                mismatch = first_wrong_write(mismatch, subject, execution, _artifacts(builds))
             return self._verdict(mismatch)
         self._note_unread_storage(trace, lineup.ports)
         if self._settings.budgets and (mismatch := self._check_budgets(lane, trace)):
