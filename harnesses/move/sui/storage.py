@@ -18,7 +18,7 @@ from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.state_struct import STATE, fields_of
 from proofforge.harnesses.move.sui.arguments import move_type
 from proofforge.harnesses.move.sui.script import object_id
-from proofforge.harnesses.protocol import Call, Deploy, Inapplicable, Outcome, Step
+from proofforge.harnesses.protocol import Call, Deploy, Inapplicable, Outcome, Step, Upgrade
 from proofforge.harnesses.storage.contents import Cell, Stored
 from proofforge.harnesses.storage.layout import Findings, Variable, layout_of
 from proofforge.harnesses.storage.reading import current_artifacts
@@ -54,8 +54,9 @@ def run_reading_storage(run: Run, steps: Sequence[Step], predictions: Sequence[O
     questions: dict[int, _Question] = {}
     unread: dict[str, Stored] = {}
     for position, step in enumerate(steps):
-        accounts.address(step.caller)
-        if isinstance(step, Deploy) and step.name in asked:
+        if isinstance(step, Call | Deploy):
+            accounts.address(step.caller)
+        if isinstance(step, Deploy | Upgrade) and step.name in asked:
             try:
                 step = replace(step, artifact=_with_readers(step.artifact))
             except Inapplicable as cause:
@@ -68,7 +69,7 @@ def run_reading_storage(run: Run, steps: Sequence[Step], predictions: Sequence[O
                 if name in state and name not in unread:
                     for question, method, args in _questions(name, layout_of(artifact), state[name]):
                         questions[len(sent)] = question
-                        sent.append(Call(method, args, step.caller, name, clock=step.clock))
+                        sent.append(Call(method, args, to=name, clock=step.clock))
                         hints.append(Outcome(_predicted(question, state[name], values)))
     played, outcomes = run(sent, hints), []
     for start, stop in zip(starts, [*starts[1:], len(sent)], strict=True):
