@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -49,6 +50,17 @@ def test_the_tutorial_can_be_followed(tmp_path):
         else:
             (tmp_path / title).write_text(text)
     assert json.loads((tmp_path / "build/BoxOffice/evm/assurance.json").read_text())["score"] == 1
+
+
+def test_the_bridge_tutorial_can_be_followed(tmp_path):
+    folder = shutil.copytree(ROOT / "scenarios" / "token_bridge", tmp_path / "bridge")
+    for language, title, text in blocks(ROOT / "docs" / "tutorial-bridge.md"):
+        if language == "console":
+            follow_console(text, folder)
+        elif (folder / title).exists():
+            assert " ".join(text.split()) in " ".join((folder / title).read_text().split())
+        else:
+            (folder / title).write_text(text)
 
 
 def test_the_architecture_page_shows_what_each_stage_gives():
