@@ -25,6 +25,11 @@ def is_standard(function: Function) -> bool:
     return function.name.startswith("token_") and function.name.endswith(".0")
 
 
+def finishes_transfer(function: Function) -> bool:
+    """Whether it ends a transfer that an earlier call began, perhaps under another version of the code."""
+    return function.name == helper_name("ft_resolve_transfer")
+
+
 def standard_for(asset: Asset, file: str, amount: t.IntType) -> Module:
     """Its state is hidden, but for the asset's counters, and all of it stands where the asset is declared."""
     assert asset.issued

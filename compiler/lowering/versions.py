@@ -8,6 +8,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite
 from proofforge.compiler.ir.module import Function, FunctionKind, Module, StateVariable
+from proofforge.compiler.lowering.standards import finishes_transfer
 
 VERSION: Final = n.State(".version", t.U64)
 """The tag of the build that last set the state up. Where it was never written, it reads as 0."""
@@ -47,6 +48,9 @@ def _prologue(function: Function, version: Version) -> n.Block:
         return _require(function, version.previous or 0) + stamp
     if function.role is FunctionKind.INIT:
         return stamp
+    if finishes_transfer(function):
+        # It has one chance to make a refund, and touches only balances, which no migration can.
+        return ()
     return _require(function, version.tag) if version.guards_calls and function.public_name else ()
 
 

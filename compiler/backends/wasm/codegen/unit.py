@@ -12,7 +12,7 @@ from proofforge.compiler.backends.wasm.syntax.nodes import Node
 from proofforge.compiler.contract.interface import EventField, Method
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
-from proofforge.compiler.ir.module import Event, Function, Module
+from proofforge.compiler.ir.module import Event, Function, FunctionKind, Module
 
 
 @dataclass
@@ -31,6 +31,8 @@ class Unit:
     def signature(self, function: Function) -> Method:
         """Of a public function, in the types that travel."""
         interface = self.context.interface
+        if function.role is FunctionKind.MIGRATE and interface.migrate:
+            return interface.migrate
         return interface.method(function.public_name or "") or Method("", interface.init_params)
 
     def fields(self, event: Event) -> tuple[EventField, ...]:
