@@ -42,7 +42,7 @@ class Access(NamedTuple):
 class Performed(NamedTuple):
     """An event, a payment, or an operation of one chain's own."""
 
-    statement: n.Emit | n.Send | n.CapabilityCall
+    statement: n.Emit | n.Send | n.MoveAsset | n.CapabilityCall
     operands: Values
 
 
@@ -202,7 +202,7 @@ class TracedFrame(Frame):
                 self.counts[id(statement), int(not self.atom(statement.condition))] += 1
         if isinstance(statement, n.Emit | n.CapabilityCall):
             self.world.note(Performed(statement, self.atoms(statement.args)))
-        elif isinstance(statement, n.Send):
+        elif isinstance(statement, n.Send | n.MoveAsset):
             self.world.note(Performed(statement, self.atoms((statement.to, statement.amount))))
         elif isinstance(statement, n.Delete):
             self.world.note(self.access(statement.place, None, super().load(statement.place)))

@@ -1,7 +1,7 @@
 """Charges each opcode that py-evm runs to a place in the source, by the artifacts' `sourceMap`."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from eth.abc import ComputationAPI
@@ -13,53 +13,57 @@ from proofforge.harnesses.evm.pyevm import PyEvmMachine
 from proofforge.harnesses.protocol import Call, Deploy, Step, ends_run
 
 Place = tuple[str, str]
-"""A contract's name and a source position of its map, or else no name and one of the following."""
+"""An artifact's key and a source position of its map, or else no key and one of the following."""
 
 DISPATCH: Final = ("", "finding the entrypoint")
-UNMAPPED: Final = ("", "code that has no source map")
+UNMAPPED: Final = ("", "code that has no source map, such as a proxy or another's token")
 TRANSACTION: Final = ("", "the transaction's base cost and calldata, less refunds")
 
 _RUNTIME = "contract.bin-runtime"
 
 
-def profile(steps: Sequence[Step]) -> Counter[Place]:
-    """The gas of all the calls, whose costs it adds up to. Deployments are left out."""
-    machine = _ProfilingMachine()
+def profile(steps: Sequence[Step], artifacts: Mapping[str, Artifact]) -> Counter[Place]:
+    """The gas of all the calls, whose costs it adds up to. Other steps are left out."""
+    machine, gas = _ProfilingMachine(), Counter[Place]()
+    for key, artifact in artifacts.items():
+        machine.learn(key, artifact)
     chain = EvmChain(machine, [step.name for step in steps if isinstance(step, Deploy)])
     for step in steps:
-        if artifact := getattr(step, "artifact", None):
-            machine.learn(getattr(step, "name", ""), artifact)
-        machine.is_counting = isinstance(step, Call)
-        if ends_run(step, chain.step(step)):
+        machine.transactions.clear()
+        outcome = chain.step(step)
+        if isinstance(step, Call):
+            # A wallet may send others around it, such as a token's approval.
+            gas.update(next((each for each in machine.transactions if each.total() == outcome.cost), {}))
+        if ends_run(step, outcome):
             break
-    return machine.gas
+    return gas
 
 
 class _ProfilingMachine(PyEvmMachine):
     def __init__(self) -> None:
         super().__init__()
-        self.gas: Counter[Place] = Counter()
-        self.is_counting = False
+        self.transactions: list[Counter[Place]] = []
+        self._gas: Counter[Place] = Counter()
         self._maps: dict[bytes, dict[int, Place]] = {}
         self._places: dict[ComputationAPI, Place] = {}
         self._charged = 0
         metered = {code: _Metered(self._run, logic) for code, logic in PragueComputation.opcodes.items()}
         self.state.computation_class = type("Profiled", (PragueComputation,), {"opcodes": metered})
 
-    def learn(self, name: str, artifact: Artifact) -> None:
+    def learn(self, key: str, artifact: Artifact) -> None:
         stretches = [entry for entry in artifact.metadata.get("sourceMap", ()) if "end" in entry]
         if stretches and _RUNTIME in artifact.files:
             self._maps[bytes.fromhex(artifact.files[_RUNTIME].decode())] = {
-                offset: (name, entry["source"])
+                offset: (key, entry["source"])
                 for entry in stretches
                 for offset in range(entry["position"], entry["end"])
             }
 
     def transact(self, transaction: Transaction) -> Receipt:
-        self._charged, self._places = 0, {}
+        self._charged, self._places, self._gas = 0, {}, Counter()
         receipt = super().transact(transaction)
-        if self.is_counting:
-            self.gas[TRANSACTION] += (receipt.gas or 0) - self._charged
+        self._gas[TRANSACTION] += (receipt.gas or 0) - self._charged
+        self.transactions.append(self._gas.copy())
         return receipt
 
     def _run(self, logic: Callable[..., None], computation: ComputationAPI) -> None:
@@ -76,8 +80,7 @@ class _ProfilingMachine(PyEvmMachine):
         finally:
             own = left - meter.gas_remaining - (self._charged - charged)  # less what a callee's opcodes took
             self._charged += own
-            if self.is_counting:
-                self.gas[place] += own
+            self._gas[place] += own
 
 
 class _Metered:

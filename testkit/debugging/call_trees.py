@@ -9,6 +9,7 @@ from typing import Literal
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import FunctionKind
+from proofforge.compiler.reference.tokens import amounts_paid
 from proofforge.compiler.reference.tracing import MOST_RECORDS, Access, Called, Performed, Printed, Recording
 from proofforge.testkit.debugging import notation
 from proofforge.testkit.debugging.sources import Sources
@@ -71,6 +72,8 @@ def _call(called: Called, sources: Sources) -> TraceNode:
     if function.role is not FunctionKind.HELPER:
         text += f" by {called.message.caller}"
         text += f" with {called.message.value}" if called.message.value else ""
+        for asset, amount in amounts_paid(called.module, function, called.args):
+            text += f", paying {amount} {asset.name}"
     if called.results and not called.stop:
         text += " -> " + ", ".join(map(notation.say_value, function.results, called.results))
     children = tuple(_children(called, sources))
@@ -111,5 +114,8 @@ def _performed(called: Called, record: Performed) -> tuple[Kind, str]:
         return "event", f"emit {statement.event}({said})"
     if isinstance(statement, n.Send):
         return "payment", f"send({operands[0]!r}, {operands[1]!r})"
+    if isinstance(statement, n.MoveAsset):
+        given = operands[1:] if statement.op is n.AssetOp.BURN else operands
+        return "payment", f"self.{statement.asset}.{statement.op}({', '.join(map(repr, given))})"
     said = ", ".join(map(notation.say_value, (each.type for each in statement.args), operands))
     return "operation", f"{statement.operation}({said})"

@@ -29,7 +29,7 @@ def inspect(subject: Subject, settings: Settings) -> Inspection:
     if settings.counts:
         chain.count_statements()
     recordings, steps = chain.recordings(subject.script.steps, subject.modules), []
-    for action in subject.script.actions:
+    for action in sorted(subject.script.actions, key=lambda each: each.positions.start):
         printed, last = [], None
         for last in islice(recordings, len(action.positions)):
             printed += last.printed
@@ -42,6 +42,6 @@ def inspect(subject: Subject, settings: Settings) -> Inspection:
 
 def sources_of(subject: Subject) -> Sources:
     sources = Sources(subject.root)
-    for contract in subject.contracts.values():
+    for contract in (subject.contracts | subject.versions).values():
         sources.add(contract.module, contract.path)
     return sources

@@ -15,7 +15,7 @@ from proofforge.testkit.running.subject import Subject
 from proofforge.testkit.running.worker import WorkerLost, shared_worker
 
 _BY_LINE: Final = {"py-evm": "proofforge.harnesses.evm.profiling:profile"}
-"""By executor: a function from steps to their cost by contract and source position."""
+"""By executor: a function from steps and artifacts to their cost by artifact and source position."""
 _SLOWDOWN = 10
 
 
@@ -25,7 +25,7 @@ def profile_of(subject: Subject, lane: Lane, artifacts: Mapping[str, Artifact], 
         return Profile(note=f"`{lane.executor.name}` measures no cost")
     if lane.executor.name not in _BY_LINE:
         cause = f"`{lane.executor.name}` tells only the cost of a whole call"
-    elif artifacts.keys() != set(subject.contracts) or subject.ports.on(lane.target.id, lane.label).ports:
+    elif subject.ports.on(lane.target.id, lane.label).ports:
         cause = "a port has no source map"
     elif not all(each.metadata.get("sourceMap") for each in artifacts.values()):
         cause = "this build has no source map"
@@ -43,18 +43,20 @@ def profile_of(subject: Subject, lane: Lane, artifacts: Mapping[str, Artifact], 
 
 
 def _by_line(subject: Subject, profiler: str, artifacts: Mapping[str, Artifact]) -> list[ProfileRow]:
+    contracts = subject.contracts | subject.versions
+    ours = {key: artifact for key, artifact in artifacts.items() if key in contracts}
     steps, sources = subject.script.steps_with(artifacts), sources_of(subject)
     try:
         [measured] = shared_worker().stream(
-            _measure, profiler, steps, time_limit=subject.time_limit * _SLOWDOWN
+            _measure, profiler, steps, ours, time_limit=subject.time_limit * _SLOWDOWN
         )
     except WorkerLost as error:
         raise ExecutorCrash(f"while it was profiled, {error}") from None
     costs: Counter[SourceLine | str] = Counter()
     for (contract, position), cost in measured.items():
-        if contract in subject.contracts:
+        if contract in contracts:
             file, line, _ = position.rsplit(":", 2)
-            costs[sources.file(subject.contracts[contract].module, file).line(int(line))] += cost
+            costs[sources.file(contracts[contract].module, file).line(int(line))] += cost
         else:
             costs[position] += cost
     return [
@@ -64,6 +66,8 @@ def _by_line(subject: Subject, profiler: str, artifacts: Mapping[str, Artifact])
     ]
 
 
-def _measure(profiler: str, steps: Sequence[Step]) -> list[Counter[tuple[str, str]]]:
+def _measure(
+    profiler: str, steps: Sequence[Step], artifacts: Mapping[str, Artifact]
+) -> list[Counter[tuple[str, str]]]:
     """Runs in the worker."""
-    return [pkgutil.resolve_name(profiler)(steps)]
+    return [pkgutil.resolve_name(profiler)(steps, artifacts)]

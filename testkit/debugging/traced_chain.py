@@ -7,7 +7,7 @@ from pathlib import Path
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.reference.tracing import Recording, TracedWorld
 from proofforge.compiler.reference.world import Result
-from proofforge.harnesses.protocol import Call, Outcome
+from proofforge.harnesses.protocol import Outcome
 from proofforge.testkit.debugging.call_trees import call_tree, opening
 from proofforge.testkit.debugging.sources import Sources
 from proofforge.testkit.debugging.stacks import stack_of
@@ -15,7 +15,7 @@ from proofforge.testkit.running.execution import AddressIds
 from proofforge.testkit.running.explain import say_story
 from proofforge.testkit.running.reference import ReferenceChain
 from proofforge.testkit.running.results import Story
-from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.scenario.script import Deployment, Planned
 
 _MOST_PRINTS = 30
 
@@ -28,12 +28,10 @@ class TracedChain(ReferenceChain):
     def count_statements(self) -> None:
         self.world.counts = Counter()
 
-    def recordings(
-        self, steps: Iterable[Deployment | Call], modules: Mapping[str, Module]
-    ) -> Iterator[Recording]:
+    def recordings(self, steps: Iterable[Planned], modules: Mapping[str, Module]) -> Iterator[Recording]:
         """One for each step that `run` would take."""
         for step in steps:
-            [outcome] = self.run([step], modules)
+            outcome = self.step(step, modules)
             yield self.last
             if outcome.fault is not None or (outcome.failure is not None and isinstance(step, Deployment)):
                 return
@@ -50,14 +48,14 @@ def story_of(recording: Recording, sources: Sources) -> Story:
 
 
 def explain_last_step(
-    steps: Sequence[Deployment | Call],
+    steps: Sequence[Planned],
     modules: Mapping[str, Module],
     paths: Mapping[str, Path],
     ids: AddressIds | None = None,
 ) -> str:
     """Takes the steps again, and tells the last one's story.
 
-    `paths` holds the contracts' files, by address. Without one, lines have numbers and no text.
+    `paths` holds the contracts' files, by the keys of `modules`. Without one, lines have numbers and no text.
     """
     sources, chain = Sources(), TracedChain(ids=ids)
     for name, path in paths.items():

@@ -1,6 +1,7 @@
 """Debugging as users reach it: through `proofforge run` and pytest."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -142,3 +143,14 @@ def test_hypothesis_examples_are_isolated_and_shrink(project):
     result.stdout.fnmatch_lines(
         ["*withdraw(amount=1) by deployer failed*", "*in withdraw", "*FailedHealthCheck*"]
     )
+
+
+def test_assets_and_upgrades_are_traced_and_covered(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(Path(__file__).parents[2] / "scenarios")
+    flags = ["-t", "reference", "--trace", "--lcov", str(tmp_path / "lcov.info")]
+    assert dispatch(["run", "share_vault", "governed_vault", *flags]) == 0
+    shown = capsys.readouterr().out
+    assert "deposit(amount=300) by alice, paying 300 usd -> 300" in shown
+    assert "self.share.mint('alice', 300)" in shown and "self.usd.send('carol', 150)" in shown
+    assert re.search(r"fails with 'OverCap' +governed_vault/vault_v2.py:\d+", shown)
+    assert "vault_v2.py\nFN:" in (tmp_path / "lcov.info").read_text()
