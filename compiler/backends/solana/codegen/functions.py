@@ -22,7 +22,10 @@ from proofforge.compiler.ir.module import Function, FunctionKind
 
 UNEXPECTED: Final = "unexpected"
 """In the label that is jumped to unless the entries lie where the IDL puts them."""
+GENERAL_COPY: Final = f"{UNEXPECTED}_copy"
+"""In that label, if it leads to a copy of the body. The other copy has no need to look for any entry."""
 
+_MOST_COPIED_STATEMENTS: Final = 64
 _SIGNER: Final = layout.NOT_REPEATED | 1 << 8 * layout.IS_SIGNER
 
 
@@ -47,19 +50,28 @@ def generate_instruction(unit: Unit, function: Function, instruction: Instructio
     types = [param.type for param in instruction.params]
     borsh.decode(scope, function.params, types, Memory(data.number), size, layout.TAG_BYTES, BAD_INPUT)
     code.release_pointers()
-    entries = Entries(scope)
     creates_state = instruction.role is FunctionKind.INIT
     second = layout.FIRST_ACCOUNT + layout.account_span(0 if creates_state else unit.plan.state_bytes)
-    scope.values[CALLER.name] = scope.input.at(second + layout.KEY)
+    caller = scope.input.at(second)
+    scope.values[CALLER.name] = caller.at(layout.KEY)
+    entries = Entries(scope)
     if creates_state:
         _create_state(scope, instruction, program_id)
         entries.start()
+    elif unit.context.optimize and entries.declared(instruction):
+        _expect_declared(scope, entries, instruction, caller)
     else:
-        _check_accounts(scope, entries, instruction, second)
+        _check_signature(scope, instruction, caller)
+        entries.start()
+    _body(scope, entries, instruction)
+    return code
+
+
+def _body(scope: Scope, entries: Entries, instruction: InstructionPlan) -> None:
+    code = scope.code
     if instruction.helpers_read_caller and any(isinstance(s, n.Call) for s in scope.aliases.statements):
         code.store(code.absolute(layout.GLOBALS).at(layout.CALLER_KEY), code.address(scope.memory(CALLER)))
     Body(scope, entries, partial(_finish, scope, instruction)).generate()
-    return code
 
 
 def _create_state(scope: Scope, instruction: InstructionPlan, program_id: Register) -> None:
@@ -69,24 +81,59 @@ def _create_state(scope: Scope, instruction: InstructionPlan, program_id: Regist
     scope.code.call("create_state", scope.input, program_id, scope.unit.plan.state_bytes, may_fail=True)
 
 
-def _check_accounts(scope: Scope, entries: Entries, instruction: InstructionPlan, second: int) -> None:
-    """`second` is the offset of the account after the state's, whose size the dispatcher has checked."""
+def _check_signature(
+    scope: Scope, instruction: InstructionPlan, caller: Memory, counted: bool = False
+) -> None:
+    """`caller` is the account after the state's. If `counted`, it is known to be there."""
     assert scope.input
-    code, caller = scope.code, scope.input.at(second)
-    declared = len(entries.declared(instruction)) if scope.unit.context.optimize else 0
-    count = code.load(scope.input)
     if instruction.takes_caller:
+        code = scope.code
         unsigned = code.failure(errors.TRANSACTION_CODES[errors.MISSING_SIGNATURE])
-        code.branch("jlt", count, 2, unsigned)
+        if not counted:
+            code.branch("jlt", code.load(scope.input), 2, unsigned)
         code.branch("jne", code.load(caller, 2), _SIGNER, unsigned)
-    if not declared:
-        entries.start()
-        return
-    code.branch("jlt", count, 1 + instruction.takes_caller + declared, unexpected := code.label(UNEXPECTED))
+
+
+def _expect_declared(scope: Scope, entries: Entries, instruction: InstructionPlan, caller: Memory) -> None:
+    """Takes the entries from where the IDL puts them. If they are not there, the body searches."""
+    assert scope.input
+    code, declared = scope.code, entries.declared(instruction)
+    copied = _is_self_contained(scope, instruction) and entries.are_all(declared)
+    unexpected, first = code.label(GENERAL_COPY if copied else UNEXPECTED), caller.offset
+    code.branch("jlt", code.load(scope.input), 1 + instruction.takes_caller + len(declared), unexpected)
+    _check_signature(scope, instruction, caller, counted=True)
     if instruction.takes_caller:
         code.branch("jne", code.load(caller.at(layout.DATA_LENGTH)), 0, unexpected)
-        second += layout.account_span(0)
-    entries.start_at_declared(instruction, second, unexpected)
+        first += layout.account_span(0)
+    accounts = entries.check_declared(instruction, first, unexpected)
+    if not copied:
+        for key, account in accounts.items():
+            code.move(entries.handles[key], code.address(account))
+    values = dict(scope.values)
+    with code.cold(unexpected):
+        _check_signature(scope, instruction, caller)
+        for key in accounts:
+            code.move(entries.handles[key], 0)
+        if copied:
+            _body(scope, entries, instruction)
+    scope.values = values
+    if copied:
+        entries.start_at(accounts)
+    else:
+        entries.start(accounts)
+
+
+def _is_self_contained(scope: Scope, instruction: InstructionPlan) -> bool:
+    """Whether the body is short, and no other code reaches its entries.
+
+    A copy for unexpected accounts has its locals laid out as cold code's, which would be dear in a loop.
+    """
+    statements = scope.aliases.statements
+    return (
+        len(statements) <= _MOST_COPIED_STATEMENTS
+        and not instruction.closes_entries
+        and not any(isinstance(each, n.Call | n.Invoke | n.CapabilityCall | n.Loop) for each in statements)
+    )
 
 
 def _finish(scope: Scope, instruction: InstructionPlan, values: tuple[n.Atom, ...]) -> None:

@@ -8,6 +8,7 @@ handles whose keys turn out equal stay in agreement.
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from proofforge.compiler.backends.solana.codegen import aggregates, blocks
 from proofforge.compiler.backends.solana.codegen.scope import Scope
@@ -15,7 +16,7 @@ from proofforge.compiler.backends.solana.planning import layout
 from proofforge.compiler.backends.solana.planning.footprint import EntryKey
 from proofforge.compiler.backends.solana.planning.layout import DATA, DATA_LENGTH, DELETED, is_word, size_of
 from proofforge.compiler.backends.solana.planning.plan import DeclaredEntry, InstructionPlan, MapAccounts
-from proofforge.compiler.backends.solana.syntax.code import Memory, Register
+from proofforge.compiler.backends.solana.syntax.code import MAX_OFFSET, Memory, Register
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
@@ -40,6 +41,8 @@ class Entries:
         self.code = scope.code
         self.facts = Facts()
         self.handles: dict[EntryKey, Register] = {}
+        self.placed: dict[EntryKey, Memory] = {}
+        """The accounts that are known to lie where the IDL puts them, and so need no handle."""
         self.written: set[EntryKey] = set()
         self.keyed_by: dict[str, list[EntryKey]] = defaultdict(list)
         for statement in scope.aliases.statements:
@@ -63,35 +66,46 @@ class Entries:
             if key not in later:
                 self.code.move(handle, 0)
 
-    def start_at_declared(self, instruction: InstructionPlan, first: int, unexpected: str) -> None:
-        """Takes the entries from where the IDL puts them, if all of them exist and are different.
+    def check_declared(
+        self, instruction: InstructionPlan, first: int, unexpected: str
+    ) -> dict[EntryKey, Memory]:
+        """The entries' accounts, if all of them lie where the IDL puts them, exist and are different.
 
         Each account's size is checked before the next is looked at, since it decides where that lies.
         Any other list of accounts goes to `unexpected`, and leaves the entries to be searched for.
         """
         scope, code = self.scope, self.code
-        accounts: list[Memory] = []
-        expected = []
+        assert scope.input
+        accounts: dict[EntryKey, Memory] = {}
+        tag_of = cache(lambda kind: code.copy(int.from_bytes(kind, "little")))
         for entry in self.declared(instruction):
             key, kind = EntryKey(entry.map, entry.keys), scope.unit.plan.maps[entry.map]
-            account = Memory(code.move(self.handles.get(key) or code.register(), layout.INPUT + first).number)
+            is_near = first + DATA + kind.size < MAX_OFFSET
+            account = scope.input.at(first) if is_near else code.absolute(layout.INPUT + first)
             first += layout.account_span(kind.size)
             # Once keys are folded, this may be written although the IDL has it as read-only.
             flags, width = (_WRITABLE_ENTRY, 4) if key in self.written else (layout.NOT_REPEATED, 1)
             code.branch("jne", code.load(account, width), flags, unexpected)
             code.branch("jne", code.load(account.at(DATA_LENGTH)), kind.size, unexpected)
             if key in self.handles:
-                self._check_header(account.at(DATA), kind, key, unexpected)
-                accounts.append(account)
-                expected.append(key)
+                code.branch("jne", code.load(account.at(DATA)), tag_of(kind.discriminator), unexpected)
+                self._check_keys(account.at(DATA + layout.TAG_BYTES), key, unexpected)
+                accounts[key] = account
         for at in range(layout.OWNER, layout.OWNER + 32, 8):
             program = code.load(scope.state_account().at(at))
-            for account in accounts:
+            for account in accounts.values():
                 code.branch("jne", code.load(account.at(at)), program, unexpected)
-        with code.cold(unexpected):
-            for key in expected:
-                code.move(self.handles[key], 0)
-        self.start(expected)
+        return accounts
+
+    def are_all(self, declared: Iterable[DeclaredEntry]) -> bool:
+        """Whether the function uses no other entries than these, whose keys never change."""
+        assigned = (var for statement in self.scope.aliases.statements for var in walk.targets(statement))
+        keys = {EntryKey(entry.map, entry.keys) for entry in declared}
+        return keys >= self.handles.keys() and not any(var.name in self.keyed_by for var in assigned)
+
+    def start_at(self, accounts: dict[EntryKey, Memory]) -> None:
+        self.placed = accounts
+        self.facts = Facts(frozenset(accounts), frozenset(accounts))
 
     def declared(self, instruction: InstructionPlan) -> list[DeclaredEntry]:
         """The instruction's entries, up to the last that this function itself uses."""
@@ -170,7 +184,7 @@ class Entries:
                 arguments = (self._header(kind, key), kind.header_bytes, int(key in self.written))
                 code.call("find_entry", *arguments, result=handle, may_fail=True, size=kind.header_bytes)
             self.facts = Facts(self.facts.found | {key}, self.facts.created)
-        account = Memory(handle.number)
+        account = self.placed.get(key, Memory(handle.number))
         value = self.scope.follow(
             account.at(DATA + kind.header_bytes), t.lowered(kind.value), place.path[len(kind.keys) :]
         )
@@ -182,10 +196,8 @@ class Entries:
         self.scope.write_all(header.at(layout.TAG_BYTES), key.keys)
         return header
 
-    def _check_header(self, data: Memory, kind: MapAccounts, key: EntryKey, different: str) -> None:
+    def _check_keys(self, data: Memory, key: EntryKey, different: str) -> None:
         scope, code = self.scope, self.code
-        blocks.jump_if_different(code, data, kind.discriminator, layout.TAG_BYTES, different)
-        data = data.at(layout.TAG_BYTES)
         for atom in key.keys:
             size = size_of(atom.type)
             if is_word(atom.type):

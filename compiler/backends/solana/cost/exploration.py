@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 
 from proofforge.compiler.backends.solana.codegen.dispatcher import Handler
-from proofforge.compiler.backends.solana.codegen.functions import UNEXPECTED
+from proofforge.compiler.backends.solana.codegen.functions import GENERAL_COPY, UNEXPECTED
 from proofforge.compiler.backends.solana.cost import arithmetic
 from proofforge.compiler.backends.solana.cost.entries import Entries, Present, Unfollowable
 from proofforge.compiler.backends.solana.cost.knowledge import Knowledge, Unknown, Word, within
@@ -78,7 +78,7 @@ class Exploration:
         start = self._start(plan, Place(flows.of(handler.symbol)))
         layouts = [*self._entries.laid_out(start, handler.instruction)]
         # Entries that lie where the IDL puts them save a search, and that is all. So the dearest way through
-        # those checks passes all but the last.
+        # those checks passes all but the last, unless a copy of the body follows them.
         self._checks = [] if layouts else [*_checks(start.place)]
         for paths in layouts or [start]:
             self._follow(paths)
@@ -155,6 +155,8 @@ class Exploration:
     def _branch(self, paths: Paths, line: Instruction) -> None:
         following, target = paths.place.flow.successors[paths.place.at]
         if not paths.callers and paths.place.at in self._checks:
+            if paths.place.at == self._checks[-1] and f".{GENERAL_COPY}" in line.symbol:
+                self._go(paths.fork(), following)
             return self._go(paths, target if paths.place.at == self._checks[-1] else following)
         left = paths.registers[line.dst]
         right = line.imm & sbpf.WORD_MASK if line.src is None else paths.registers[line.src]

@@ -20,6 +20,8 @@ from proofforge.compiler.backends.solana.syntax.instructions import (
 )
 
 FIRST_VIRTUAL: Final = 16
+MAX_OFFSET: Final = 0x8000
+"""An instruction's offset has 16 bits."""
 _HOLDS: Final = {
     "jeq": operator.eq, "jne": operator.ne, "jlt": operator.lt,
     "jle": operator.le, "jgt": operator.gt, "jge": operator.ge,
@@ -244,5 +246,4 @@ class Code:
         return memory.base if memory.base in self.slot_sizes else self.anchors.get(memory.base)
 
     def _reachable(self, memory: Memory) -> Memory:
-        """An instruction's offset has 16 bits."""
-        return memory if -0x8000 <= memory.offset < 0x8000 else Memory(self.address(memory).number)
+        return memory if -MAX_OFFSET <= memory.offset < MAX_OFFSET else Memory(self.address(memory).number)
