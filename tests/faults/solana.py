@@ -147,8 +147,8 @@ FAULTS = [
     _fault(
         "missing owner check on a declared entry",
         "codegen/maps.py",
-        "for account in accounts:",
-        "for account in accounts[1:]:",
+        "for account in accounts.values():",
+        "for account in [*accounts.values()][1:]:",
         "boundary",
     ),
     _fault(

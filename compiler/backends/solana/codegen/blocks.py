@@ -26,6 +26,12 @@ def piece(code: Code, block: Block, offset: int, width: int = 8) -> Word:
     return code.load(block.at(offset), width)
 
 
+def small_constant(block: Block) -> int:
+    """The integer, if it is a constant that an instruction can hold. Otherwise zero."""
+    number = int.from_bytes(block, "little") if isinstance(block, bytes) else 0
+    return number if number < 1 << 31 else 0
+
+
 def copy(code: Code, target: Memory, source: Block, size: int) -> None:
     """The two are the same bytes or do not overlap. A constant is small, or zeros."""
     if target == source:
@@ -54,6 +60,12 @@ def jump_if_different(code: Code, left: Block, right: Block, size: int, label: s
     else:
         for offset, width in pieces(size):
             code.branch("jne", piece(code, left, offset, width), piece(code, right, offset, width), label)
+
+
+def jump_unless_zero(code: Code, block: Block, start: int, stop: int, label: str | None) -> None:
+    if label:
+        for at in range(start, stop, 8):
+            code.branch("jne", piece(code, block, at), 0, label)
 
 
 def slices(code: Code, parts: list[tuple[Memory, Word]]) -> Memory:

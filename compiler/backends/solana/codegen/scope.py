@@ -82,7 +82,9 @@ class Scope:
         return value
 
     def memory(self, atom: n.Atom) -> Memory:
-        block = self.block(atom)
+        return self.in_memory(self.block(atom))
+
+    def in_memory(self, block: Block) -> Memory:
         return self.constant(block) if isinstance(block, bytes) else block
 
     def constant(self, data: bytes) -> Memory:

@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from proofforge.compiler.backends.solana.codegen import blocks
-from proofforge.compiler.backends.solana.codegen.blocks import Block, piece
+from proofforge.compiler.backends.solana.codegen import blocks, products, quotients, shifts
+from proofforge.compiler.backends.solana.codegen.blocks import Block, jump_unless_zero, piece
 from proofforge.compiler.backends.solana.codegen.scope import Scope
 from proofforge.compiler.backends.solana.codegen.words import WRAPPING, jump_if_product_overflows
 from proofforge.compiler.backends.solana.planning.layout import is_word, size_of
@@ -22,9 +22,26 @@ def binary(scope: Scope, target: n.Var, expression: n.Binary) -> None:
     code, op, size = scope.code, expression.op, size_of(target.type)
     overflow = scope.fail(OVERFLOW) if expression.checked and op not in WRAPPING else None
     result = scope.memory_for(target)
-    if op not in (Op.ADD, Op.SUB, Op.WRAPPING_ADD, Op.WRAPPING_SUB, Op.MIN, Op.MAX, *_BITWISE):
-        blocks.copy(code, result, _by_routine(scope, expression, size, overflow), size)
-        return
+    if op in (Op.MUL, Op.WRAPPING_MUL):
+        products.multiply(scope, result, expression.left, expression.right, overflow)
+    elif op in (Op.DIV, Op.MOD):
+        wanted = (result, None) if op is Op.DIV else (None, result)
+        quotients.divide(scope, scope.block(expression.left), size, expression.right, *wanted)
+    elif op in (Op.SHL, Op.SHR):
+        value, count = scope.block(expression.left), scope.word(expression.right)
+        shifts.shift(code, result, value, count, size, op is Op.SHL, overflow)
+    elif op is Op.POW:
+        blocks.copy(code, work := code.slot(2 * size), b"\1", size)
+        scope.write(work.at(size), expression.left)
+        exponent = scope.word(expression.right)
+        code.call("wide_power", work, work.at(size), exponent, size, may_fail=True, size=size)
+        blocks.copy(code, result, work, size)
+    else:
+        _limb_by_limb(scope, result, expression, overflow)
+
+
+def _limb_by_limb(scope: Scope, result: Memory, expression: n.Binary, overflow: str | None) -> None:
+    code, op, size = scope.code, expression.op, size_of(expression.left.type)
     left, right = scope.block(expression.left), scope.block(expression.right)
     if op in _BITWISE:
         for at in range(0, size, 8):
@@ -51,12 +68,6 @@ def jump_if_ordered(code: Code, op: str, left: Block, right: Block, size: int, l
         code.branch("jne", mine, theirs, decided)
     code.branch(op, piece(code, left, 0), piece(code, right, 0), label)
     code.place(decided)
-
-
-def jump_unless_zero(code: Code, block: Block, start: int, stop: int, label: str | None) -> None:
-    if label:
-        for at in range(start, stop, 8):
-            code.branch("jne", piece(code, block, at), 0, label)
 
 
 def convert(scope: Scope, target: n.Var, expression: n.Convert) -> None:
@@ -87,9 +98,7 @@ def mul_div(scope: Scope, target: n.Var, expression: n.MulDiv) -> None:
     code, type_ = scope.code, target.type
     assert isinstance(type_, t.IntType)
     if not is_word(type_):
-        _require_divisor(scope, expression.divisor)
-        quotient = _wide_mul_div(scope, expression, size_of(type_))
-        blocks.copy(code, scope.memory_for(target), quotient, size_of(type_))
+        _wide_mul_div(scope, target, expression)
         return
     a, b, divisor = map(scope.word, (expression.a, expression.b, expression.divisor))
     code.branch("jeq", divisor, 0, scope.fail(DIVISION_BY_ZERO))
@@ -103,86 +112,40 @@ def mul_div(scope: Scope, target: n.Var, expression: n.MulDiv) -> None:
         code.update("add64", result, 1)
     if type_.bits == 64:
         with code.cold(too_wide):
-            code.load(_wide_mul_div(scope, expression, 8), target=result)
+            overflow = scope.fail(OVERFLOW)
+            code.branch("jge", high := products.high_word(code, a, b), divisor, overflow)
+            code.call("divide_words", high, low := code.compute("mul64", a, b), divisor, result=result)
+            if expression.round_up:
+                with code.unless("jeq", code.compute("mul64", result, divisor), low):
+                    code.branch("jeq", code.update("add64", result, 1), 0, overflow)
     elif expression.checked:
         code.branch("jgt", result, type_.max, scope.fail(OVERFLOW))
     code.move(scope.register_for(target), result)
 
 
-def _wide_mul_div(scope: Scope, expression: n.MulDiv, size: int) -> Memory:
-    code = scope.code
+def _wide_mul_div(scope: Scope, target: n.Var, expression: n.MulDiv) -> None:
+    code, size, factors = scope.code, size_of(target.type), (expression.a, expression.b)
     overflow = scope.fail(OVERFLOW) if expression.checked else None
-    product, quotient = _product(scope, expression.a, expression.b, size), code.slot(3 * size)
-    code.call(
-        "wide_divide", quotient, product, scope.memory(expression.divisor), 2 * size, size, size=2 * size
-    )
-    jump_unless_zero(code, quotient, size, 2 * size, overflow)
-    if expression.round_up:
+    result, remainder = scope.memory_for(target), code.slot(size) if expression.round_up else None
+
+    def divide(product: Memory, length: int) -> None:
+        quotient = result if length == size else product
+        quotients.divide(scope, product, length, expression.divisor, quotient, remainder)
+        jump_unless_zero(code, quotient, size, length, overflow)
+        blocks.copy(code, result, quotient, size)
+
+    products.jump_unless_halves(scope, *factors, long := code.label("long"))
+    divide(products.of_halves(scope, *factors), 32)
+    if size > 16:
+        with code.cold(long):
+            divide(products.whole(scope, *factors), 2 * size)
+    if remainder:
         inexact, done = code.label("inexact"), code.label("done")
-        jump_unless_zero(code, quotient, 2 * size, 3 * size, inexact)
+        jump_unless_zero(code, remainder, 0, size, inexact)
         code.jump(done)
         code.place(inexact)
-        _add_or_subtract(code, True, quotient, (quotient, b"\1"), size, overflow)
+        _add_or_subtract(code, True, result, (result, b"\1"), size, overflow)
         code.place(done)
-    return quotient
-
-
-def _product(scope: Scope, left: n.Atom, right: n.Atom, size: int) -> Memory:
-    product = scope.code.slot(2 * size)
-    scope.code.call("wide_multiply", product, scope.memory(left), scope.memory(right), size, size=size)
-    return product
-
-
-def _require_divisor(scope: Scope, divisor: n.Atom) -> None:
-    nonzero = scope.code.label("nonzero")
-    jump_unless_zero(scope.code, scope.block(divisor), 0, size_of(divisor.type), nonzero)
-    scope.code.jump(scope.fail(DIVISION_BY_ZERO))
-    scope.code.place(nonzero)
-
-
-def _by_routine(scope: Scope, expression: n.Binary, size: int, overflow: str | None) -> Memory:
-    """Works in a slot of its own, and gives the part of it that holds the result."""
-    code, op, left, right = scope.code, expression.op, expression.left, expression.right
-    if op in (Op.MUL, Op.WRAPPING_MUL):
-        work = _product(scope, left, right, size)
-        jump_unless_zero(code, work, size, 2 * size, overflow)
-        return work
-    work = code.slot(2 * size + 8)
-    if op in (Op.DIV, Op.MOD):
-        divisor = scope.value(right)
-        if isinstance(divisor, n.Const) and isinstance(divisor.value, int) and 0 < divisor.value < 1 << 31:
-            _divide_by_digit(code, work, scope.block(left), divisor.value, size)
-        else:
-            if expression.checked:
-                _require_divisor(scope, right)
-            code.call("wide_divide", work, scope.memory(left), scope.memory(right), size, size, size=size)
-        return work if op is Op.DIV else work.at(size)
-    if op is Op.POW:
-        blocks.copy(code, work, b"\1", size)
-        scope.write(work.at(size), left)
-        code.call("wide_power", work, work.at(size), scope.word(right), size, may_fail=True, size=size)
-        return work
-    # A shift right is the upper half of a shift left by the rest of the width.
-    count = code.copy(scope.word(right))
-    with code.unless("jle", count, 8 * size):
-        code.move(count, 8 * size)
-    distance = count if op is Op.SHL else code.compute("sub64", 8 * size, count)
-    code.call("wide_shift", work, scope.memory(left), distance, size, size=size)
-    if op is Op.SHR:
-        return work.at(size)
-    jump_unless_zero(code, work, size, 2 * size, overflow)
-    return work
-
-
-def _divide_by_digit(code: Code, work: Memory, dividend: Block, divisor: int, size: int) -> None:
-    """Leaves what `wide_divide` does: the quotient, and then the remainder."""
-    rest = code.copy(0)
-    for at in range(size - 4, -4, -4):
-        code.update("or64", code.update("lsh64", rest, 32), piece(code, dividend, at, 4))
-        code.store(work.at(at), code.compute("div64", rest, divisor), 4)
-        code.update("mod64", rest, divisor)
-    code.store(work.at(size), rest)
-    blocks.clear(code, work.at(size + 8), size - 8)
 
 
 def _add_or_subtract(

@@ -1,5 +1,6 @@
 """Arithmetic on bools and on integers of up to 64 bits, which live in registers."""
 
+from contextlib import nullcontext
 from typing import Final
 
 from proofforge.compiler.backends.solana.codegen.scope import Scope
@@ -63,12 +64,15 @@ def _operate(scope: Scope, expression: n.Binary, value: Register, right: Word, t
                 code.branch(*overflowed, scope.fail(OVERFLOW))
 
 
-def jump_if_product_overflows(scope: Scope, left: Word, right: Word, label: str) -> None:
+def jump_if_product_overflows(scope: Scope, left: Word, right: Word, label: str, nonzero: bool = False) -> None:
+    """`nonzero` says that `right` is known not to be zero."""
     code = scope.code
     if isinstance(left, int) and isinstance(right, Register):
         left, right = right, left
-    if isinstance(right, Register):
-        with code.unless("jeq", right, 0):
+    if isinstance(right, Register) and left == right:
+        code.branch("jgt", left, WORD_MASK >> 32, label)
+    elif isinstance(right, Register):
+        with nullcontext() if nonzero else code.unless("jeq", right, 0):
             code.branch("jgt", left, code.compute("div64", WORD_MASK, right), label)
     elif right > 1:
         code.branch("jgt", left, WORD_MASK // right, label)

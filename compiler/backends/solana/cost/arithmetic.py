@@ -42,17 +42,49 @@ def _multiply(paths: Paths, size: int) -> Iterator[Paths]:
         yield paths
 
 
-def _divide(paths: Paths, size: int) -> Iterator[Paths]:
-    known, (result, dividend, divisor, _, divisor_size) = paths.known, paths.registers[1:6]
-    assert isinstance(divisor_size, int)
-    a, b = _range(known, _limbs(known, dividend, size))
-    c, d = _range(known, _limbs(known, divisor, divisor_size))
-    c, d = max(c, 1), max(d, 1)
-    paths.pay(prices.division((size, divisor_size), (a, b), (c, d)))
-    _store(known, result, (a // d, b // c), size)
-    remainder = (a % c, a % c) if (a, c) == (b, d) else (0, min(b, d - 1))
-    _store(known, computed(known, "add64", result, size), remainder, divisor_size)
+def _multiply_two_limbs(paths: Paths, size: int) -> Iterator[Paths]:
+    known, (product, *factors) = paths.known, paths.registers[1:4]
+    (a, b), (c, d) = (_range(known, _limbs(known, factor, size)) for factor in factors)
+    paths.pay(prices.two_limb_product((a, b), (c, d)))
+    _store(known, product, (a * c, b * d), 2 * size)
     yield paths
+
+
+def _divide(paths: Paths, size: int) -> Iterator[Paths]:
+    divisor_size = paths.registers[5]
+    assert isinstance(divisor_size, int)
+    paths.pay(prices.division((size, divisor_size), *_divide_by_limbs(paths, size, divisor_size)))
+    yield paths
+
+
+def _divide_two_limbs(paths: Paths, size: int) -> Iterator[Paths]:
+    paths.pay(prices.two_limb_division(_divide_by_limbs(paths, size, size)[1]))
+    yield paths
+
+
+def _divide_by_limbs(paths: Paths, size: int, divisor_size: int) -> tuple[Range, Range]:
+    """Stores the quotient and the remainder, and gives the operands' ranges."""
+    known, (result, dividend, divisor) = paths.known, paths.registers[1:4]
+    a, b = _range(known, _limbs(known, dividend, size))
+    c, d = (max(end, 1 << 64) for end in _range(known, _limbs(known, divisor, divisor_size)))
+    _store(known, result, (a // d, b // c), size)
+    _store(known, computed(known, "add64", result, size), _remainder((a, b), (c, d)), divisor_size)
+    return (a, b), (c, d)
+
+
+def _divide_by_word(paths: Paths, size: int) -> Iterator[Paths]:
+    known, (quotient, dividend, divisor) = paths.known, paths.registers[1:4]
+    a, b = _range(known, _limbs(known, dividend, size))
+    c, d = (max(end, 1) for end in known.range(divisor))
+    paths.pay(prices.division_by_word(size, (a, b), (c, d)))
+    _store(known, quotient, (a // d, b // c), size)
+    paths.registers[1] = within(*_remainder((a, b), (c, d)))
+    yield paths
+
+
+def _remainder(dividend: Range, divisor: Range) -> Range:
+    (a, b), (c, d) = dividend, divisor
+    return (a % c, a % c) if (a, c) == (b, d) else (0, min(b, d - 1))
 
 
 def _power(paths: Paths, size: int) -> Iterator[Paths]:
@@ -71,6 +103,9 @@ def _check_utf8(paths: Paths, size: int) -> Iterator[Paths]:
 SUMMARIES: Final[dict[str, Callable[[Paths, int], Iterator[Paths]]]] = {
     "wide_multiply": _multiply,
     "wide_divide": _divide,
+    "multiply_two_limbs": _multiply_two_limbs,
+    "divide_two_limbs": _divide_two_limbs,
+    "divide_by_word": _divide_by_word,
     "wide_power": _power,
     "check_utf8": _check_utf8,
 }

@@ -39,8 +39,25 @@ def multiplication(size: int, left: Range, right: Range, fitting: bool = False) 
 
 
 def division(sizes: tuple[int, int], dividend: Range, divisor: Range) -> int:
-    lengths = ((max(m, n), n) for m in _lengths(dividend) for n in _lengths(divisor) if n)
+    lengths = ((max(m, n), n) for m in _lengths(dividend) for n in _lengths(divisor) if n > 2)
     return max((_quotient(*sizes, *pair) for pair in lengths), default=0)
+
+
+def two_limb_product(left: Range, right: Range) -> int:
+    short = ["long_left", "both_long"] * (left[1] >> 64 == 0) + ["long_right"] * (right[1] >> 64 == 0)
+    return _through("multiply_two_limbs", 0, *(f"multiply_two_limbs.{label}" for label in short))
+
+
+def two_limb_division(divisor: Range) -> int:
+    return _through("divide_two_limbs", 0, *["divide_two_limbs.three_digits"] * (divisor[0] >> 96 > 0))
+
+
+def division_by_word(size: int, dividend: Range, divisor: Range) -> int:
+    """Only the limbs below the dividend's highest can have a remainder carried into them."""
+    plain = _through("divide_by_word", size, "divide_by_word.carried")
+    dearest = _through("divide_by_word", size, *["divide_words.two_digits"] * (divisor[1] >> 32 == 0))
+    carried = max(dividend[1].bit_length() - 1, 0) // 64
+    return plain + (dearest - plain) // (size // 8) * carried
 
 
 @lru_cache(maxsize=256)
@@ -81,10 +98,18 @@ DEAREST: Final[dict[str, Callable[[int], int]]] = {
     "wide_divide": lambda size: max(
         division((size, other), anything(size), anything(other)) for other in (size // 2, size) if other <= 32
     ),
+    "multiply_two_limbs": lambda size: two_limb_product(anything(size), anything(size)),
+    "divide_two_limbs": lambda size: two_limb_division(anything(size)),
+    "divide_by_word": lambda size: division_by_word(size, anything(size), anything(8)),
     "wide_power": lambda size: power(size, anything(size), anything(8)),
     "check_utf8": utf8_check,
 }
 """By the call's size, whatever the operands."""
+
+
+@cache
+def _through(routine: str, size: int, *avoiding: str) -> int:
+    return LongestPaths(runtime_flow, {}, avoiding=avoiding).through(routine, size)
 
 
 def _digits(number: int) -> int:
@@ -125,8 +150,7 @@ def _quotient(dividend_size: int, divisor_size: int, dividend_digits: int, divis
         "QUOTIENT_DIGITS": dividend_digits - divisor_digits + 1,
         "MEAN_DIGITS": -(-(dividend_digits + divisor_digits) // 2),
     }
-    other_way = "wide_divide.long" if divisor_digits == 1 else "wide_divide.short"
-    return LongestPaths(runtime_flow, names, avoiding=(other_way,)).through("wide_divide")
+    return LongestPaths(runtime_flow, names).through("wide_divide")
 
 
 def _power_steps(exponent: int) -> Iterator[tuple[int, int]]:

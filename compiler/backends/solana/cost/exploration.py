@@ -189,7 +189,7 @@ class Exploration:
             return
         for each in outcomes:
             self._spend(len(each.known) // 8)
-            kept = 2 if callee == "find_entry" else 1
+            kept = 2 if callee in ("find_entry", "divide_by_word") else 1
             each.registers[0] = 0 if callee in ("sol_log_data", "sol_set_return_data") else Unknown()
             each.registers[kept:6] = (Unknown() for _ in range(kept, 6))
             self._go(each, each.place.at + 1)

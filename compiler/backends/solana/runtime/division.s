@@ -4,7 +4,7 @@
 ; at most one in the divisor's top digit, so the next digit is -1 or -2, and adding the divisor takes the
 ; place of that digit's subtraction. The cost then hardly depends on anything but the operands' lengths.
 ; r1 = quotient (dividend's size) followed by remainder (divisor's size), apart from the operands
-; r2 = dividend, r3 = divisor (not zero), r4 = dividend's size (at most 64), r5 = divisor's size
+; r2 = dividend, r3 = divisor (at least 2^64), r4 = dividend's size (at most 64), r5 = divisor's size
 .equ DIVIDEND, -80                  ; both are copied here, scaled so that the divisor's top bit is set
 .equ DIVISOR, -120
 .equ REMAINDER_AT, -128
@@ -38,26 +38,6 @@ wide_divide:
     jgt r4, r7, .trim_dividend
 .trimmed:
     sub64 r4, r2                    ; the offset of the dividend's top digit, and no less than r5
-    jne r5, 0, .long
-    add64 r1, r4
-    add64 r4, r2
-    mov64 r7, 0
-.short:
-    .repeats QUOTIENT_DIGITS - 1
-    lsh64 r7, 32
-    ldxw r0, [r4+0]
-    or64 r7, r0
-    mov64 r0, r7
-    div64 r0, r6
-    stxw [r1+0], r0
-    mod64 r7, r6
-    sub64 r1, 4
-    sub64 r4, 4
-    jge r4, r2, .short
-    ldxdw r1, [r10+REMAINDER_AT]
-    stxw [r1+0], r7
-    exit
-.long:
     add64 r1, r4
     sub64 r1, r5
     stxdw [r10+QUOTIENT_AT], r1

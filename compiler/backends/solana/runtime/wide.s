@@ -1,4 +1,4 @@
-; Products, shifts and powers of little-endian integers. Sizes are in bytes, and multiples of 8.
+; Products and powers of little-endian integers. Sizes are in bytes, and multiples of 8.
 ; sBPF has no high multiplication, so products work on 32-bit digits.
 
 ; r1 = product (2 * size, apart from the factors), r2 and r3 = factors, r4 = size
@@ -53,42 +53,6 @@ wide_multiply:
     add64 r1, 4
     add64 r2, 4
     jlt r2, r9, .row
-    exit
-
-; r1 = result (2 * size + 8, apart from the value), r2 = value, r3 = count (at most 8 * size), r4 = size
-wide_shift:
-    mov64 r5, r1
-    add64 r5, r4
-    add64 r5, r4
-.clear:
-    .repeats SIZE / 8 - 1
-    sub64 r5, 16
-    stdw [r5+0], 0
-    stdw [r5+8], 0
-    jgt r5, r1, .clear
-    mov64 r0, r3
-    rsh64 r0, 6
-    lsh64 r0, 3
-    add64 r1, r0
-    and64 r3, 63
-    add64 r4, r2
-    mov64 r6, 63
-    sub64 r6, r3
-    mov64 r5, 0                     ; the bits that left the limb below
-.limb:
-    .repeats SIZE / 8 - 1
-    ldxdw r7, [r2+0]
-    mov64 r0, r7
-    lsh64 r0, r3
-    or64 r0, r5
-    stxdw [r1+0], r0
-    mov64 r5, r7
-    rsh64 r5, 1                     ; in two steps, since a shift by 64 would shift by 0
-    rsh64 r5, r6
-    add64 r1, 8
-    add64 r2, 8
-    jlt r2, r4, .limb
-    stxdw [r1+0], r5
     exit
 
 ; Multiplies in place, or fails with Overflow. r1 = value, r2 = factor, r3 = size
