@@ -1,15 +1,16 @@
-"""Compute units and size on Solana, SPL Token's transfer beside ours, and what a step costs the harness.
+"""Compute units and size on Solana, beside Pinocchio twins and SPL Token, and what a step costs the harness.
 
 Prints Markdown.
 """
 
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from unittest.mock import Mock
 
-from benchmarks.solana import spl_token
-from benchmarks.subjects import NAMES, load_subject, require_reference_trace
+from benchmarks.solana import spl_token, twins
+from benchmarks.subjects import NAMES, ROUTINES, load_subject, require_reference_trace
 from benchmarks.tables import HARNESS_HEADER, harness_row, header, row
 from proofforge.compiler.build import pipeline
 from proofforge.harnesses.protocol import MAIN, Call, Outcome, Step
@@ -28,6 +29,9 @@ class Run:
     built: pipeline.Build
     steps: list[Step]
     trace: list[Outcome]
+
+    def title(self, call: Call, outcome: Outcome) -> str:
+        return f"{self.name} `{call.method}`" + (f" ({outcome.failure})" if outcome.failure else "")
 
     def costs(self, method: str) -> list[int]:
         done = zip(self.steps, self.trace, strict=True)
@@ -70,14 +74,27 @@ def transfer_table(runs: Sequence[Run]) -> Iterator[str]:
         yield f"| {name}, as LiteSVM ships it | {spl_token.transfer_cost(program, LiteSvmCluster()):,} | no |"
 
 
+def twin_table(runs: Sequence[Run]) -> Iterator[str]:
+    programs = twins.build_twins()
+    yield header("call", "ProofForge", "Pinocchio", "ratio")
+    for each in runs:
+        # Only views lack a twin, so the other steps meet the same state.
+        both = [pair for pair in zip(each.steps, each.trace, strict=True) if twins.has_twin(each.name, pair[0])]
+        trace = LiteSvmExecutor().run(twins.on_twin([step for step, _ in both], programs[each.name]))
+        for (step, ours), theirs in zip(both, trace, strict=True):
+            if not ours.agrees_with(theirs):
+                sys.exit(f"the twin of {each.name} gives {theirs}, and ours {ours}")
+            if isinstance(step, Call) and ours.cost and theirs.cost:
+                yield row(each.title(step, ours), ours.cost, theirs.cost, f"{ours.cost / theirs.cost:.2f}")
+
+
 def cost_table(runs: Sequence[Run]) -> Iterator[str]:
     yield header("call", "-O1", "-O0", "static bound, at one try for each PDA")
     for each in runs:
         bounds = pipeline.cost_bounds(each.built) or {}
         for step, outcome, plain in zip(each.steps, each.trace, run(each.name, False).trace, strict=True):
             if isinstance(step, Call):
-                title = f"{each.name} `{step.method}`" + (f" ({outcome.failure})" if outcome.failure else "")
-                yield row(title, outcome.cost, plain.cost, bounds[step.method].fixed)
+                yield row(each.title(step, outcome), outcome.cost, plain.cost, bounds[step.method].fixed)
     yield "\nA call that creates an entry, or finds one absent, pays 1,500 CU for each try at its PDA's bump."
 
 
@@ -119,11 +136,12 @@ def harness_table(runs: Sequence[Run], rounds: int = 200) -> Iterator[str]:
 
 
 def main() -> None:
-    runs = [run(name) for name in NAMES]
+    runs = [run(name) for name in (*NAMES, *ROUTINES)]
     print(f"Run on {LiteSvmExecutor().version()}. Every contract gave the reference's trace.")
     for title, table in (
         ("Targets", target_table),
         ("A transfer between two holders", transfer_table),
+        ("Compute units beside Pinocchio, as upstream LLVM builds it", twin_table),
         ("Compute units", cost_table),
         ("ELF size, in bytes", size_table),
         ("Process time, in milliseconds", harness_table),

@@ -18,6 +18,30 @@ _FLAGS: Final = (
     "-Clink-arg=--llvm-args=-bpf-stack-size=4096",
     "-Clink-arg=--cpu-features=+allows-misaligned-mem-access",
 )
+BUILD: Final = ("cargo", "build", "--quiet", "--release", f"--target={_TARGET}", "-Zbuild-std=core")
+
+
+def install_toolchain(toolchain: Path) -> None:
+    """Puts the source of `core` and the linker in an empty folder."""
+    version = run_installer(["rustc", "--version"], toolchain).split()[1]
+    install_from_conda([f"rust-src=={version}"], toolchain / "rust-src")
+    install = ["cargo", "install", "--quiet", "--debug", "--locked", "--root", str(toolchain)]
+    quickly = {"CARGO_PROFILE_DEV_DEBUG": "false", "CARGO_INCREMENTAL": "0"}
+    run_installer([*install, f"sbpf-linker@{_LINKER_VERSION}"], toolchain, quickly)
+
+
+def environment(toolchain: Path) -> dict[str, str]:
+    """What `BUILD` needs."""
+    return {
+        "RUSTC_BOOTSTRAP": "1",
+        "__CARGO_TESTS_ONLY_SRC_ROOT": str(toolchain / "rust-src/lib/rustlib/src/rust/library"),
+        "CARGO_ENCODED_RUSTFLAGS": "\x1f".join([f"-Clinker={toolchain / 'bin/sbpf-linker'}", *_FLAGS]),
+        "CARGO_TARGET_DIR": str(toolchain / "target"),
+    }
+
+
+def products(toolchain: Path) -> Path:
+    return toolchain / "target" / _TARGET / "release"
 
 
 @dataclass(frozen=True)
@@ -33,21 +57,9 @@ class SbpfBuild:
         return source_key(self.source)
 
     def fill(self, folder: Path, scratch: Path) -> None:
-        version, library = run_installer(["rustc", "--version"], scratch).split()[1], scratch / "rust-src"
-        install_from_conda([f"rust-src=={version}"], library)
-        install = ["cargo", "install", "--quiet", "--debug", "--locked", "--root", str(scratch)]
-        quickly = {"CARGO_PROFILE_DEV_DEBUG": "false", "CARGO_INCREMENTAL": "0"}
-        run_installer([*install, f"sbpf-linker@{_LINKER_VERSION}"], scratch, quickly)
-        environment = {
-            "RUSTC_BOOTSTRAP": "1",
-            "__CARGO_TESTS_ONLY_SRC_ROOT": str(library / "lib/rustlib/src/rust/library"),
-            "CARGO_ENCODED_RUSTFLAGS": "\x1f".join([f"-Clinker={scratch / 'bin/sbpf-linker'}", *_FLAGS]),
-            "CARGO_TARGET_DIR": str(scratch / "target"),
-        }
+        install_toolchain(scratch)
         source = Path(shutil.copytree(self.source, scratch / "source"))
-        build = ["cargo", "build", "--quiet", "--release", f"--target={_TARGET}", "-Zbuild-std=core"]
         for name, features in ((self.name, ""), ("faulty", "fault")):
-            run_installer([*build, f"--features={features}"], source, environment)
-            built = scratch / "target" / _TARGET / "release" / f"lib{self.name}.so"
-            shutil.copyfile(built, folder / f"{name}.so")
+            run_installer([*BUILD, f"--features={features}"], source, environment(scratch))
+            shutil.copyfile(products(scratch) / f"lib{self.name}.so", folder / f"{name}.so")
         shutil.copyfile(source / "idl.json", folder / "idl.json")

@@ -56,7 +56,7 @@ class Allocation:
 
 
 def allocate(code: Code) -> Allocation:
-    lifetimes, calls, hot_calls = _lifetimes(code.items)
+    lifetimes, calls, hot_calls = _lifetimes(code.items, code.anchors)
     slots = [life for life in lifetimes if life.number in code.slot_sizes]
     values = [life for life in lifetimes if life.is_read and life.number not in code.slot_sizes]
     registers = _scan(values, calls, hot_calls, ())
@@ -92,7 +92,7 @@ def _mentions(item: Item) -> Iterator[tuple[int, bool, int | None]]:
             yield from ((slot, True, None) for slot in item.slots)
 
 
-def _lifetimes(items: list[Item]) -> tuple[list[Lifetime], list[int], list[int]]:
+def _lifetimes(items: list[Item], anchors: dict[int, int]) -> tuple[list[Lifetime], list[int], list[int]]:
     """The lifetimes in order of start, the positions of all calls, and of those that are not cold."""
     found: dict[int, Lifetime] = {}
     calls: list[int] = []
@@ -104,6 +104,8 @@ def _lifetimes(items: list[Item]) -> tuple[list[Lifetime], list[int], list[int]]
     cold, weight = 0, 1
 
     def note(number: int, position: int, reads: bool) -> Lifetime:
+        if number in anchors:
+            note(anchors[number], position, True)
         life = found.get(number)
         if life is None:
             life = found[number] = Lifetime(number, position, position)
@@ -135,7 +137,8 @@ def _lifetimes(items: list[Item]) -> tuple[list[Lifetime], list[int], list[int]]
                 life = note(number, position, reads)
                 if life.wanted is None and not cold:
                     life.wanted = wanted
-            if isinstance(item, Call):
+            # Nothing need outlast the call that a function ends with.
+            if isinstance(item, Call) and not _only_leaves(items[position + 1]):
                 calls.append(position)
                 hot_calls += [] if cold else [position]
 
@@ -145,6 +148,10 @@ def _lifetimes(items: list[Item]) -> tuple[list[Lifetime], list[int], list[int]]
         life.start = next((head for head, tail in loops_at_first[number] if tail < end), start)
         life.end = next((tail for head, tail in loops_at_last[number] if head > start), end)
     return sorted(found.values(), key=lambda life: life.start), calls, hot_calls
+
+
+def _only_leaves(item: Item) -> bool:
+    return isinstance(item, Leave) and item.result is None
 
 
 def _calls_within(life: Lifetime, calls: list[int]) -> list[int]:

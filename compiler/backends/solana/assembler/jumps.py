@@ -1,9 +1,6 @@
 """Shortens a routine's jumps, and drops the code and the labels that nothing reaches."""
 
-from proofforge.compiler.backends.solana.syntax.instructions import OPPOSITE, Instruction, Label, Line
-
-SOURCE_MARK = ".line"
-"""In the name of a label that only ties code to its source."""
+from proofforge.compiler.backends.solana.syntax.instructions import OPPOSITE, SOURCE_MARK, Instruction, Label, Line
 
 
 def tidy_jumps(lines: list[Line]) -> tuple[Line, ...]:

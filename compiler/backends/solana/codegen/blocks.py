@@ -23,7 +23,7 @@ def pieces(size: int) -> Iterator[tuple[int, int]]:
 def piece(code: Code, block: Block, offset: int, width: int = 8) -> Word:
     if isinstance(block, bytes):
         return int.from_bytes(block[offset : offset + width], "little")
-    return code.load(block.at(offset), width)
+    return 0 if block.at(offset - offset % 8) in code.zero_limbs else code.load(block.at(offset), width)
 
 
 def small_constant(block: Block) -> int:

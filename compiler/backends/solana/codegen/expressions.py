@@ -52,11 +52,8 @@ def assign(scope: Scope, entries: Entries, target: n.Var, value: n.Expr) -> None
         case n.Load(place) if isinstance(place.root.type, t.MapType):
             entries.load(layout.as_stored(place, target), place)
         case n.Load(place):
-            fixed = not any(
-                isinstance(step, n.Index) and isinstance(step.index, n.Var) for step in place.path
-            )
             steady = isinstance(place.root, n.Var) and place.root.name in scope.aliases.steady
-            scope.read(layout.as_stored(place, target), locate(scope, place), lasting=fixed and steady)
+            scope.read(layout.as_stored(place, target), locate(scope, place), lasting=steady)
         case n.Zero() | n.Build() if isinstance(target.type, t.BoundedListType):
             _build_list(scope, target, value.items if isinstance(value, n.Build) else ())
         case n.Zero() if (

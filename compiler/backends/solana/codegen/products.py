@@ -21,7 +21,7 @@ def multiply(scope: Scope, result: Memory, left: n.Atom, right: n.Atom, overflow
         _two_limbs(scope, result, a, b, overflow)
     else:
         jump_unless_halves(scope, left, right, long := code.label("long"))
-        blocks.copy(code, result, of_halves(scope, left, right, None if result in (a, b) else result), size)
+        of_halves(scope, left, right, result)
         with code.cold(long):
             blocks.jump_unless_zero(code, product := whole(scope, left, right), size, 2 * size, overflow)
             blocks.copy(code, result, product, size)

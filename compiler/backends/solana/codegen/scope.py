@@ -43,7 +43,7 @@ class Scope:
         self.code = Code(unit.symbols[function.name])
         self.aliases = Aliases(function)
         self.values: dict[str, Register | Memory] = {}
-        """A word is in memory only while it is borrowed from the state."""
+        """A word is in memory only while it is borrowed."""
         self.input: Memory | None = None
         """The program's input, in a function that is handed it. A helper uses its fixed address."""
 
@@ -143,10 +143,8 @@ class Scope:
                     assert isinstance(type_, t.ArrayType)
                     self.code.branch("jge", index, type_.length, self.fail(OUT_OF_BOUNDS))
                 if isinstance(index, int):
-                    index = min(index, aggregates.most_items(type_) - 1) * stride
-                elif stride > 1:
-                    index = self.code.compute("mul64", index, stride)
-                memory = self.code.indexed(aggregates.first_item(memory, type_), index)
+                    index = min(index, aggregates.most_items(type_) - 1)
+                memory = self.code.indexed(aggregates.first_item(memory, type_), index, stride)
             type_ = n.step_type(type_, step)
         return memory
 

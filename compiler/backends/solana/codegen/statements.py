@@ -1,23 +1,21 @@
 """Generates a function's body."""
 
-from collections import Counter
 from collections.abc import Callable
-from typing import Final, assert_never
+from typing import assert_never
 
-from proofforge.compiler.backends.solana.assembler.jumps import SOURCE_MARK
 from proofforge.compiler.backends.solana.codegen import explicit, expressions, helpers, logs, peers
+from proofforge.compiler.backends.solana.codegen.borrowing import WINDOW, Reads
 from proofforge.compiler.backends.solana.codegen.expressions import Condition
 from proofforge.compiler.backends.solana.codegen.maps import Entries, Facts
 from proofforge.compiler.backends.solana.codegen.scope import Scope
 from proofforge.compiler.backends.solana.planning import layout
+from proofforge.compiler.backends.solana.syntax.instructions import SOURCE_MARK
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import CompilerFault
 from proofforge.compiler.contract.failures import LOOP_BOUND
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import FunctionKind
-
-_BORROW_WINDOW: Final = 8
 
 
 class Body:
@@ -29,9 +27,7 @@ class Body:
         self.loops: list[tuple[str, str]] = []
         """The labels that `continue` and `break` go to."""
         self.line = 0
-        self.reads = Counter(
-            name for statement in scope.aliases.statements for name in self._read_by(statement)
-        )
+        self.reads = Reads(scope.aliases)
 
     def generate(self) -> None:
         body = self.scope.function.body
@@ -40,20 +36,13 @@ class Body:
             self.leave(())
             self.code.release_pointers()
 
-    def _read_by(self, statement: n.Stmt) -> list[str]:
-        aliases = self.scope.aliases
-        if isinstance(statement, n.Assign) and statement.target.name in aliases.origins:
-            return []
-        origins = map(aliases.origin, walk.operands(statement))
-        return [atom.name for atom in origins if isinstance(atom, n.Var)]
-
     def _block(self, block: n.Block) -> None:
         origins = self.scope.aliases.origins
         block = tuple(s for s in block if not (isinstance(s, n.Assign) and s.target.name in origins))
         condition: Condition | None = None
         for position, statement in enumerate(block):
             self._mark(statement)
-            following = block[position + 1 : position + 1 + _BORROW_WINDOW]
+            following = block[position + 1 : position + 1 + WINDOW]
             if isinstance(statement, n.Assign) and self._only_decides(statement, following):
                 assert isinstance(statement.value, Condition)
                 condition = statement.value
@@ -78,15 +67,15 @@ class Body:
             and bool(following)
             and isinstance(following[0], n.If | n.Assert)
             and self.scope.aliases.origin(following[0].condition) == assignment.target
-            and self.reads[assignment.target.name] == 1
+            and self.reads.counts[assignment.target.name] == 1
         )
 
     def _borrow(self, assignment: n.Assign, following: n.Block) -> bool:
-        """Leaves a loaded value in the state account, if its last use comes before any write."""
+        """Leaves a loaded value in the state or the local, if its last use comes before any write."""
         target, load = assignment.target, assignment.value
-        if not isinstance(load, n.Load) or load.place.root.name not in self.scope.unit.plan.state:
+        if not isinstance(load, n.Load) or isinstance(load.place.root.type, t.MapType):
             return False
-        if isinstance(load.place.root, n.Var) or target.name not in self.scope.aliases.steady:
+        if target.name not in self.scope.aliases.steady:
             return False
         if layout.is_length(load.place):
             return False
@@ -94,16 +83,9 @@ class Body:
             returned = bool(following) and isinstance(following[0], n.Return)
             if not returned or self.scope.function.role is FunctionKind.HELPER:
                 return False
-        unseen = self.reads[target.name]
-        for statement in following:
-            if not isinstance(statement, n.Assign | n.Assert | n.Emit | n.Return | n.Store):
-                break
-            unseen -= self._read_by(statement).count(target.name)
-            if isinstance(statement, n.Store):
-                break
-        if unseen == 0:
+        if borrowed := self.reads.all_precede_writes(target, load.place, following):
             self.scope.values[target.name] = expressions.locate(self.scope, load.place)
-        return unseen == 0
+        return borrowed
 
     def _statement(self, statement: n.Stmt, condition: Condition | None) -> None:
         scope, code, entries = self.scope, self.code, self.entries

@@ -62,6 +62,17 @@ def _limb_by_limb(scope: Scope, result: Memory, expression: n.Binary, overflow: 
 
 def jump_if_ordered(code: Code, op: str, left: Block, right: Block, size: int, label: str) -> None:
     decided = code.label("decided")
+    if isinstance(left, Memory) and isinstance(right, Memory):
+        # The highest limbs that differ decide, or else the lowest.
+        one, other = code.register(), code.register()
+        for at in range(size - 8, -8, -8):
+            code.load(left.at(at), target=one)
+            code.load(right.at(at), target=other)
+            if at:
+                code.branch("jne", one, other, decided)
+        code.place(decided)
+        code.branch(op, one, other, label)
+        return
     for at in range(size - 8, 0, -8):
         mine, theirs = piece(code, left, at), piece(code, right, at)
         code.branch(_STRICT[op], mine, theirs, label)
@@ -82,16 +93,23 @@ def convert(scope: Scope, target: n.Var, expression: n.Convert) -> None:
         jump_unless_zero(code, block, max(size, 8), size_of(source), overflow)
         if not is_word(wanted):
             blocks.copy(code, result := scope.memory_for(target), block, kept := min(size, size_of(source)))
-            blocks.clear(code, result.at(kept), size - kept)
+            _extend(scope, target, result, kept)
             return
         low = piece(code, block, 0)
     if not is_word(wanted):
         code.store(result := scope.memory_for(target), low)
-        blocks.clear(code, result.at(8), size - 8)
+        _extend(scope, target, result, 8)
         return
     if overflow and wanted.bits < 64:
         code.branch("jgt", low, wanted.max, overflow)
     code.move(scope.register_for(target), low)
+
+
+def _extend(scope: Scope, target: n.Var, result: Memory, kept: int) -> None:
+    size = size_of(target.type)
+    blocks.clear(scope.code, result.at(kept), size - kept)
+    if target.name in scope.aliases.steady:
+        scope.code.zero_limbs.update(result.at(at) for at in range(kept, size, 8))
 
 
 def mul_div(scope: Scope, target: n.Var, expression: n.MulDiv) -> None:

@@ -24,15 +24,15 @@ multiply_limbs:
     mul64 r4, r0
     exit
 
-; r1 = product (32 bytes, apart from the factors), r2 and r3 = factors of 16 bytes
+; r1 = product (32 bytes, which may lie on the factors), r2 and r3 = factors of 16 bytes
 multiply_two_limbs:
     call multiply_limbs
-    stxdw [r1+0], r4
-    mov64 r6, r5                    ; r6 to r8 are the other limbs
+    mov64 r9, r4                    ; the product's limbs are r9, r6, r7 and r8
+    mov64 r6, r5
     mov64 r7, 0
     mov64 r8, 0
-    ldxdw r9, [r2+8]
-    jeq r9, 0, .right
+    ldxdw r0, [r2+8]
+    jeq r0, 0, .right
 .long_left:
     add64 r2, 8
     call multiply_limbs
@@ -55,7 +55,8 @@ multiply_two_limbs:
     jge r7, r5, .top
     mov64 r8, 1
 .top:
-    jeq r9, 0, .done
+    ldxdw r0, [r2+8]
+    jeq r0, 0, .done
 .both_long:
     add64 r2, 8
     call multiply_limbs
@@ -64,6 +65,7 @@ multiply_two_limbs:
     jge r7, r4, .done
     add64 r8, 1
 .done:
+    stxdw [r1+0], r9
     stxdw [r1+8], r6
     stxdw [r1+16], r7
     stxdw [r1+24], r8

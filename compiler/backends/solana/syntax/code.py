@@ -11,7 +11,11 @@ from enum import Enum, auto
 from typing import Final, NamedTuple
 
 from proofforge.compiler.backends.solana.syntax.instructions import (
+    BRANCHES,
+    IMMEDIATE_STORES,
     MIRRORED,
+    SOURCE_MARK,
+    STORES,
     WIDTH_SUFFIX,
     Instruction,
     Label,
@@ -22,6 +26,8 @@ from proofforge.compiler.backends.solana.syntax.instructions import (
 FIRST_VIRTUAL: Final = 16
 MAX_OFFSET: Final = 0x8000
 """An instruction's offset has 16 bits."""
+_RECENT_ITEMS: Final = 48
+_SETS_NOTHING: Final = frozenset(BRANCHES | STORES | IMMEDIATE_STORES)
 _HOLDS: Final = {
     "jeq": operator.eq, "jne": operator.ne, "jlt": operator.lt,
     "jle": operator.le, "jgt": operator.gt, "jge": operator.ge,
@@ -90,6 +96,10 @@ class Code:
         """Registers that point into a slot, but for the slot's own offset, which is not known yet."""
         self.failure_labels: dict[int, str] = {}
         self._pointed_into: list[int] = []
+        self.zero_limbs: set[Memory] = set()
+        """In slots that never hold anything else there."""
+        self._items_at: dict[tuple[int, int, int], tuple[int, int]] = {}
+        """By base, index and stride: the register that last pointed at that item, and since when."""
         self._numbers = FIRST_VIRTUAL
 
     def _number(self) -> int:
@@ -177,12 +187,16 @@ class Code:
         self.move(pointer, Register(memory.base))
         return self.update("add64", pointer, memory.offset) if memory.offset else pointer
 
-    def indexed(self, memory: Memory, distance: Word) -> Memory:
-        if isinstance(distance, int):
-            return memory.at(distance)
-        base = self.compute("add64", distance, Register(memory.base)).number
+    def indexed(self, memory: Memory, index: Word, stride: int = 1) -> Memory:
+        if isinstance(index, int):
+            return memory.at(index * stride)
+        key = (memory.base, index.number, stride)
+        if key in self._items_at and self._unchanged(key[:2], since=self._items_at[key][1]):
+            return Memory(self._items_at[key][0], memory.offset)
+        distance = self.compute("mul64", index, stride) if stride > 1 else self.copy(index)
+        base = self.update("add64", distance, Register(memory.base)).number
+        self._items_at[key] = base, len(self.items)
         if slot := self._slot_of(memory):
-            self._pointed_into.append(slot)
             self.anchors[base] = slot
         return Memory(base, memory.offset)
 
@@ -241,6 +255,14 @@ class Code:
             return word.number, 0
         immediate = as_immediate(word)
         return (self.copy(word).number, 0) if immediate is None else (None, immediate)
+
+    def _unchanged(self, registers: tuple[int, ...], since: int) -> bool:
+        """Whether every path to here comes from that recent item, with no call and no write to them."""
+        return len(self.items) - since < _RECENT_ITEMS and all(
+            (isinstance(item, Instruction) and (item.dst not in registers or item.op in _SETS_NOTHING))
+            or (isinstance(item, Label) and SOURCE_MARK in item.name)
+            for item in self.items[since:]
+        )
 
     def _slot_of(self, memory: Memory) -> int | None:
         return memory.base if memory.base in self.slot_sizes else self.anchors.get(memory.base)

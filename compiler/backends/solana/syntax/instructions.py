@@ -6,6 +6,8 @@ from typing import Final, NamedTuple
 
 FRAME_POINTER: Final = 10
 WORD_MASK: Final = (1 << 64) - 1
+SOURCE_MARK: Final = ".line"
+"""In the name of a label that only ties code to its source."""
 
 ARITHMETIC: Final = {
     "add64": 0x07, "sub64": 0x17, "mul64": 0x27, "div64": 0x37, "or64": 0x47, "and64": 0x57,
