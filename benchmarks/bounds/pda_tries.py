@@ -12,6 +12,7 @@ from solders.instruction import Instruction as ChainInstruction
 from solders.keypair import Keypair
 
 from proofforge.compiler.backends.solana.assembler.elf import write_elf
+from proofforge.compiler.backends.solana.cost.tariff import entry_try
 from proofforge.compiler.backends.solana.syntax.parser import parse
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.build.pipeline import Build
@@ -30,9 +31,22 @@ derive_and_log:
     mov64 r6, r5
     {_DERIVE}
     ldxb r1, [r6+0]
+    mov64 r2, 0
     call sol_log_64_
     exit
 """
+_DERIVE_ENTRY: Final = "call derive_entry\n"
+_DERIVE_ENTRY_AND_LOG: Final = f"""
+derive_entry_and_log:
+    mov64 r6, r2
+    {_DERIVE_ENTRY}
+    mov64 r7, r1
+    mov64 r2, r6
+    call sol_log_64_
+    mov64 r1, r7
+    exit
+"""
+"""The second number is the size of an entry's seeds, which decides the price of a try."""
 
 
 class FirstTryChain(Chain):
@@ -42,8 +56,6 @@ class FirstTryChain(Chain):
         self._twins = twins
         self._cluster = _RecordingCluster()
         self._real, self._twin = LiteSvmExecutor().start(contracts), SolanaChain(self._cluster, contracts)
-        self.bumps: list[int] = []
-        """Of the last step."""
 
     def deploy(self, step: Deploy) -> Outcome:
         twin = replace(step, artifact=self._twins[step.artifact.code])
@@ -61,12 +73,11 @@ class FirstTryChain(Chain):
         self._twin.restore(snapshot[1])
 
     def _without_retries(self, real: Outcome, twin: Outcome) -> Outcome:
-        self.bumps = list(_own_bumps(self._cluster.logs))
         if real.cost is None or real.fault is not None:
             return real
         if not real.agrees_with(twin):
             return replace(real, fault=f"the twin that logs its bumps did otherwise: {twin}")
-        return replace(real, cost=real.cost - PDA_TRY * sum(_FIRST_BUMP - bump for bump in self.bumps))
+        return replace(real, cost=real.cost - sum(_own_retries(self._cluster.logs)))
 
 
 class FirstTryExecutor(Executor):
@@ -97,15 +108,19 @@ class _RecordingCluster(LiteSvmCluster):
 def _logging_bumps(built: Build) -> Artifact:
     artifact = built.artifact
     text = built.output.assembly().replace(_DERIVE, "call derive_and_log") + _DERIVE_AND_LOG
+    if _DERIVE_ENTRY in text:
+        text = text.replace(_DERIVE_ENTRY, "call derive_entry_and_log\n") + _DERIVE_ENTRY_AND_LOG
     elf = write_elf(parse(text, {}), int(artifact.details["sbpf"].removeprefix("v")))
     return replace(artifact, files={**artifact.files, artifact.primary: elf})
 
 
-def _own_bumps(logs: Sequence[str]) -> Iterator[int]:
+def _own_retries(logs: Sequence[str]) -> Iterator[int]:
+    """What the tries after the first cost, for each PDA."""
     depth = 0
     for line in logs:
         if line.startswith(_BUMP_LOG):
             if depth == 1:
-                yield int(line.removeprefix(_BUMP_LOG).partition(",")[0], 16)
+                bump, seed_bytes = (int(each, 16) for each in line.removeprefix(_BUMP_LOG).split(",")[:2])
+                yield (_FIRST_BUMP - bump) * (entry_try(seed_bytes) if seed_bytes else PDA_TRY)
         elif (verb := line.split()[2:3]) in (["invoke"], ["success"]):
             depth += 1 if verb == ["invoke"] else -1

@@ -95,7 +95,7 @@ def cost_table(runs: Sequence[Run]) -> Iterator[str]:
         for step, outcome, plain in zip(each.steps, each.trace, run(each.name, False).trace, strict=True):
             if isinstance(step, Call):
                 yield row(each.title(step, outcome), outcome.cost, plain.cost, bounds[step.method].fixed)
-    yield "\nA call that creates an entry, or finds one absent, pays 1,500 CU for each try at its PDA's bump."
+    yield "\nA call that creates an entry, or finds one absent, pays about 300 CU for each try at its PDA's bump."
 
 
 def size_table(runs: Sequence[Run]) -> Iterator[str]:

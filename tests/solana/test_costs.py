@@ -12,7 +12,8 @@ from proofforge.harnesses.solana.workbench import Workbench
 from tests.solana.contracts import build, started
 
 CONTRACTS = Path(__file__).parents[2] / "benchmarks" / "contracts"
-PDA_TRY = 1_500
+PDA_TRY = {"balances": 85 + (40 + 54) // 2 + 159 + 11, "allowances": 85 + (72 + 54) // 2 + 159 + 11}
+"""A hash of the header and what follows it, a test of the curve, and the instructions around them."""
 INVOCATION = 1_000
 TRANSFER_EVENT = 100 + 100 + 8 + 32 + 32 + 8
 """The syscall, its one field, and that field's bytes."""
@@ -26,7 +27,7 @@ def deployed(name, *args):
 
 
 def retries(chain, map_name, *keys):
-    """How many bumps fail before an entry's PDA is found."""
+    """What the bumps cost that fail before an entry's PDA is found."""
     program = chain.program(MAIN)
     account = next(
         account
@@ -35,7 +36,7 @@ def retries(chain, map_name, *keys):
         if account["name"].startswith(map_name)
     )
     seeds = [bytes(account["pda"]["seeds"][0]["value"]), *(bytes(chain.book.key(key)) for key in keys)]
-    return 255 - Pubkey.find_program_address(seeds, program.id)[1]
+    return PDA_TRY[map_name] * (255 - Pubkey.find_program_address(seeds, program.id)[1])
 
 
 def test_the_counter_meets_its_targets():
@@ -51,14 +52,14 @@ def test_a_transfer_between_holders_meets_its_target():
         chain.call(Call("mint", (holder, 10)))
     outcome = chain.call(Call("transfer", ("bob", 3), "alice"))
     assert outcome.events
-    assert outcome.cost <= 155 + TRANSFER_EVENT
+    assert outcome.cost <= 135 + TRANSFER_EVENT
 
 
 def test_a_map_of_ten_thousand_entries_costs_what_one_of_ten_does():
     _, chain = deployed("token")
 
     def costs(newcomer):
-        created = chain.call(Call("mint", (newcomer, 5))).cost - PDA_TRY * retries(
+        created = chain.call(Call("mint", (newcomer, 5))).cost - retries(
             chain, "balances", newcomer
         )
         moved = chain.call(Call("transfer", ("holder0", 1), newcomer))
@@ -107,10 +108,10 @@ def test_the_bound_with_maps_is_close_once_pda_tries_are_counted():
         ],
     }
     for call, entries in dearest.items():
-        cost = chain.call(call).cost - PDA_TRY * sum(retries(chain, *entry) for entry in entries)
+        cost = chain.call(call).cost - sum(retries(chain, *entry) for entry in entries)
         bound = bounds[call.method]
         assert cost <= bound.fixed <= 1.25 * cost, call
-        assert (bound.terms[0].unit, bound.terms[0].count) == (PDA_TRY, 19 * len(entries))
+        assert (bound.terms[0].unit, bound.terms[0].count) == (PDA_TRY["allowances"], 19 * len(entries))
 
 
 def test_the_bound_has_a_term_for_an_address_that_was_funded_in_advance():

@@ -10,7 +10,7 @@ from proofforge.compiler.backends.solana.cost import prices
 from proofforge.compiler.backends.solana.cost.entries import Present, Unfollowable
 from proofforge.compiler.backends.solana.cost.exploration import Exploration
 from proofforge.compiler.backends.solana.cost.prices import Price
-from proofforge.compiler.backends.solana.cost.tariff import Flows, Tariff
+from proofforge.compiler.backends.solana.cost.tariff import Flows, Tariff, entry_try
 from proofforge.compiler.backends.solana.planning import layout
 from proofforge.compiler.backends.solana.planning.plan import make_plan
 from proofforge.compiler.ir.module import Module
@@ -68,7 +68,9 @@ class _Analysis:
         price = self._price(handler, cases)
         fixed = price.units + dispatch_cost(self._dispatcher, handler)
         fixed += self._heap and self._heap + prices.BUILT_IN_CALL
+        dearest_try = max((entry_try(kind.header_bytes) for kind in self._plan.maps.values()), default=0)
         terms = [
+            CostTerm("PDA tries for entries after the first", dearest_try, price.entry_derivations * ASSUMED_RETRIES),
             CostTerm("PDA tries after the first", prices.PDA_TRY, price.derivations * ASSUMED_RETRIES),
             CostTerm("new accounts whose address was funded in advance", _SECOND_REQUEST, price.creations),
         ]
@@ -119,8 +121,8 @@ def _assumptions(handler: Handler, price: Price, knows_entries: bool) -> tuple[s
         found.append("the caller's account holds no data")
     if worst.entries and knows_entries:
         found.append("only this code has written the entries, and the accounts are in the IDL's order")
-    if price.derivations:
-        found.append(f"each of at most {price.derivations} PDAs is found within {ASSUMED_RETRIES + 1} tries")
+    if derivations := price.derivations + price.entry_derivations:
+        found.append(f"each of at most {derivations} PDAs is found within {ASSUMED_RETRIES + 1} tries")
     if worst.calls_other_programs:
         found.append(f"an account that is passed on holds at most {layout.MAX_ACCOUNT_BYTES:,} bytes")
     return tuple(found)

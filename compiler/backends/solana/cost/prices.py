@@ -7,6 +7,8 @@ PDA_TRY: Final = 1_500
 BUILT_IN_CALL: Final = 150
 """An instruction of the System or the ComputeBudget program."""
 INVOKE: Final = 946
+LEAST_SLICE_BYTES: Final = 20
+"""A slice of a hash's input costs as much as this many bytes at least."""
 BYTES_PER_UNIT: Final = 250
 DEFAULT_UNITS: Final = 200_000
 HEAP_PAGE_BYTES: Final = 32 << 10
@@ -28,6 +30,7 @@ SYSCALLS: Final[dict[str, Callable[[int], int]]] = {
     "sol_get_clock_sysvar": lambda _: 140,
     "sol_get_rent_sysvar": lambda _: 124,
     "sol_secp256k1_recover": lambda _: 25_000,
+    "sol_curve_validate_point": lambda _: 159,
     DERIVE_SYSCALL: lambda _: PDA_TRY,
 }
 """By the most bytes that a call works on."""
@@ -39,9 +42,10 @@ class Price(NamedTuple):
     units: int = 0
     derivations: int = 0
     creations: int = 0
+    entry_derivations: int = 0
 
     def plus(self, other: "Price") -> "Price":
-        return Price(self[0] + other[0], self[1] + other[1], self[2] + other[2])
+        return Price(self[0] + other[0], self[1] + other[1], self[2] + other[2], self[3] + other[3])
 
     def or_else(self, other: "Price") -> "Price":
         return Price(*map(max, self, other))

@@ -14,6 +14,20 @@ from proofforge.compiler.backends.solana.syntax.instructions import Program, is_
 
 _SCAN: Final = "find_entry"
 _UNLISTED: Final = "list_accounts.unlisted"
+_DERIVE: Final = "derive_entry"
+_LONG_HEADER: Final = ("find_entry.long", "entry_seeds.long")
+
+
+def entry_try(header_bytes: int) -> int:
+    """What each try at an entry's bump costs after the first."""
+    return _derivation(header_bytes, 1) - _derivation(header_bytes, 0)
+
+
+@cache
+def _derivation(header_bytes: int, retries: int) -> int:
+    seeds = header_bytes if header_bytes <= layout.MAX_SEED_BYTES else 32
+    hashed = max(seeds, prices.LEAST_SLICE_BYTES) + layout.PDA_ENDING_BYTES
+    return LongestPaths(arithmetic_prices.runtime_flow, {"RETRIES": retries}).through(_DERIVE, hashed)
 
 
 class Flows:
@@ -69,9 +83,9 @@ class Tariff:
 
     def _of(self, routine: str, size: int = 0) -> Price:
         if (units := self._quote(routine, size)) is not None:
-            return Price(units, int(routine in (prices.DERIVE_SYSCALL, _SCAN)))
-        counts = (self._count(routine, size, each) for each in (prices.DERIVE_SYSCALL, "create_account"))
-        return Price(self._units(routine, size), *counts)
+            return Price(units, int(routine == prices.DERIVE_SYSCALL), 0, int(routine == _SCAN))
+        counted = (prices.DERIVE_SYSCALL, "create_account", _SCAN)
+        return Price(self._units(routine, size), *(self._count(routine, size, each) for each in counted))
 
     def _lookup(self, header_bytes: int, present: bool) -> Price:
         """Only another program's account can have the header and not be the entry."""
@@ -83,9 +97,11 @@ class Tariff:
         for avoiding, count in turns.items():
             once, never = (self._units(_SCAN, header_bytes, avoiding, SCANNED=each) for each in (1, 0))
             units += count * (once - never)
-        return Price(units, int(not present))
+        return Price(units, entry_derivations=int(not present))
 
     def _units(self, routine: str, size: int, avoiding: Collection[str] = (), **names: int) -> int:
+        if routine in (_SCAN, "create_entry") and size <= layout.MAX_SEED_BYTES:
+            avoiding = (*avoiding, *_LONG_HEADER)
         paths = LongestPaths(self._flows.of, self._names | names, self._quote, (*avoiding, _UNLISTED))
         return paths.through(routine, size)
 
@@ -94,6 +110,8 @@ class Tariff:
             return arithmetic_prices.DEAREST[callee](size)
         if callee == _SCAN:
             return self.lookup(size, present=False).units
+        if callee == _DERIVE:
+            return _derivation(size, 0)
         if callee == "ask_for_account":
             return 0  # The call then lacks an account that it needs.
         if callee in ("create_account", "move_lamports"):
@@ -112,7 +130,7 @@ class Tariff:
 
     def _count(self, routine: str, size: int, wanted: str) -> int:
         def quote(callee: str, _: int) -> int | None:
-            is_leaf = callee == wanted or is_syscall(callee) or callee in arithmetic_prices.DEAREST
+            is_leaf = callee in (wanted, _SCAN) or is_syscall(callee) or callee in arithmetic_prices.DEAREST
             return int(callee == wanted) if is_leaf else None
 
         return LongestPaths(self._flows.of, self._names, quote, step=0).through(routine, size)

@@ -54,6 +54,8 @@ GLOBALS_BYTES: Final = PEER_METAS + 16 * (MAX_ACCOUNTS + 2)
 
 MAX_SEED_BYTES: Final = 15 * 32
 """A PDA has at most 16 seeds of 32 bytes, and the bump is one of them."""
+PDA_ENDING_BYTES: Final = 1 + 32 + len("ProgramDerivedAddress")
+"""What is hashed after the seeds: the bump, the program's id and that mark."""
 
 
 def tag(namespace: str, name: str) -> bytes:

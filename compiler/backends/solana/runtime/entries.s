@@ -10,6 +10,7 @@
 ; r1 = header, r2 = its size, r3 = seeds
 entry_seeds:
     jle r2, MAX_SEED_BYTES, .cut
+.long:
     mov64 r6, r3
     stxdw [r6+0], r1
     stxdw [r6+8], r2
@@ -36,6 +37,51 @@ entry_seeds:
     sub64 r2, 32
     ja .seed
 .done:
+    exit
+
+; Finds the canonical PDA, and returns its bump. That is the first hash that is no point of the curve, as
+; in `sol_try_find_program_address`, which charges over four times as much for a try.
+; r1 = the seeds, joined, r2 = their size, r3 = where to put the address
+.equ ENDING, -56                    ; the bump, the program's id and "ProgramDerivedAddress"
+.equ SLICES, -88
+derive_entry:
+    mov64 r6, r3
+    stxdw [r10+SLICES], r1
+    stxdw [r10+SLICES+8], r2
+    mov64 r1, r10
+    add64 r1, ENDING
+    stxdw [r10+SLICES+16], r1
+    stdw [r10+SLICES+24], PDA_ENDING_BYTES
+    lddw r1, INPUT + FIRST_ACCOUNT + OWNER
+    ldxdw r0, [r1+0]
+    stxdw [r10+ENDING+1], r0
+    ldxdw r0, [r1+8]
+    stxdw [r10+ENDING+9], r0
+    ldxdw r0, [r1+16]
+    stxdw [r10+ENDING+17], r0
+    ldxdw r0, [r1+24]
+    stxdw [r10+ENDING+25], r0
+    stw [r10+ENDING+33], 0x676F7250
+    stw [r10+ENDING+37], 0x446D6172
+    stw [r10+ENDING+41], 0x76697265
+    stw [r10+ENDING+45], 0x64416465
+    stw [r10+ENDING+49], 0x73657264
+    stb [r10+ENDING+53], 0x73
+    mov64 r7, 256
+.try:
+    .repeats RETRIES
+    sub64 r7, 1
+    stxb [r10+ENDING], r7
+    mov64 r1, r10
+    add64 r1, SLICES
+    mov64 r2, 2
+    mov64 r3, r6
+    call sol_sha256
+    mov64 r1, 0                     ; Curve25519 in Edwards form
+    mov64 r2, r6
+    call sol_curve_validate_point
+    jeq r0, 0, .try
+    mov64 r1, r7
     exit
 
 ; Returns an entry's account, which is empty if the entry is absent.
@@ -86,25 +132,24 @@ find_entry:
 .absent:
     mov64 r1, r6
     mov64 r2, r7
+    jle r2, MAX_SEED_BYTES, .derive
+.long:
     mov64 r3, r10
     add64 r3, SEEDS
     call entry_seeds
-    mov64 r2, r1
-    mov64 r1, r10
-    add64 r1, SEEDS
-    lddw r3, INPUT + FIRST_ACCOUNT + OWNER
-    mov64 r4, r10
-    add64 r4, ADDRESS
-    mov64 r5, r10
-    add64 r5, ANSWER
-    call sol_try_find_program_address
+    ldxdw r1, [r10+SEEDS]
+    mov64 r2, 32
+.derive:
+    mov64 r3, r10
+    add64 r3, ADDRESS
+    call derive_entry
+    mov64 r9, r1
     mov64 r1, r10
     add64 r1, ADDRESS
     mov64 r2, r8
     call require_account
     jne r0, 0, .done
-    ldxb r2, [r10+ANSWER]
-    stxb [r1+BUMP], r2
+    stxb [r1+BUMP], r9
     ldxdw r2, [r1+DATA_LENGTH]
     jeq r2, 0, .done
     mov64 r0, WRONG_ACCOUNT
