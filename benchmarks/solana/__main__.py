@@ -79,7 +79,9 @@ def twin_table(runs: Sequence[Run]) -> Iterator[str]:
     yield header("call", "ProofForge", "Pinocchio", "ratio")
     for each in runs:
         # Only views lack a twin, so the other steps meet the same state.
-        both = [pair for pair in zip(each.steps, each.trace, strict=True) if twins.has_twin(each.name, pair[0])]
+        both = [
+            pair for pair in zip(each.steps, each.trace, strict=True) if twins.has_twin(each.name, pair[0])
+        ]
         trace = LiteSvmExecutor().run(twins.on_twin([step for step, _ in both], programs[each.name]))
         for (step, ours), theirs in zip(both, trace, strict=True):
             if not ours.agrees_with(theirs):

@@ -35,7 +35,9 @@ TARGET = Target(
     lowerings=(
         Lowering(c.STORAGE_SCALAR, LoweringKind.GENERATED, ("account data",)),
         Lowering(
-            c.STORAGE_MAP, LoweringKind.SYSCALL, ("sol_sha256", "sol_curve_validate_point", "sol_invoke_signed_c")
+            c.STORAGE_MAP,
+            LoweringKind.SYSCALL,
+            ("sol_sha256", "sol_curve_validate_point", "sol_invoke_signed_c"),
         ),
         Lowering(c.CALLER, LoweringKind.GENERATED, ("signer account",)),
         Lowering(c.EVENTS, LoweringKind.SYSCALL, ("sol_log_data",)),

@@ -59,9 +59,7 @@ def test_a_map_of_ten_thousand_entries_costs_what_one_of_ten_does():
     _, chain = deployed("token")
 
     def costs(newcomer):
-        created = chain.call(Call("mint", (newcomer, 5))).cost - retries(
-            chain, "balances", newcomer
-        )
+        created = chain.call(Call("mint", (newcomer, 5))).cost - retries(chain, "balances", newcomer)
         moved = chain.call(Call("transfer", ("holder0", 1), newcomer))
         read = chain.call(Call("balance_of", (newcomer,)))
         assert read.returns == 4

@@ -10,7 +10,9 @@ program!(dispatch);
 #[inline(always)]
 fn dispatch(mut call: Call, method: u64) -> ProgramResult {
     if method == INITIALIZE {
-        return call.arguments::<()>().and_then(|()| call.initialize::<()>().map(drop));
+        return call
+            .arguments::<()>()
+            .and_then(|()| call.initialize::<()>().map(drop));
     }
     let (&argument, ()) = (call.arguments()?, call.state()?);
     answer(&match method {

@@ -20,7 +20,9 @@ program!(dispatch);
 #[inline(always)]
 fn dispatch(mut call: Call, method: u64) -> ProgramResult {
     if method == INITIALIZE {
-        return call.arguments::<()>().and_then(|()| call.initialize::<()>().map(drop));
+        return call
+            .arguments::<()>()
+            .and_then(|()| call.initialize::<()>().map(drop));
     }
     call.state::<()>()?;
     answer(&match method {

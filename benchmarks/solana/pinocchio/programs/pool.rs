@@ -27,7 +27,11 @@ program!(dispatch);
 fn dispatch(mut call: Call, method: u64) -> ProgramResult {
     match method {
         SWAP => {
-            let ([amount, least], pool, caller) = (call.arguments::<[U256; 2]>()?, call.state()?, call.caller()?);
+            let ([amount, least], pool, caller) = (
+                call.arguments::<[U256; 2]>()?,
+                call.state()?,
+                call.caller()?,
+            );
             let output = output_for(pool, amount)?;
             require(!output.below(least), SLIPPAGE)?;
             pool.reserve_a = { pool.reserve_a }.add(amount)?;
@@ -37,7 +41,11 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
         }
         QUOTE => answer(&output_for(call.state()?, call.arguments()?)?),
         ADD_LIQUIDITY => {
-            let ([a, b], pool, caller) = (call.arguments::<[U256; 2]>()?, call.state::<Pool>()?, call.caller()?);
+            let ([a, b], pool, caller) = (
+                call.arguments::<[U256; 2]>()?,
+                call.state::<Pool>()?,
+                call.caller()?,
+            );
             let (mut minted, total) = (*a, pool.total_shares);
             if !total.is_zero() {
                 let for_a = a.multiply(&total)?.divide(&{ pool.reserve_a })?.0;
@@ -48,12 +56,16 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
             pool.reserve_a = { pool.reserve_a }.add(a)?;
             pool.reserve_b = { pool.reserve_b }.add(b)?;
             pool.total_shares = total.add(&minted)?;
-            let shares: *mut U256 = call.entry(SHARES, [caller.address()])?.writable(&call, &caller)?;
+            let shares: *mut U256 = call
+                .entry(SHARES, [caller.address()])?
+                .writable(&call, &caller)?;
             unsafe { *shares = (*shares).add(&minted)? };
             emit(&Event(ADDED, caller.address().clone(), [*a, *b, minted]));
             answer(&minted)
         }
-        INITIALIZE => call.arguments::<()>().and_then(|()| call.initialize::<Pool>().map(drop)),
+        INITIALIZE => call
+            .arguments::<()>()
+            .and_then(|()| call.initialize::<Pool>().map(drop)),
         _ => Err(BAD_INPUT),
     }
 }
@@ -62,5 +74,7 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
 fn output_for(pool: &Pool, amount: &U256) -> Result<U256> {
     let after_fee = amount.times(997)?;
     let scaled = after_fee.multiply(&{ pool.reserve_b })?;
-    Ok(scaled.divide(&{ pool.reserve_a }.times(1000)?.add(&after_fee)?)?.0)
+    Ok(scaled
+        .divide(&{ pool.reserve_a }.times(1000)?.add(&after_fee)?)?
+        .0)
 }

@@ -23,7 +23,9 @@ program!(dispatch);
 #[inline(always)]
 fn dispatch(mut call: Call, method: u64) -> ProgramResult {
     if method == INITIALIZE {
-        return call.arguments::<()>().and_then(|()| call.initialize::<()>().map(drop));
+        return call
+            .arguments::<()>()
+            .and_then(|()| call.initialize::<()>().map(drop));
     }
     let (data, ()) = (call.data()?, call.state()?);
     match method {
@@ -39,7 +41,9 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
         }
         VERIFY_PROOF => {
             let (proof, [root, leaf]) = list::<U256, [U256; 2]>(data, 20)?;
-            let node = proof.iter().fold(*leaf, |node, sibling| parent(&node, sibling));
+            let node = proof
+                .iter()
+                .fold(*leaf, |node, sibling| parent(&node, sibling));
             answer(&(0..4).all(|at| node.0[at] == root.0[at]))
         }
         PARSE_DECIMAL => {
@@ -47,7 +51,9 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
             require(!text.is_empty(), BAD_DIGIT)?;
             for character in text {
                 require(character.is_ascii_digit(), BAD_DIGIT)?;
-                number = number.times(10)?.add(&U256::from((character - b'0').into()))?;
+                number = number
+                    .times(10)?
+                    .add(&U256::from((character - b'0').into()))?;
             }
             answer(&number)
         }
@@ -59,9 +65,20 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
 #[inline(always)]
 fn list<T, Rest>(data: &[u8], capacity: usize) -> Result<(&[T], &Rest)> {
     let (length, data) = data.split_first_chunk().ok_or(BAD_INPUT)?;
-    let (length, items) = (u32::from_le_bytes(*length) as usize, data.as_ptr().cast::<T>());
-    require(length <= capacity && data.len() == length * size_of::<T>() + size_of::<Rest>(), BAD_INPUT)?;
-    Ok(unsafe { (core::slice::from_raw_parts(items, length), &*items.add(length).cast()) })
+    let (length, items) = (
+        u32::from_le_bytes(*length) as usize,
+        data.as_ptr().cast::<T>(),
+    );
+    require(
+        length <= capacity && data.len() == length * size_of::<T>() + size_of::<Rest>(),
+        BAD_INPUT,
+    )?;
+    Ok(unsafe {
+        (
+            core::slice::from_raw_parts(items, length),
+            &*items.add(length).cast(),
+        )
+    })
 }
 
 #[inline(always)]
@@ -114,7 +131,11 @@ fn search(items: &[U256], wanted: &U256) -> u64 {
 fn parent(a: &U256, b: &U256) -> U256 {
     let differing = (0..4).find(|&at| a.0[at] != b.0[at]).unwrap_or(0);
     let in_order = a.0[differing].swap_bytes() < b.0[differing].swap_bytes();
-    let parts = if in_order { [bytes(a), bytes(b)] } else { [bytes(b), bytes(a)] };
+    let parts = if in_order {
+        [bytes(a), bytes(b)]
+    } else {
+        [bytes(b), bytes(a)]
+    };
     let mut hash = MaybeUninit::<U256>::uninit();
     unsafe {
         sol_keccak256(parts.as_ptr().cast(), 2, hash.as_mut_ptr().cast());

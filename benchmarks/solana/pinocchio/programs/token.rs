@@ -40,23 +40,38 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
             transfer(&mut call, &caller, caller.address(), to, |_| Ok(()))
         }
         TRANSFER_FROM => {
-            let (Between(src, to), _, caller) = (call.arguments()?, call.state::<Token>()?, call.caller()?);
+            let (Between(src, to), _, caller) =
+                (call.arguments()?, call.state::<Token>()?, call.caller()?);
             let allowance = call.entry(ALLOWANCES, [src, caller.address()])?;
-            transfer(&mut call, &caller, src, to, |call| take(allowance.writable(call, &caller)?, to.1, NOT_ALLOWED))
+            transfer(&mut call, &caller, src, to, |call| {
+                take(allowance.writable(call, &caller)?, to.1, NOT_ALLOWED)
+            })
         }
         MINT => {
-            let (To(to, amount), token, caller) = (call.arguments()?, call.state::<Token>()?, call.caller()?);
+            let (To(to, amount), token, caller) =
+                (call.arguments()?, call.state::<Token>()?, call.caller()?);
             require(same(caller.address(), &token.owner), NOT_OWNER)?;
             token.supply = add(token.supply, *amount)?;
-            give(call.entry(BALANCES, [to])?.writable(&call, &caller)?, *amount)?;
+            give(
+                call.entry(BALANCES, [to])?.writable(&call, &caller)?,
+                *amount,
+            )?;
             emit(&Event(TRANSFERRED, Address::default(), to.clone(), *amount));
             Ok(())
         }
         APPROVE => {
-            let (To(spender, amount), _, caller) = (call.arguments()?, call.state::<Token>()?, call.caller()?);
-            let allowance = call.entry(ALLOWANCES, [caller.address(), spender])?.writable(&call, &caller)?;
+            let (To(spender, amount), _, caller) =
+                (call.arguments()?, call.state::<Token>()?, call.caller()?);
+            let allowance = call
+                .entry(ALLOWANCES, [caller.address(), spender])?
+                .writable(&call, &caller)?;
             unsafe { *allowance = *amount };
-            emit(&Event(APPROVED, caller.address().clone(), spender.clone(), *amount));
+            emit(&Event(
+                APPROVED,
+                caller.address().clone(),
+                spender.clone(),
+                *amount,
+            ));
             Ok(())
         }
         BALANCE_OF => {

@@ -37,7 +37,11 @@ program!(dispatch);
 fn dispatch(mut call: Call, method: u64) -> ProgramResult {
     match method {
         DEPOSIT => {
-            let (&amount, vault, caller) = (call.arguments::<u64>()?, call.state::<Vault>()?, call.caller()?);
+            let (&amount, vault, caller) = (
+                call.arguments::<u64>()?,
+                call.state::<Vault>()?,
+                call.caller()?,
+            );
             require(amount > 0, ZERO_AMOUNT)?;
             let fee = multiply(amount, vault.fee_bps.into())? / 10_000;
             vault.held = add(vault.held, amount.checked_sub(fee).ok_or(OVERFLOW)?)?;
@@ -58,10 +62,15 @@ fn dispatch(mut call: Call, method: u64) -> ProgramResult {
             vault.fee_bps = fee_bps;
             Ok(())
         }
-        GET_HELD => call.arguments::<()>().and_then(|()| answer(&{ call.state::<Vault>()?.held })),
-        GET_FEES => call.arguments::<()>().and_then(|()| answer(&{ call.state::<Vault>()?.fees })),
+        GET_HELD => call
+            .arguments::<()>()
+            .and_then(|()| answer(&{ call.state::<Vault>()?.held })),
+        GET_FEES => call
+            .arguments::<()>()
+            .and_then(|()| answer(&{ call.state::<Vault>()?.fees })),
         INITIALIZE => {
-            let (&Terms(fee_bps, lock_seconds), (vault, caller)) = (call.arguments()?, call.initialize::<Vault>()?);
+            let (&Terms(fee_bps, lock_seconds), (vault, caller)) =
+                (call.arguments()?, call.initialize::<Vault>()?);
             require(fee_bps <= MAX_FEE_BPS, FEE_TOO_HIGH)?;
             (vault.owner, vault.fee_bps) = (caller.address().clone(), fee_bps);
             vault.unlock_at = add(block_time(), lock_seconds)?;

@@ -16,7 +16,12 @@ const NOT_DEPLOYER: ProgramError = ProgramError::Custom(6009);
 const MISSING_SIGNATURE: ProgramError = ProgramError::Custom(6080);
 const WRONG_ACCOUNT: ProgramError = ProgramError::Custom(6081);
 /// BPFLoaderUpgradeab1e11111111111111111111111
-const LOADER: [u64; 4] = [0xb0a1884e91f6a802, 0x2bae63f73e1510e2, 0xd224c1163db9c200, 0x00008004107a53c0];
+const LOADER: [u64; 4] = [
+    0xb0a1884e91f6a802,
+    0x2bae63f73e1510e2,
+    0xd224c1163db9c200,
+    0x00008004107a53c0,
+];
 
 #[repr(C, packed)]
 struct State<T> {
@@ -51,7 +56,10 @@ impl Call {
     /// The pointers are the entrypoint's.
     #[inline(always)]
     pub unsafe fn new(input: *mut u8, data: *const u8) -> Self {
-        Self { context: unsafe { InstructionContext::new_unchecked(input, data) }, input }
+        Self {
+            context: unsafe { InstructionContext::new_unchecked(input, data) },
+            input,
+        }
     }
 
     #[inline(always)]
@@ -74,7 +82,10 @@ impl Call {
         let state = account.data_mut_ptr().cast::<State<T>>();
         require(account.data_len() == size_of::<State<T>>(), NOT_INITIALIZED)?;
         require(unsafe { (*state).tag } == STATE, NOT_INITIALIZED)?;
-        require(same(&account.owner(), self.context.program_id()), NOT_INITIALIZED)?;
+        require(
+            same(&account.owner(), self.context.program_id()),
+            NOT_INITIALIZED,
+        )?;
         Ok(unsafe { &mut *(&raw mut (*state).fields) })
     }
 
@@ -99,14 +110,25 @@ impl Call {
         if account.data_len() == size_of::<Stored<T, KEYS>>() {
             let stored = unsafe { &mut *account.data_mut_ptr().cast::<Stored<T, KEYS>>() };
             require(stored.tag == map, WRONG_ACCOUNT)?;
-            require((0..KEYS).all(|at| same(&stored.keys[at], keys[at])), WRONG_ACCOUNT)?;
-            require(same(&account.owner(), self.context.program_id()), WRONG_ACCOUNT)?;
+            require(
+                (0..KEYS).all(|at| same(&stored.keys[at], keys[at])),
+                WRONG_ACCOUNT,
+            )?;
+            require(
+                same(&account.owner(), self.context.program_id()),
+                WRONG_ACCOUNT,
+            )?;
             value = Some(&raw mut stored.value);
         } else {
             core::hint::cold_path();
             require(account.is_data_empty(), WRONG_ACCOUNT)?;
         }
-        Ok(Entry { account, map, keys, value })
+        Ok(Entry {
+            account,
+            map,
+            keys,
+            value,
+        })
     }
 
     /// Creates the state, for the upgrade authority alone. Gives its fields and that authority.
@@ -116,9 +138,16 @@ impl Call {
         let (code, program) = (self.fresh(WRONG_ACCOUNT)?, self.context.program_id());
         require(account.is_data_empty(), ALREADY_INITIALIZED)?;
         let loader = LOADER.map(opaque);
-        derive(&[program.as_array().into()], unsafe { &*loader.as_ptr().cast() }, &code)?;
+        derive(
+            &[program.as_array().into()],
+            unsafe { &*loader.as_ptr().cast() },
+            &code,
+        )?;
         let authority = unsafe { code.data_ptr().add(12) };
-        require(unsafe { *authority == 1 && same(&*authority.add(1).cast(), caller.address()) }, NOT_DEPLOYER)?;
+        require(
+            unsafe { *authority == 1 && same(&*authority.add(1).cast(), caller.address()) },
+            NOT_DEPLOYER,
+        )?;
         let tag = opaque(STATE);
         let bump = [derive(&[bytes(&tag).into()], program, &account)?];
         let seeds = [bytes(&tag).into(), (&bump).into()];
@@ -170,10 +199,17 @@ impl<T: Copy + Default, const KEYS: usize> Entry<'_, T, KEYS> {
             return Ok(value);
         }
         self.with_seeds(call, |seeds| {
-            let stored = unsafe { &mut *self.account.data_ptr().cast_mut().cast::<Stored<T, KEYS>>() };
+            let stored =
+                unsafe { &mut *self.account.data_ptr().cast_mut().cast::<Stored<T, KEYS>>() };
             // An account that is passed twice may have been created by now.
             if self.account.is_data_empty() {
-                create(call.context.program_id(), payer, &self.account, seeds, size_of_val(stored));
+                create(
+                    call.context.program_id(),
+                    payer,
+                    &self.account,
+                    seeds,
+                    size_of_val(stored),
+                );
                 stored.tag = self.map;
                 stored.keys = self.keys.map(Address::clone);
                 stored.payer = payer.address().clone();
@@ -188,7 +224,11 @@ impl<T: Copy + Default, const KEYS: usize> Entry<'_, T, KEYS> {
         // Seeds are hashed joined.
         let (map, keys) = (opaque(self.map), self.keys.map(Address::as_array));
         let mut seeds: [Seed; 4] = [bytes(&map), keys[0], keys[KEYS - 1], keys[0]].map(Seed::from);
-        let bump = [derive(&seeds[..=KEYS], call.context.program_id(), &self.account)?];
+        let bump = [derive(
+            &seeds[..=KEYS],
+            call.context.program_id(),
+            &self.account,
+        )?];
         seeds[KEYS + 1] = Seed::from(&bump);
         Ok(then(&seeds[..KEYS + 2]))
     }
@@ -200,8 +240,17 @@ fn derive(seeds: &[Seed], program: &Address, account: &AccountView) -> Result<u8
     let (mut found, mut bump) = (MaybeUninit::<Address>::uninit(), MaybeUninit::uninit());
     let (program, address) = (program.as_array().as_ptr(), found.as_mut_ptr().cast());
     unsafe {
-        sol_try_find_program_address(seeds.as_ptr().cast(), seeds.len() as u64, program, address, bump.as_mut_ptr());
-        require(same(found.assume_init_ref(), account.address()), WRONG_ACCOUNT)?;
+        sol_try_find_program_address(
+            seeds.as_ptr().cast(),
+            seeds.len() as u64,
+            program,
+            address,
+            bump.as_mut_ptr(),
+        );
+        require(
+            same(found.assume_init_ref(), account.address()),
+            WRONG_ACCOUNT,
+        )?;
         Ok(bump.assume_init())
     }
 }
@@ -217,7 +266,12 @@ struct Request {
 /// The System program refuses an address that holds lamports, so those go to the payer first.
 #[inline(always)]
 fn create(program: &Address, payer: &AccountView, new: &AccountView, seeds: &[Seed], size: usize) {
-    let mut request = Request { instruction: 2, lamports: new.lamports(), size: size as u64, owner: program.clone() };
+    let mut request = Request {
+        instruction: 2,
+        lamports: new.lamports(),
+        size: size as u64,
+        owner: program.clone(),
+    };
     if request.lamports != 0 {
         core::hint::cold_path();
         ask_system(&request, [new, payer], seeds);
@@ -236,7 +290,25 @@ fn create(program: &Address, payer: &AccountView, new: &AccountView, seeds: &[Se
 #[inline(always)]
 fn ask_system(request: &Request, accounts: [&AccountView; 2], seeds: &[Seed]) {
     let metas = accounts.map(|each| InstructionAccount::writable_signer(each.address()));
-    let (infos, system, signer) = (accounts.map(CpiAccount::from), [opaque(0); 4], Signer::from(seeds));
-    let instruction = [bytes(&system).as_ptr() as usize, metas.as_ptr() as usize, 2, bytes(request).as_ptr() as usize, 52];
-    unsafe { sol_invoke_signed_c(instruction.as_ptr().cast(), infos.as_ptr().cast(), 2, bytes(&signer).as_ptr(), 1) };
+    let (infos, system, signer) = (
+        accounts.map(CpiAccount::from),
+        [opaque(0); 4],
+        Signer::from(seeds),
+    );
+    let instruction = [
+        bytes(&system).as_ptr() as usize,
+        metas.as_ptr() as usize,
+        2,
+        bytes(request).as_ptr() as usize,
+        52,
+    ];
+    unsafe {
+        sol_invoke_signed_c(
+            instruction.as_ptr().cast(),
+            infos.as_ptr().cast(),
+            2,
+            bytes(&signer).as_ptr(),
+            1,
+        )
+    };
 }

@@ -9,8 +9,8 @@ mod accounts;
 pub mod wide;
 
 pub use accounts::{Call, Entry};
-pub use pinocchio::{AccountView, Address, ProgramResult, error::ProgramError};
 use pinocchio::syscalls::{sol_get_clock_sysvar, sol_log_data, sol_set_return_data};
+pub use pinocchio::{AccountView, Address, ProgramResult, error::ProgramError};
 
 pub type Result<T> = core::result::Result<T, ProgramError>;
 
@@ -43,7 +43,9 @@ macro_rules! program {
 
 /// An Anchor discriminator.
 pub const fn tag(name: &str) -> u64 {
-    let hash = sha2_const_stable::Sha256::new().update(name.as_bytes()).finalize();
+    let hash = sha2_const_stable::Sha256::new()
+        .update(name.as_bytes())
+        .finalize();
     u64::from_le_bytes(*hash.first_chunk().unwrap())
 }
 
@@ -65,7 +67,10 @@ pub fn add(a: u64, b: u64) -> Result<u64> {
 /// `checked_mul` needs a 128-bit product, which upstream LLVM cannot compile for BPF.
 #[inline(always)]
 pub fn multiply(a: u64, b: u64) -> Result<u64> {
-    require((a | b) >> 32 == 0 || b == 0 || a <= opaque(u64::MAX / b), OVERFLOW)?;
+    require(
+        (a | b) >> 32 == 0 || b == 0 || a <= opaque(u64::MAX / b),
+        OVERFLOW,
+    )?;
     Ok(a.wrapping_mul(b))
 }
 
@@ -78,8 +83,17 @@ pub fn opaque(mut word: u64) -> u64 {
 
 #[inline(always)]
 pub fn same(a: &Address, b: &Address) -> bool {
-    let word = |key: &Address, at| unsafe { key.as_array().as_ptr().cast::<u64>().add(at).read_unaligned() };
-    word(a, 0) == word(b, 0) && word(a, 1) == word(b, 1) && word(a, 2) == word(b, 2) && word(a, 3) == word(b, 3)
+    let word = |key: &Address, at| unsafe {
+        key.as_array()
+            .as_ptr()
+            .cast::<u64>()
+            .add(at)
+            .read_unaligned()
+    };
+    word(a, 0) == word(b, 0)
+        && word(a, 1) == word(b, 1)
+        && word(a, 2) == word(b, 2)
+        && word(a, 3) == word(b, 3)
 }
 
 #[inline(always)]

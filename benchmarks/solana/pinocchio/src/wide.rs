@@ -41,7 +41,10 @@ pub fn divide_words(high: u64, low: u64, divisor: u64) -> (u64, u64) {
         if needed > left {
             guess -= if needed - left > divisor { 2 } else { 1 };
         }
-        (guess, (rest << 32 | next).wrapping_sub(guess.wrapping_mul(divisor)))
+        (
+            guess,
+            (rest << 32 | next).wrapping_sub(guess.wrapping_mul(divisor)),
+        )
     };
     let (first, rest) = digit(high, low >> 32);
     let (second, rest) = digit(rest, low & DIGIT);
@@ -50,7 +53,10 @@ pub fn divide_words(high: u64, low: u64, divisor: u64) -> (u64, u64) {
 
 #[inline(always)]
 fn length(limbs: &[u64]) -> usize {
-    limbs.iter().rposition(|&limb| limb != 0).map_or(0, |at| at + 1)
+    limbs
+        .iter()
+        .rposition(|&limb| limb != 0)
+        .map_or(0, |at| at + 1)
 }
 
 #[inline(always)]

@@ -1,6 +1,12 @@
 """Shortens a routine's jumps, and drops the code and the labels that nothing reaches."""
 
-from proofforge.compiler.backends.solana.syntax.instructions import OPPOSITE, SOURCE_MARK, Instruction, Label, Line
+from proofforge.compiler.backends.solana.syntax.instructions import (
+    OPPOSITE,
+    SOURCE_MARK,
+    Instruction,
+    Label,
+    Line,
+)
 
 
 def tidy_jumps(lines: list[Line]) -> tuple[Line, ...]:

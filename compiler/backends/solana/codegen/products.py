@@ -60,7 +60,9 @@ def high_word(code: Code, left: Word, right: Word) -> Register:
 def _high_word(code: Code, a0: Word, a1: Word, b0: Word, b1: Word) -> Register:
     """Each product starts from a digit that is not needed again, and so takes its register."""
     carry = code.update("rsh64", code.compute("mul64", a0, b0), 32)
-    high = code.update("add64", code.compute("mul64", *((a1, b0) if isinstance(b0, int) else (b0, a1))), carry)
+    high = code.update(
+        "add64", code.compute("mul64", *((a1, b0) if isinstance(b0, int) else (b0, a1))), carry
+    )
     if b1 == 0:
         return code.update("rsh64", high, 32)
     middle = code.update("add64", code.compute("mul64", a0, b1), _low_digit(code, high))

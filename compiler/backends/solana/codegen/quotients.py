@@ -33,24 +33,36 @@ def divide(
             code.store(remainder, rest)
             blocks.clear(code, remainder.at(8), divisor_size - 8)
 
-    def by_limbs() -> None:
-        operands = (work := code.slot(size + divisor_size), scope.in_memory(dividend), scope.memory(divisor))
+    def by_limbs(used: int) -> None:
+        operands = (work := code.slot(size + used), scope.in_memory(dividend), scope.memory(divisor))
         if size == 16:
             code.call("divide_two_limbs", *operands, size=size)
+        elif used == 16:
+            blocks.clear(code, work, size)
+            code.call("divide_by_two_limbs", *operands, size, size=size)
         else:
-            code.call("wide_divide", *operands, size, divisor_size, size=size)
+            code.call("wide_divide", *operands, size, used, size=size)
         if quotient:
             blocks.copy(code, quotient, work, size)
         if remainder:
-            blocks.copy(code, remainder, work.at(size), divisor_size)
+            blocks.copy(code, remainder, work.at(size), used)
+            blocks.clear(code, remainder.at(used), divisor_size - used)
 
     if isinstance(limbs, bytes):
-        (by_limbs if any(limbs[8:]) else by_word)()
+        if any(limbs[8:]):
+            by_limbs(divisor_size if any(limbs[16:]) else 16)
+        else:
+            by_word()
         return
-    blocks.jump_unless_zero(code, limbs, 8, divisor_size, long := code.label("long"))
+    two_limbs, longer = code.label("two_limbs"), code.label("longer")
+    blocks.jump_unless_zero(code, limbs, 16, divisor_size, longer)
+    blocks.jump_unless_zero(code, limbs, 8, 16, two_limbs)
     by_word()
-    with code.cold(long):
-        by_limbs()
+    with code.cold(two_limbs):
+        by_limbs(16)
+    if divisor_size > 16:
+        with code.cold(longer):
+            by_limbs(divisor_size)
 
 
 def _two_limbs(

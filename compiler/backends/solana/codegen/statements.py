@@ -47,6 +47,8 @@ class Body:
                 assert isinstance(statement.value, Condition)
                 condition = statement.value
                 continue
+            if isinstance(statement, n.Assign) and (heir := self._only_leads_to(statement, following)):
+                self.scope.values[statement.target.name] = self.scope.register_for(heir)
             if not (isinstance(statement, n.Assign) and self._borrow(statement, following)):
                 self._statement(statement, condition)
             condition = None
@@ -69,6 +71,16 @@ class Body:
             and self.scope.aliases.origin(following[0].condition) == assignment.target
             and self.reads.counts[assignment.target.name] == 1
         )
+
+    def _only_leads_to(self, assignment: n.Assign, following: n.Block) -> n.Var | None:
+        """The word that the next statement makes of this one, if it can be worked out in that register."""
+        step = assignment.target
+        match following:
+            case (n.Assign(heir, n.Binary(_, left, right)), *_) if left == step and right != heir:
+                is_brief = self.reads.counts[step.name] == 1 and step.name in self.scope.aliases.steady
+                if is_brief and isinstance(assignment.value, n.Binary) and layout.is_word(step.type):
+                    return heir
+        return None
 
     def _borrow(self, assignment: n.Assign, following: n.Block) -> bool:
         """Leaves a loaded value in the state or the local, if its last use comes before any write."""

@@ -14,7 +14,6 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.nodes import BinaryOp as Op
 
 _BITWISE: Final = {Op.AND: "and64", Op.OR: "or64", Op.XOR: "xor64"}
-_STRICT: Final = {"jlt": "jlt", "jle": "jlt", "jgt": "jgt", "jge": "jgt"}
 
 
 def binary(scope: Scope, target: n.Var, expression: n.Binary) -> None:
@@ -62,21 +61,13 @@ def _limb_by_limb(scope: Scope, result: Memory, expression: n.Binary, overflow: 
 
 def jump_if_ordered(code: Code, op: str, left: Block, right: Block, size: int, label: str) -> None:
     decided = code.label("decided")
-    if isinstance(left, Memory) and isinstance(right, Memory):
-        # The highest limbs that differ decide, or else the lowest.
-        one, other = code.register(), code.register()
-        for at in range(size - 8, -8, -8):
-            code.load(left.at(at), target=one)
-            code.load(right.at(at), target=other)
-            if at:
-                code.branch("jne", one, other, decided)
-        code.place(decided)
-        code.branch(op, one, other, label)
-        return
     for at in range(size - 8, 0, -8):
         mine, theirs = piece(code, left, at), piece(code, right, at)
-        code.branch(_STRICT[op], mine, theirs, label)
-        code.branch("jne", mine, theirs, decided)
+        if mine == theirs:
+            continue
+        with code.rarely("jne", mine, theirs):
+            code.branch(op, mine, theirs, label)
+            code.jump(decided)
     code.branch(op, piece(code, left, 0), piece(code, right, 0), label)
     code.place(decided)
 

@@ -64,7 +64,9 @@ def _operate(scope: Scope, expression: n.Binary, value: Register, right: Word, t
                 code.branch(*overflowed, scope.fail(OVERFLOW))
 
 
-def jump_if_product_overflows(scope: Scope, left: Word, right: Word, label: str, nonzero: bool = False) -> None:
+def jump_if_product_overflows(
+    scope: Scope, left: Word, right: Word, label: str, nonzero: bool = False
+) -> None:
     """`nonzero` says that `right` is known not to be zero."""
     code = scope.code
     if isinstance(left, int) and isinstance(right, Register):

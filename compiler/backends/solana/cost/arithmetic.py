@@ -62,11 +62,19 @@ def _divide_two_limbs(paths: Paths, size: int) -> Iterator[Paths]:
     yield paths
 
 
+def _divide_by_two_limbs(paths: Paths, size: int) -> Iterator[Paths]:
+    paths.pay(prices.division_by_two_limbs(size, _divide_by_limbs(paths, size, 16)[0]))
+    yield paths
+
+
 def _divide_by_limbs(paths: Paths, size: int, divisor_size: int) -> tuple[Range, Range]:
-    """Stores the quotient and the remainder, and gives the operands' ranges."""
+    """Stores the quotient and the remainder, and gives the operands' ranges.
+
+    A divisor comes here only if it does not fit in half its size.
+    """
     known, (result, dividend, divisor) = paths.known, paths.registers[1:4]
     a, b = _range(known, _limbs(known, dividend, size))
-    c, d = (max(end, 1 << 64) for end in _range(known, _limbs(known, divisor, divisor_size)))
+    c, d = (max(end, 1 << 4 * divisor_size) for end in _range(known, _limbs(known, divisor, divisor_size)))
     _store(known, result, (a // d, b // c), size)
     _store(known, computed(known, "add64", result, size), _remainder((a, b), (c, d)), divisor_size)
     return (a, b), (c, d)
@@ -105,6 +113,7 @@ SUMMARIES: Final[dict[str, Callable[[Paths, int], Iterator[Paths]]]] = {
     "wide_divide": _divide,
     "multiply_two_limbs": _multiply_two_limbs,
     "divide_two_limbs": _divide_two_limbs,
+    "divide_by_two_limbs": _divide_by_two_limbs,
     "divide_by_word": _divide_by_word,
     "wide_power": _power,
     "check_utf8": _check_utf8,

@@ -39,7 +39,7 @@ def multiplication(size: int, left: Range, right: Range, fitting: bool = False) 
 
 
 def division(sizes: tuple[int, int], dividend: Range, divisor: Range) -> int:
-    lengths = ((max(m, n), n) for m in _lengths(dividend) for n in _lengths(divisor) if n > 2)
+    lengths = ((max(m, n), n) for m in _lengths(dividend) for n in _lengths(divisor) if n > 4)
     return max((_quotient(*sizes, *pair) for pair in lengths), default=0)
 
 
@@ -50,6 +50,17 @@ def two_limb_product(left: Range, right: Range) -> int:
 
 def two_limb_division(divisor: Range) -> int:
     return _through("divide_two_limbs", 0, *["divide_two_limbs.three_digits"] * (divisor[0] >> 96 > 0))
+
+
+def division_by_two_limbs(size: int, dividend: Range) -> int:
+    """Each limb of the dividend costs more than one that is trimmed."""
+    return _by_two_limbs(size, max(-(-dividend[1].bit_length() // 64), 2))
+
+
+@cache
+def _by_two_limbs(size: int, limbs: int) -> int:
+    names = {"ZERO_LIMBS": size // 8 - limbs, "QUOTIENT_LIMBS": limbs - 1}
+    return LongestPaths(runtime_flow, names).through("divide_by_two_limbs")
 
 
 def division_by_word(size: int, dividend: Range, divisor: Range) -> int:
@@ -95,9 +106,8 @@ def utf8_check(length: int) -> int:
 
 DEAREST: Final[dict[str, Callable[[int], int]]] = {
     "wide_multiply": lambda size: multiplication(size, anything(size), anything(size)),
-    "wide_divide": lambda size: max(
-        division((size, other), anything(size), anything(other)) for other in (size // 2, size) if other <= 32
-    ),
+    "wide_divide": lambda size: division((size, 32), anything(size), anything(32)),
+    "divide_by_two_limbs": lambda size: division_by_two_limbs(size, anything(size)),
     "multiply_two_limbs": lambda size: two_limb_product(anything(size), anything(size)),
     "divide_two_limbs": lambda size: two_limb_division(anything(size)),
     "divide_by_word": lambda size: division_by_word(size, anything(size), anything(8)),

@@ -70,7 +70,11 @@ class _Analysis:
         fixed += self._heap and self._heap + prices.BUILT_IN_CALL
         dearest_try = max((entry_try(kind.header_bytes) for kind in self._plan.maps.values()), default=0)
         terms = [
-            CostTerm("PDA tries for entries after the first", dearest_try, price.entry_derivations * ASSUMED_RETRIES),
+            CostTerm(
+                "PDA tries for entries after the first",
+                dearest_try,
+                price.entry_derivations * ASSUMED_RETRIES,
+            ),
             CostTerm("PDA tries after the first", prices.PDA_TRY, price.derivations * ASSUMED_RETRIES),
             CostTerm("new accounts whose address was funded in advance", _SECOND_REQUEST, price.creations),
         ]

@@ -71,7 +71,9 @@ class Tariff:
 
     def closing(self, marked: int) -> Price:
         """Of `close_deleted`, when no more entries than that can be marked."""
-        return Price(self._units("close_deleted", 0, DELETIONS=min(marked, self._names["DELETIONS"])))
+        once, never = (self._units("close_deleted", 0, DELETIONS=each) for each in (1, 0))
+        unmarked = self._units("close_deleted", 0, ["close_deleted.marked"], DELETIONS=0)
+        return Price(unmarked + min(marked, self._names["DELETIONS"]) * (once - never))
 
     def steps(self, routine: str) -> int:
         """The most instructions that it runs outside the routines that have a price of their own."""

@@ -4,7 +4,7 @@
 ; at most one in the divisor's top digit, so the next digit is -1 or -2, and adding the divisor takes the
 ; place of that digit's subtraction. The cost then hardly depends on anything but the operands' lengths.
 ; r1 = quotient (dividend's size) followed by remainder (divisor's size), apart from the operands
-; r2 = dividend, r3 = divisor (at least 2^64), r4 = dividend's size (at most 64), r5 = divisor's size
+; r2 = dividend, r3 = divisor (at least 2^128), r4 = dividend's size (at most 64), r5 = divisor's size
 .equ DIVIDEND, -80                  ; both are copied here, scaled so that the divisor's top bit is set
 .equ DIVISOR, -120
 .equ REMAINDER_AT, -128

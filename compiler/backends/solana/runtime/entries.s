@@ -233,6 +233,7 @@ close_deleted:
     jeq r7, 0, .done
     ldxb r4, [r7+DELETED]
     jeq r4, 0, .account
+.marked:
     stb [r7+DELETED], 0
     ldxdw r1, [r7+DATA_LENGTH]
     add64 r1, r7
