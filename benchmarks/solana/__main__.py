@@ -57,7 +57,7 @@ def target_table(runs: Sequence[Run]) -> Iterator[str]:
         (
             "token `transfer` between holders, less its event, CU",
             token.costs("transfer")[-1] - TRANSFER_EVENT,
-            155,
+            100,
         ),
         ("counter ELF, bytes", len(counter.built.artifact.code), 2_000),
     ):
@@ -97,7 +97,7 @@ def cost_table(runs: Sequence[Run]) -> Iterator[str]:
         for step, outcome, plain in zip(each.steps, each.trace, run(each.name, False).trace, strict=True):
             if isinstance(step, Call):
                 yield row(each.title(step, outcome), outcome.cost, plain.cost, bounds[step.method].fixed)
-    yield "\nA call that creates an entry, or finds one absent, pays about 300 CU for each try at its PDA's bump."
+    yield "\nCreating an entry, or finding one absent, takes about 300 CU for each try at its PDA's bump."
 
 
 def size_table(runs: Sequence[Run]) -> Iterator[str]:
