@@ -17,7 +17,7 @@ from proofforge.compiler.backends.protocol import (
 from proofforge.compiler.build import lineage, manifest, support
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.build.deployment_options import check_deployment_options
-from proofforge.compiler.build.upgrade import check_upgrade
+from proofforge.compiler.build.upgrade import check_layout, check_source
 from proofforge.compiler.capabilities import HOLD, ISSUE
 from proofforge.compiler.checks import structure
 from proofforge.compiler.checks.needs import Need, needs
@@ -107,6 +107,7 @@ def build(
     resolved = resolve_options(target, options or {})
     binding = target.bind_allocator(resolved)
     predecessor = lineage.predecessor_of(upgrade_from, target) if upgrade_from else None
+    _refuse(check_source(upgrade_from, module, target) if upgrade_from else ())
     with deep_recursion():
         ir_hash = _fingerprint(_ByIdentity(module))
         setting = _Setting(
@@ -151,7 +152,7 @@ def build(
     artifact = manifest.with_assurance(artifact, assurance.unchecked_assurance(module, ir_hash))
     if upgrade_from:
         artifact = lineage.stamped(artifact, setting.version, upgrade_from)
-        _refuse(check_upgrade(upgrade_from, artifact, module))
+        _refuse(check_layout(upgrade_from, artifact, module))
     return Build(artifact, output, code, context)
 
 

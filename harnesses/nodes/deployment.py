@@ -2,7 +2,7 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Final
 
@@ -36,6 +36,18 @@ class Progress:
     details: dict[str, Json] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Recorded:
+    """A deployment to upgrade, as its record tells it."""
+
+    address: str
+    network: str
+    details: Mapping[str, Json]
+    """What its deployer put into `Progress.details`."""
+    artifact: Artifact
+    """The build that runs there."""
+
+
 class Deployer(ABC):
     """Making one connects to nothing. It raises `UsageError` for a key that is missing or malformed."""
 
@@ -61,12 +73,30 @@ class Deployer(ABC):
     @abstractmethod
     def is_address(text: str) -> bool: ...
 
+    @classmethod
+    def is_token(cls, text: str) -> bool:
+        """Whether it can bind an asset."""
+        return cls.is_address(text)
+
+    @classmethod
+    def token_form(cls) -> str:
+        return f"named by its address: {cls.address_form}"
+
     @abstractmethod
     def deploy(self, artifact: Artifact, args: Sequence[Value], journal: Journal) -> Outcome:
         """Deploys and initialises, or finishes doing so. Raises `NodeError` or one of `client_errors`.
 
         It names its network to `journal.join`, and then sends only through a `Courier`.
         """
+
+    def upgrade(self, old: Recorded, artifact: Artifact, args: Sequence[Value], journal: Journal) -> Outcome:
+        """As `deploy`, for the swap of the code and the migration. `journal.join` refuses another network.
+
+        Before it sends anything, it makes sure that the chain runs the code of `old`, and raises `NodeError`
+        if not. `progress.details` starts as those of `old`, and it sets `progress.address` once the new code
+        is in place.
+        """
+        raise UsageError(f"`deploy` cannot upgrade on `{artifact.target}`; use the chain's own tools")
 
 
 def find_deployer(target_id: str) -> type[Deployer]:

@@ -48,6 +48,8 @@ class Intent(BaseModel):
     key: str
     """The address that pays."""
     account: str | None
+    upgrade: str | None = None
+    """The address whose code it replaces."""
 
 
 class _Contents(BaseModel):
@@ -65,6 +67,7 @@ class _Contents(BaseModel):
 class Journal:
     def __init__(self, path: Path, intent: Intent) -> None:
         self.path = path
+        self.only_network: str | None = None
         self._fresh = _Contents(format="proofforge deployment journal 1", intent=intent)
         self.contents = self._read() if os.path.lexists(path) else self._fresh
         if self.contents.rejected:
@@ -79,6 +82,10 @@ class Journal:
 
     def join(self, network: str) -> None:
         """Call it before signing anything."""
+        if self.only_network not in (None, network):
+            raise UsageError(
+                f"the record is of the network {self.only_network}, and this node's is {network}"
+            )
         if self.contents.network not in ("", network):
             self._start_over_or_refuse(f"network ({self.contents.network}, and this is {network})")
         self.contents.network, self.contents.rejected = network, False

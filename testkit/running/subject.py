@@ -8,6 +8,7 @@ from pathlib import Path
 from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.build.manifest import describe_interface
+from proofforge.compiler.build.upgrade import check_succession
 from proofforge.compiler.claims.assurance import unchecked_assurance
 from proofforge.compiler.contract.diagnostics import Diagnostic, Refusal, Span
 from proofforge.compiler.ir import nodes, walk
@@ -110,6 +111,8 @@ class Subject:
         self.script = bind(scenario, interfaces, self._chain.address_id, variables, later)
         self.upgrades = [step for step in self.script.steps if isinstance(step, Upgrading)]
         for step in self.upgrades:
+            if found := check_succession(self.modules[step.replaces], self.modules[step.version]):
+                raise ContractsRefused([(self.versions[step.version].path, Refusal(found))])
             events = (*later[step.version].events, *interfaces[step.name].events)
             interfaces[step.name] = replace(interfaces[step.name], events=events)
         self.wording = Wording(interfaces)

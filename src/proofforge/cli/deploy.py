@@ -17,12 +17,18 @@ from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.contract.values import BadValue, Json, Value, from_named
 from proofforge.compiler.environment.recursion import default_recursion
 from proofforge.harnesses.nodes.addresses import addresses_in
-from proofforge.harnesses.nodes.deployment import Deployer, Progress, find_deployer
+from proofforge.harnesses.nodes.deployment import Deployer, Progress, Recorded, find_deployer
 from proofforge.harnesses.nodes.endpoint import Endpoint
 from proofforge.harnesses.nodes.errors import NodeError, describe
 from proofforge.harnesses.nodes.journal import Journal, open_journal
 from proofforge.harnesses.nodes.network import reach_directly
-from proofforge.harnesses.nodes.record import intent_of, prepare_folder, write_record
+from proofforge.harnesses.nodes.record import (
+    intent_of,
+    parameters_of,
+    prepare_folder,
+    read_record,
+    write_record,
+)
 from proofforge.harnesses.protocol import Inapplicable, Outcome
 from proofforge.testkit.running.selection import parse_options, select_targets
 
@@ -35,7 +41,14 @@ def command(
     rpc: Annotated[str, typer.Option("--rpc", metavar="URL", help="The node.")],
     arguments: Annotated[
         list[str] | None,
-        typer.Option("--arg", metavar="NAME=VALUE", help="An argument of __init__. Repeats."),
+        typer.Option("--arg", metavar="NAME=VALUE", help="An argument of __init__, or of @migrate. Repeats."),
+    ] = None,
+    upgrade: Annotated[
+        Path | None, typer.Option(metavar="RECORD", help="Upgrade the deployment that this file records.")
+    ] = None,
+    upgrade_from: Annotated[
+        Path | None,
+        typer.Option(metavar="OLD_ARTIFACT", help="The deployed build, for a record that keeps none."),
     ] = None,
     account: Annotated[
         str | None, typer.Option(metavar="ID", help="On NEAR, where to deploy. Default: CONTRACT.SIGNER.")
@@ -60,7 +73,7 @@ def command(
     assignments: options.Assignments = None,
     assembler: options.Assembler = None,
 ) -> None:
-    """Deploy and initialise a contract. The key comes from the chain's usual key file or the environment.
+    """Deploy and initialise a contract, or upgrade one. The key comes from a key file or the environment.
 
     If it is interrupted, the same command goes on where it stopped.
     """
@@ -70,56 +83,80 @@ def command(
         raise UsageError(f"--account is for NEAR; on `{chosen.id}` the chain chooses the address")
     if priority_fee is not None and kind.fee_unit is None:
         raise UsageError(f"`{chosen.id}` has no priority fee: its protocol sets one gas price for everyone")
+    if upgrade_from and not upgrade:
+        raise UsageError("--upgrade-from needs --upgrade RECORD, which says where that build is deployed")
+    if upgrade and account:
+        raise UsageError("--account is for a new deployment; the record says where an upgrade goes")
+    old = read_record(upgrade, chosen.id, upgrade_from) if upgrade else None
     with reporting_refusals(file):
         module = pipeline.load_contract(file, [chosen])
-        given = parse_options(assignments, assembler)
-        artifact = pipeline.build(module, chosen, given, bool(level), to_deploy=True).artifact
+        # An option such as the coin's denomination must not fall back to its default.
+        kept = old.artifact.metadata["options"] if old else {}
+        given = {**kept, **parse_options(assignments, assembler)}
+        replaced = old.artifact if old else None
+        artifact = pipeline.build(
+            module, chosen, given, bool(level), to_deploy=True, upgrade_from=replaced
+        ).artifact
     _check_deployable(artifact)
-    args = _read_arguments(artifact, arguments or [], kind)
+    args = _read_arguments(artifact, arguments or [], kind, old)
     deployer = kind(endpoint.url, account, priority_fee)
     if endpoint.is_loopback:
         reach_directly(endpoint.host)
     elif not yes:
         fee = f", with a priority fee of {priority_fee:,} {kind.fee_unit}" if priority_fee else ""
-        _confirm(f"{module.name} to {endpoint.origin}, paid for by {deployer.progress.deployer}{fee}")
-    intent = intent_of(artifact, args, deployer.progress.deployer, account)
+        over = f" in place of the code at {old.address}" if old else ""
+        _confirm(f"{module.name} to {endpoint.origin}{over}, paid for by {deployer.progress.deployer}{fee}")
+    intent = intent_of(artifact, args, deployer.progress.deployer, account, old)
     with open_journal(prepare_folder(output, artifact), intent) as journal:
+        if old:
+            journal.only_network, deployer.progress.details = old.network, dict(old.details)
         if journal.resumed:
             warn(f"note: resuming the deployment in {journal.path}")
         troubles: tuple[type[Exception], ...] = (NodeError, Inapplicable, *deployer.client_errors)
         outcome = None
         try:
             with working(f"deploying to {endpoint.origin}"):
-                outcome = deployer.deploy(artifact, args, journal)
+                outcome = (
+                    deployer.upgrade(old, artifact, args, journal)
+                    if old
+                    else deployer.deploy(artifact, args, journal)
+                )
         except troubles as error:
             fail(f"error: cannot deploy to {endpoint.origin}: {endpoint.scrub(describe(error))}")
         finally:
-            _conclude(journal, artifact, endpoint, deployer.progress, outcome)
+            _conclude(journal, artifact, endpoint, deployer.progress, outcome, old)
     if outcome.failure is not None:
-        fail(f"error: __init__ fails with `{outcome.failure}`")
+        fail(f"error: {'the upgrade' if old else '__init__'} fails with `{outcome.failure}`")
     if outcome.fault is not None:
         fail(f"error: {endpoint.scrub(outcome.fault)}")
 
 
 def _conclude(
-    journal: Journal, artifact: Artifact, endpoint: Endpoint, progress: Progress, outcome: Outcome | None
+    journal: Journal,
+    artifact: Artifact,
+    endpoint: Endpoint,
+    progress: Progress,
+    outcome: Outcome | None,
+    old: Recorded | None,
 ) -> None:
     """Records what is on the chain. Without an outcome, the deployment was cut short."""
     finished = outcome is not None and outcome.failure is None and outcome.fault is None
     if progress.address:
-        state = "" if finished else ", but is NOT initialised"
-        say(f"{artifact.interface.name} is deployed at {progress.address}{state}")
+        state = "" if finished else f", but is NOT {'migrated' if old else 'initialised'}"
+        say(f"{artifact.interface.name} is {'upgraded' if old else 'deployed'} at {progress.address}{state}")
         journal.contents.rejected = outcome is not None and not finished and not journal.hashes("open")
-        say(f"wrote {write_record(journal, artifact, endpoint, progress, finished)}")
+        say(f"wrote {write_record(journal, artifact, endpoint, progress, finished, old)}")
     else:
         for name, value in progress.details.items():
-            warn(f"note: the {name} is {value}")
+            if not old or old.details.get(name) != value:
+                warn(f"note: the {name} is {value}")
     for sent in journal.hashes("failed"):
         warn(f"note: the transaction {sent} failed")
     if finished or (progress.address and journal.landed_badly) or not journal.hashes("open", "landed"):
         journal.discard()
     elif journal.contents.rejected:
-        warn("note: to initialise this code, run the command again; its arguments may change")
+        verb = "migrate" if old else "initialise"
+        warn(f"note: to {verb} this code, run the command again; its arguments may change")
     else:
         warn(f"note: {journal.path} lists what was sent; run the same command again to finish")
 
@@ -133,8 +170,10 @@ def _check_deployable(artifact: Artifact) -> None:
             fail(f"error: this build is not deployable: `{key}` is only for tests")
 
 
-def _read_arguments(artifact: Artifact, assignments: list[str], kind: type[Deployer]) -> tuple[Value, ...]:
-    params = artifact.interface.init_params
+def _read_arguments(
+    artifact: Artifact, assignments: list[str], kind: type[Deployer], old: Recorded | None
+) -> tuple[Value, ...]:
+    params = parameters_of(artifact, old)
     types = {param.name: param.type for param in params}
     written: dict[str, Json] = {}
     for assignment in assignments:
@@ -145,9 +184,16 @@ def _read_arguments(artifact: Artifact, assignments: list[str], kind: type[Deplo
     try:
         args = from_named(params, written)
     except BadValue as error:
-        raise UsageError(f"the arguments of __init__, each given as --arg NAME=VALUE: {error}") from None
+        raise UsageError(
+            f"the arguments of {'@migrate' if old else '__init__'}, each given as --arg NAME=VALUE: {error}"
+        ) from None
     # In a scenario any name is an actor, whose key everyone can work out.
-    for address in addresses_in(params, args):
+    tokens = set() if old else {asset.bound_by for asset in artifact.interface.assets}
+    for param, arg in zip(params, args, strict=True):
+        if param.name in tokens and not kind.is_token(str(arg)):
+            raise UsageError(f"`{arg!s}` is not a token, which on this chain is {kind.token_form()}")
+    others = [(param, arg) for param, arg in zip(params, args, strict=True) if param.name not in tokens]
+    for address in addresses_in([param for param, _ in others], [arg for _, arg in others]):
         if address and not kind.is_address(address):
             raise UsageError(f"`{address}` is not an address, which on this chain is {kind.address_form}")
     return args
