@@ -263,4 +263,18 @@ FAULTS = [
         "pass",
         "signatures",
     ),
+    _fault(
+        "a constant that no view reads is not stored",
+        "codegen/maps.py",
+        "self.scope.write(value, atom)",
+        "isinstance(atom, n.Const) or self.scope.write(value, atom)",
+        "unread_state",
+    ),
+    _fault(
+        "a deleted entry leaves a stray account",
+        "codegen/maps.py",
+        'code.compute("sub64", length, self._kind(place).value_end - 1)',
+        "0",
+        "unread_state",
+    ),
 ]

@@ -50,8 +50,9 @@ def read_storage(storage: Storage, address: bytes, artifact: Artifact, accounts:
         else:
             raise Inapplicable(f"`{STATE}` has a field `{path}: {type_}`, which is not in the layout")
 
-    with found.decoding(f"the resource `{STATE}`"):
-        read_struct(STATE, "")
+    if found.layout:  # A package without variables may have no resource.
+        with found.decoding(f"the resource `{STATE}`"):
+            read_struct(STATE, "")
     return found.stored()
 
 
