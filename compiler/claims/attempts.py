@@ -111,7 +111,8 @@ class Attempts:
                 break
         footprint = self.subject.footprints[obligation.entrypoint]
         is_liveness = self.subject.conditions[obligation.claim].role is ConditionKind.SUCCEEDS
-        if isinstance(outcome, Doubt) and is_liveness and (footprint.asks or footprint.pays):
+        needs_others = footprint.asks or footprint.pays or footprint.moves_assets
+        if isinstance(outcome, Doubt) and is_liveness and needs_others:
             return replace(outcome, suspect=True)  # In random runs, no peer fails and no payee refuses.
         if isinstance(outcome, monitor.Run) or not self.subject.callbacks(obligation):
             return outcome

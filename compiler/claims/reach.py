@@ -41,6 +41,7 @@ MOST_REPEATS: Final = 1_000
 _BUDGET: Final = Budget(1_500)
 _SERIES_BUDGET: Final = Budget(400, cuts_short=True)
 _MOST_ANSWERS_COMPARED: Final = 12
+_MOST_SHORTENINGS: Final = 3
 # What every chain's clock and every actor's purse can do.
 _LIMITS: Final = {
     EnvKey.BLOCK_TIME: (START.time, 2**32 - 1),
@@ -161,6 +162,14 @@ class _Search:
 
         wishes = list(_what_scripted_peers_can_do(stages))
         if (steps := found(wishes)) and is_scriptable(steps):
+            for _ in range(
+                _MOST_SHORTENINGS if self.in_series else 0
+            ):  # Other arguments may get there sooner.
+                fewer = [*wishes, logic.added(stage.length for stage in stages) < len(steps)]
+                possible = solve([*self.symbols.facts, *formulas, *fewer], self.effort / 4).model is not None
+                if not (shorter := found(fewer) if possible else None) or not is_scriptable(shorter):
+                    break
+                steps = shorter
             return steps, False
         self.unscriptable = self.unscriptable or steps or (found([]) if wishes else None)
         return None, False

@@ -38,6 +38,7 @@ class Footprint:
     pays: bool
     asks: bool
     """A peer or the chain, whose answers are not the contract's to decide."""
+    moves_assets: bool
 
 
 class Subject(Placement):
@@ -86,6 +87,7 @@ class Subject(Placement):
             frozenset(each.name for each in self.written_by(function.body)),
             any(isinstance(each, n.Send) for each in statements),
             any(isinstance(each, n.Invoke | n.CapabilityCall) for each in statements),
+            any(isinstance(each, n.MoveAsset) for each in statements),
         )
 
     def is_invariant(self, claim: int) -> bool:

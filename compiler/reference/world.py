@@ -80,7 +80,7 @@ class Watcher(Protocol):
     ) -> Values: ...
     def changing(self, slot: Hashable, old: Any, new: Any) -> None: ...
     def created(self, name: str, message: Message) -> None:
-        """A contract has been deployed that has no `__init__`."""
+        """A contract has been deployed or upgraded, and has no `__init__` or migration to run."""
 
 
 class World:
@@ -128,6 +128,8 @@ class World:
         result = self._transact(name, module.migration, args, message) if module.migration else Result()
         if result.failure is not None or result.fault is not None:
             self.contracts[name] = old
+        elif self.watcher and not module.migration:
+            self.watcher.created(name, message)
         return result
 
     def create_token(self, name: str, balances: Iterable[tuple[str, int]]) -> None:

@@ -21,6 +21,7 @@ from proofforge.testkit.ports.waivers import Held, Steps
 from proofforge.testkit.running.claims import has_conditions
 from proofforge.testkit.running.compare import SCENARIO, Comparison, Mismatch, Trace, outcome_at
 from proofforge.testkit.running.execution import Execution
+from proofforge.testkit.running.port_claims import broken_by_port
 from proofforge.testkit.running.ported import (
     first_lane,
     labelled,
@@ -326,9 +327,8 @@ class _Attempt:
         if self._settings.profile:
             self._known["profile"] = profile_of(subject, lane, _artifacts(builds), trace)
         comparison = Comparison(held.expecting(subject.script), subject.wording)
-        if mismatch := self._or_broken_claim(
-            comparison.first_mismatch(trace, held.standard, name or SCENARIO)
-        ):
+        mismatch = comparison.first_mismatch(trace, held.standard, name or SCENARIO)
+        if mismatch := self._or_broken_claim(mismatch, held):
             if (mismatch.aspect, mismatch.against) == (STATE, REFERENCE) and not lineup.ports:
                 mismatch = first_wrong_write(mismatch, subject, execution, _artifacts(builds))
             return self._verdict(mismatch)
@@ -340,13 +340,18 @@ class _Attempt:
             return self.end(Status.PASSED)
         return self._try_other_builds(lane, execution, recipe, builds, trace)
 
-    def _or_broken_claim(self, mismatch: Mismatch | None) -> Mismatch | None:
+    def _or_broken_claim(self, mismatch: Mismatch | None, held: Held | None = None) -> Mismatch | None:
         """A chain that has equalled the reference so far has broken the claim with it."""
         subject = self._subject
         if subject.ports.baseline and has_conditions(each.module for each in subject.contracts.values()):
             reason = "claims are checked on the reference, which cannot run a contract that has only ports"
             self._known.setdefault("unchecked", []).append(Unchecked(subject="claims", reason=reason))
-        return broken.or_earlier(mismatch) if (broken := subject.broken_claim) else mismatch
+        broken = subject.broken_claim
+        if held and subject.reference and not broken:
+            broken = broken_by_port(
+                subject.script.steps, subject.modules, held, subject.time_limit, subject.ids
+            )
+        return broken.or_earlier(mismatch) if broken else mismatch
 
     def _hold(self, lane: Lane, execution: Execution, builds: Builds, standard: Trace | None) -> Held:
         subject = self._subject

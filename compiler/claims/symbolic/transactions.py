@@ -113,7 +113,9 @@ class Transaction:
         if function is self.function:
             self._outermost = entry
         for claim in self.subject.succeeds(function.name):
-            if claim in self._claims and (holds := self._holds(claim, entry, old)) is not None:
+            if function is self.function and self.subject.footprints[function.name].moves_assets:
+                self.unsupported[claim] = "a token may refuse to move"
+            elif claim in self._claims and (holds := self._holds(claim, entry, old)) is not None:
                 entry.promised[claim] = logic.both(path.guard, self._ordinary, holds)
         needed = not self._claims.isdisjoint(self.subject.ensures(function.name))
         for claim in self.subject.requires(function.name):
