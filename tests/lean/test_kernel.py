@@ -92,8 +92,8 @@ def test_the_tokens_arithmetic_is_kernel_checked(capsys):
     token = Path(__file__).parents[2] / "scenarios" / "token" / "token.py"
     assert dispatch(["verify", str(token), "--kernel", "lean", "--json"]) == 0
     claims = json.loads(capsys.readouterr().out)["claims"]
-    grades = [each["grade"] for each in claims if each["kind"] in ("invariant", "ensures")]
-    assert grades == ["kernel-checked"] * 7
+    grades = [each["grade"] for each in claims if each["kind"] in ("invariant", "ensures", "succeeds")]
+    assert grades == ["kernel-checked"] * 9
 
 
 @pytest.mark.usefixtures("toolchain")

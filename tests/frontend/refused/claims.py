@@ -73,6 +73,8 @@ class Claims(Base, Contract):
     @ensures(lambda self: self.helper() > 0)  # error: PF0114
     @ensures(lambda to: to < caller())  # error: PF0114
     @ensures(lambda self, amount: self.flags[amount])  # error: PF0203
+    @succeeds(lambda old: old.supply > 0)  # error: PF0114
+    @succeeds(lambda result: result > 0)  # error: PF0114
     @effects("storage.maps")  # error: PF0114
     @effects("runtime.closures")  # error: PF0114
     def mint(self, to: Address, amount: u64) -> u64:
