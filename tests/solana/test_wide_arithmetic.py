@@ -104,3 +104,29 @@ def test_division_next_to_a_multiple_of_the_divisor_equals_pythons(bits):
             outcome = chain.call(Call(method, args))
             assert (outcome.returns, outcome.failure) == expected(method, args, bits), (method, args)
             assert outcome.cost <= bounds[method].total, (method, args)
+
+
+@pytest.mark.parametrize("bits", [128, 256])
+def test_constant_operands_and_results_in_place_equal_pythons(bits):
+    statements = [f"a {op}= {count}" for op in ("<<", ">>") for count in (1, 63, 64, 65, 127, bits - 1, bits)]
+    constants = (997, 10**18, 2**64, 10**30, 2**bits - 3)
+    statements += [f"a {op}= {constant}" for op in ("*", "//", "%") for constant in constants]
+    statements += ["a *= a", "a = b // a", "a = b % a", "a *= T(u64(b % 2**64))", "a //= T(u64(b % 2**64))"]
+    # The loop keeps `a` in one place.
+    source = "class Wide(Contract):\n" + "".join(
+        f"    @view\n    def m{number}(self, a: T, b: T, turns: u8) -> T:\n"
+        f"        for _ in bounded(u64(turns), 100):\n            {statement}\n        return a\n"
+        for number, statement in enumerate(statements)
+    )
+    chain, chance = started(source.replace("T", f"u{bits}")), random.Random(bits)
+    for number, statement in enumerate(statements):
+        for _ in range(30):
+            a, b = awkward_number(chance, bits), awkward_number(chance, bits)
+            names = {"a": a, "b": b, "T": int, "u64": int}
+            try:
+                exec(statement, names)
+                wanted = (names["a"], None) if names["a"] < 1 << bits else (None, "Overflow")
+            except ZeroDivisionError:
+                wanted = None, "DivisionByZero"
+            outcome = chain.call(Call(f"m{number}", (a, b, 1)))
+            assert (outcome.returns, outcome.failure) == wanted, (statement, a, b)
