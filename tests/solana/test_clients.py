@@ -10,7 +10,7 @@ from proofforge.harnesses.solana import discovery
 from tests.solana.contracts import build, started
 
 SOURCE = """
-class Paid(Event):
+class Settled(Event):
     amount: u64
 
 class Ledger(Contract):
@@ -25,7 +25,7 @@ class Ledger(Contract):
     def borrow(self, term: u16, amount: u64) -> None:
         assert amount > 0, "Nothing \\"owed\\""
         self.owed[caller()][term] += amount
-        emit(Paid(amount))
+        emit(Settled(amount))
 
     @entry
     def reward(self) -> u64:
@@ -61,7 +61,7 @@ def test_the_idl_derives_entries_from_the_caller_and_the_arguments():
         {"kind": "account", "path": "caller"},
         {"kind": "arg", "path": "term"},
     ]
-    assert idl["events"] == [{"name": "Paid", "discriminator": anchor_tag("event:Paid")}]
+    assert idl["events"] == [{"name": "Settled", "discriminator": anchor_tag("event:Settled")}]
     assert {"code": 6100, "name": "NothingOwed", "msg": 'Nothing "owed"'} in idl["errors"]
 
 

@@ -13,6 +13,7 @@ from proofforge.compiler.backends.solana.codegen.functions import generate_helpe
 from proofforge.compiler.backends.solana.codegen.scope import Unit
 from proofforge.compiler.backends.solana.planning import layout
 from proofforge.compiler.backends.solana.planning.plan import ProgramPlan, initializer
+from proofforge.compiler.backends.solana.planning.renaming import split_locals
 from proofforge.compiler.backends.solana.syntax.instructions import Program, Routine, slots
 from proofforge.compiler.contract.diagnostics import Refusal, Span
 from proofforge.compiler.ir import walk
@@ -39,7 +40,8 @@ def generate_program(module: Module, plan: ProgramPlan, context: BuildContext) -
     """Inlining and promotion make frames and functions larger, and must never cause a refusal."""
     if context.optimize:
         # Code that does not run costs nothing, and an inlined helper shares its caller's entries.
-        generated = _generate(inline_helpers(module, _INLINED_STATEMENTS), plan, context, promote=True)
+        inlined = split_locals(inline_helpers(module, _INLINED_STATEMENTS))
+        generated = _generate(inlined, plan, context, promote=True)
         if not _too_long(generated) and all(frame.size <= _FRAME_BYTES for frame in generated.frames):
             return generated
     generated = _generate(context.unoptimized, plan, context, promote=False)
