@@ -13,6 +13,8 @@ from benchmarks.solana import spl_token, twins
 from benchmarks.subjects import NAMES, ROUTINES, load_subject, require_reference_trace
 from benchmarks.tables import HARNESS_HEADER, harness_row, header, row
 from proofforge.compiler.build import pipeline
+from proofforge.compiler.ir import rewrite
+from proofforge.compiler.ir.nodes import Emit
 from proofforge.harnesses.protocol import MAIN, Call, Outcome, Step
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.litesvm import LiteSvmCluster, LiteSvmExecutor
@@ -70,8 +72,21 @@ def transfer_table(runs: Sequence[Run]) -> Iterator[str]:
     yield "| program | CU | event |"
     yield "|---|--:|---|"
     yield f"| ProofForge's token | {ours:,} | yes, {TRANSFER_EVENT} CU of that |"
+    yield f"| ProofForge's token, built with no `emit` | {silent_transfer():,} | no |"
     for name, program in spl_token.PROGRAMS.items():
         yield f"| {name}, as LiteSVM ships it | {spl_token.transfer_cost(program, LiteSvmCluster()):,} | no |"
+
+
+def silent_transfer() -> int:
+    """The event costs more than its syscall: its bytes have to be put together."""
+    subject = load_subject("token")
+    module = rewrite.with_bodies(
+        subject.contracts[MAIN].module,
+        lambda function: rewrite.expand(function.body, lambda s: () if isinstance(s, Emit) else (s,)),
+    )
+    built = pipeline.build(module, "solana")
+    steps = list(subject.script.steps_with({MAIN: built.artifact}))
+    return Run("token", subject, built, steps, LiteSvmExecutor().run(steps)).costs("transfer")[-1]
 
 
 def twin_table(runs: Sequence[Run]) -> Iterator[str]:
