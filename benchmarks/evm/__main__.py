@@ -9,7 +9,8 @@ from statistics import geometric_mean
 
 import vyper
 
-from benchmarks.evm.compilers import COMPILERS, OURS, SOLC, VENOM, VYPER, compile_seconds
+from benchmarks.evm.compilers import COMPILERS, OURS, SOLC, VENOM, VYPER, builds, compile_seconds
+from benchmarks.evm.libraries import routine_table
 from benchmarks.evm.meter import MeteredMachine, Reading
 from benchmarks.subjects import CONTRACTS, NAMES, load_subject, require_reference_trace
 from benchmarks.tables import header, row
@@ -17,6 +18,7 @@ from proofforge.compiler.build import pipeline
 from proofforge.harnesses.evm.chain import EvmChain, Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmExecutor, PyEvmMachine
 from proofforge.harnesses.protocol import MAIN, Call, Deploy, Unavailable
+from proofforge.harnesses.tools.errors import InstallFailed
 from proofforge.testkit.running.subject import Subject
 
 PEERS = (SOLC, VYPER, VENOM)
@@ -34,20 +36,24 @@ def hold_contest(name: str) -> Contest:
     subject = load_subject(name)
     ours = pipeline.build(subject.contracts[MAIN].module, "evm").artifact
     readings, sizes = {}, {}
-    for compiler, build in COMPILERS.items():
-        artifact = replace(ours, files={ours.primary: build(name).hex().encode()}, metadata={})
-        machine = MeteredMachine()
-        chain = EvmChain(machine)
-        trace = [chain.step(step) for step in subject.script.steps_with({MAIN: artifact})]
-        require_reference_trace(subject, trace, f"{name} built with {compiler}")
-        readings[compiler] = machine.readings
-        sizes[compiler] = len(machine.state.get_code(chain.book.address(MAIN)))
+    for compiler in COMPILERS:
+        runs, lengths = [], []
+        for code in builds(compiler, name):
+            artifact = replace(ours, files={ours.primary: code.hex().encode()}, metadata={})
+            machine = MeteredMachine()
+            chain = EvmChain(machine)
+            trace = [chain.step(step) for step in subject.script.steps_with({MAIN: artifact})]
+            require_reference_trace(subject, trace, f"{name} built with {compiler}")
+            runs.append(machine.readings)
+            lengths.append(len(machine.state.get_code(chain.book.address(MAIN))))
+        readings[compiler] = [min(step, key=lambda reading: reading.gas) for step in zip(*runs, strict=True)]
+        sizes[compiler] = min(lengths)
     return Contest(name, subject, readings, sizes)
 
 
 def gas_table(contests: Sequence[Contest]) -> Iterator[str]:
-    yield header("call", *COMPILERS, "floor", "overhead, to the best peer's")
-    ratios = []
+    yield header("call", *COMPILERS, "floor", "overhead, to the best peer's", "whole, likewise")
+    ratios, wholes = [], []
     for contest in contests:
         for at, step in enumerate(contest.subject.script.steps):
             if isinstance(step, Call):
@@ -56,8 +62,11 @@ def gas_table(contests: Sequence[Contest]) -> Iterator[str]:
                 ratios.append((gas[OURS] - floor) / (min(gas[peer] for peer in PEERS) - floor))
                 failure = contest.subject.reference[at].failure
                 title = f"{contest.name} `{step.method}`" + (f" ({failure})" if failure else "")
-                yield row(title, *gas.values(), floor, f"{ratios[-1]:.2f}")
-    yield row("geometric mean", *[""] * (len(COMPILERS) + 1), f"{geometric_mean(ratios):.2f}")
+                paid = {compiler: each[at].transaction for compiler, each in contest.readings.items()}
+                wholes.append(paid[OURS] / min(paid[peer] for peer in PEERS))
+                yield row(title, *gas.values(), floor, f"{ratios[-1]:.2f}", f"{wholes[-1]:.3f}")
+    means = f"{geometric_mean(ratios):.2f}", f"{geometric_mean(wholes):.3f}"
+    yield row("geometric mean", *[""] * (len(COMPILERS) + 1), *means)
     yield f"\nNo dearer than the best peer on {sum(ratio <= 1 for ratio in ratios)} of {len(ratios)} calls."
 
 
@@ -103,11 +112,12 @@ def main() -> None:
     runs = parser.parse_args().runs
     try:
         contests = [hold_contest(name) for name in NAMES]
-    except Unavailable as missing:
+        routines = list(routine_table())
+    except (Unavailable, InstallFailed) as missing:
         sys.exit(str(missing))
     print(f"Execution gas on {PyEvmExecutor().version()}, with Vyper {vyper.__version__}. All traces agree.")
     timings = (compile_table(runs), harness_table()) if runs else ()
-    for table in (gas_table(contests), size_table(contests), *timings):
+    for table in (gas_table(contests), size_table(contests), routines, *timings):
         print("", *table, sep="\n")
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from proofforge.harnesses.evm import rules
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
 
 _COLD_READ, _SET, _RESET = 2100, 20_000, 2900
@@ -14,6 +15,8 @@ class Reading:
     """Without the transaction's base, its calldata and any refund, which no compiler decides."""
     floor: int
     """One cold read of each slot that it touched, one write of each that it changed, and its logs."""
+    transaction: int
+    """What the sender pays, with the base, the calldata and its floor price, but no refund."""
 
 
 class MeteredMachine(PyEvmMachine):
@@ -39,5 +42,7 @@ class MeteredMachine(PyEvmMachine):
                 floor += _RESET if before else _SET
         for _, topics, data in computation.get_log_entries():
             floor += _LOG + _TOPIC * len(topics) + _LOGGED_BYTE * len(data)
-        self.readings.append(Reading(computation.get_gas_used(), floor))
+        gas, data = computation.get_gas_used(), transaction.data
+        whole = max(gas + rules.intrinsic_gas(data, transaction.creates), rules.floor_gas(data))
+        self.readings.append(Reading(gas, floor, whole))
         return computation
