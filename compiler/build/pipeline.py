@@ -33,6 +33,7 @@ from proofforge.compiler.frontend.partial_module import RefusalWithRemainder
 from proofforge.compiler.ir import json_form, rewrite, token_calls
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.native import with_native_routines
 from proofforge.compiler.lowering.assets import lower_assets
 from proofforge.compiler.lowering.stage import lower
 from proofforge.compiler.lowering.versions import Version, lower_version
@@ -142,11 +143,13 @@ def build(
             shared.source,
             predecessor,
         )
-        code = (
-            shared.optimized(frozenset(disabled_passes), target.keeps_structure) if optimize else shared.plain
-        )
         generate: Backend = pkgutil.resolve_name(target.backend)
-        output = generate(code, context)
+        for extras in dict.fromkeys((target.extra_passes, frozenset[str]())):
+            choices = (frozenset(disabled_passes), target.keeps_structure, extras, target.native_routines)
+            code = shared.optimized(*choices) if optimize else shared.plain
+            output = generate(code, context)
+            if not optimize or not any(support.check_sizes(module, target, output)):
+                break
     _refuse(support.check_sizes(module, target, output))
     artifact = manifest.make_artifact(module, ir_hash, shared.published, context, output)
     artifact = manifest.with_assurance(artifact, assurance.unchecked_assurance(module, ir_hash))
@@ -215,7 +218,13 @@ class _SharedWork:
         of_assets = (need for need in needs(module) if need.id in (HOLD, ISSUE)) if module.assets else ()
         self.needs: tuple[Need, ...] = (*of_assets, *needs(self.source))
         self.plain = lineage.in_old_order(lower(self.source), setting.old_state)
-        self.optimized = functools.cache(functools.partial(manager.optimize, self.plain))
+        self.optimized = functools.cache(self._optimized)
+
+    def _optimized(
+        self, disabled: frozenset[str], keep_structure: bool, extras: frozenset[str], native: frozenset[str]
+    ) -> Module:
+        core = with_native_routines(self.plain, self.source, native)
+        return manager.optimize(core, disabled, keep_structure, extras)
 
 
 def _in_use(module: Module) -> Module:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from math import isqrt
 from typing import assert_never
 
 from proofforge.compiler.contract import failures as f
@@ -10,8 +11,9 @@ from proofforge.compiler.ir import effects, walk
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.nodes import BinaryOp, CompareOp
 from proofforge.compiler.passes import intervals
-from proofforge.compiler.passes.facts import LENGTH, Facts, Numbered, Path, Test, largest
+from proofforge.compiler.passes.facts import LENGTH, Case, Facts, Numbered, Path, Sum, Test, largest
 from proofforge.compiler.passes.intervals import Estimate, Interval
+from proofforge.compiler.passes.linear import extent
 
 _COMMUTATIVE = frozenset(BinaryOp) - {
     *(
@@ -32,6 +34,8 @@ _NEUTRAL = {
 _AT_MOST_LEFT = (BinaryOp.SUB, BinaryOp.DIV, BinaryOp.MOD, BinaryOp.SHR, BinaryOp.AND, BinaryOp.MIN)
 _AT_LEAST_BOTH = (BinaryOp.ADD, BinaryOp.OR, BinaryOp.MAX)
 _Checked = n.Binary | n.Convert | n.MulDiv | n.ByteAt | n.ToInt
+_MOST_TERMS = 4
+_LARGEST_SHIFT = 256
 _PRESENCE = "?"
 """The last step of the path of the cell that says whether a map's entry is present."""
 
@@ -56,13 +60,19 @@ class Evaluator:
         if t.is_aggregate(type_) or any(t.is_aggregate(atom.type) for atom in atoms):
             return expression, Numbered(type_)
         operands = tuple(map(self.facts.value, atoms))
-        recipe = _recipe(expression, type_, operands)
-        value = self.facts.computed(recipe) or self._identity(expression, operands)
+        exact = self._exact(expression, type_, operands)
+        recipe = _recipe(expression, type_, operands) if exact is None else _recipe_of_sum(exact, type_)
+        value = (
+            self._identity(expression, operands) or self.facts.computed(recipe) or _lone_term(exact, type_)
+        )
         if value:
             # The same computation has succeeded before, or yields an operand, so it cannot fail.
             return self.facts.atom(value) or _unchecked(expression), value
         value = Numbered(type_, test=self._test(expression, operands))
         estimate = self._estimate(expression, value, operands)
+        if exact is not None and not estimate.certain_failure:
+            value.sum = exact
+            estimate = self._tightened(estimate, exact, type_, expression)
         if estimate.certain_failure:
             raise CertainFailure(estimate.certain_failure)
         self.facts.remember(recipe, value)
@@ -85,7 +95,10 @@ class Evaluator:
                     known = self.facts.range(position)
                     if known.low >= container.length:
                         raise CertainFailure(f.OUT_OF_BOUNDS)
-                    step = n.Index(step.index, step.checked and known.high >= container.length)
+                    room = self.facts.sum(position).scaled(-1).shifted(container.length - 1)
+                    may_fail = step.checked and known.high >= container.length and not self.facts.proves(room)
+                    step = n.Index(step.index, may_fail)
+                    self.facts.assume_bound(room)
                     self.facts.narrow(position, 0, container.length - 1)
             steps.append(step)
             container = n.step_type(container, step)
@@ -101,6 +114,61 @@ class Evaluator:
             self.facts.set_cell(place.root, (*keys, _PRESENCE), present)
         if value is not None and not t.is_aggregate(value.type):
             self.facts.set_cell(place.root, path, self.facts.value(value))
+
+    def fill(self, target: n.Var, expression: n.Expr) -> None:
+        """Learns the parts of an aggregate that was just assigned."""
+        facts, whole = self.facts, target.type
+        if isinstance(expression, n.Var) and t.is_aggregate(whole):
+            facts.copy_cells(expression, target)
+        if not isinstance(expression, n.Build | n.Zero):
+            return
+        items = expression.items if isinstance(expression, n.Build) else ()
+        if isinstance(whole, t.ArrayType | t.BoundedListType) and not t.is_aggregate(whole.element):
+            for at, item in enumerate(items):
+                facts.set_cell(target, (facts.value(n.Const(at, t.U64)),), facts.value(item))
+        if isinstance(whole, t.BoundedListType):
+            facts.set_cell(target, (LENGTH,), facts.value(n.Const(len(items), t.U64)))
+
+    def forget_write(self, place: n.Place) -> None:
+        """Forgets what a store to the place may change, whatever its indexes are by then."""
+        path: list[str | Numbered] = []
+        for within, step in place.steps():
+            if isinstance(step, n.Key):
+                break
+            is_length = isinstance(within, t.BoundedListType)
+            path.append(Numbered(t.U64) if isinstance(step, n.Index) else LENGTH if is_length else step.name)
+        self.facts.forget_cells(place.root, tuple(path))
+
+    def _exact(self, expression: n.Expr, type_: t.Type, operands: tuple[Numbered, ...]) -> Sum | None:
+        """The value as a sum, for an operation that either gives exactly that or fails with Overflow."""
+        if not isinstance(type_, t.IntType) or not all(isinstance(each.type, t.IntType) for each in operands):
+            return None
+        if isinstance(expression, n.Convert):
+            return self.facts.sum(operands[0])
+        if not isinstance(expression, n.Binary):
+            return None
+        op, (a, b) = expression.op, map(self.facts.sum, operands)
+        if op in (BinaryOp.ADD, BinaryOp.SUB):
+            total = a.plus(b, 1 if op is BinaryOp.ADD else -1)
+            return total if len(total.terms) <= _MOST_TERMS else None
+        if op is BinaryOp.MUL and not (a.terms and b.terms):
+            return a.scaled(b.constant) if a.terms else b.scaled(a.constant)
+        is_doubling = op is BinaryOp.SHL and not b.terms and b.constant < type_.bits
+        return a.scaled(1 << b.constant) if is_doubling else None
+
+    def _tightened(self, estimate: Estimate, exact: Sum, type_: t.Type, expression: n.Expr) -> Estimate:
+        assert isinstance(type_, t.IntType)
+        by_terms = intervals.fitted(extent(exact, self.facts), type_.max)
+        if by_terms.certain_failure:
+            return by_terms
+        low, high = (
+            max(by_terms.result.low, estimate.result.low),
+            min(by_terms.result.high, estimate.result.high),
+        )
+        falls = isinstance(expression, n.Binary) and expression.op is BinaryOp.SUB
+        room = exact if falls else exact.scaled(-1).shifted(type_.max)
+        may_fail = estimate.may_fail and not self.facts.proves(room)
+        return Estimate(Interval(low, high) if low <= high else estimate.result, may_fail)
 
     def _read(self, read: n.Load | n.Contains, type_: t.Type) -> tuple[n.Expr, Numbered]:
         place, path = self.locate(read.place)
@@ -153,6 +221,8 @@ class Evaluator:
             case n.Binary(op):
                 a, b = operands
                 estimate = intervals.binary(op, self.facts.range(a), self.facts.range(b), most)
+                if op in (BinaryOp.DIV, BinaryOp.MOD) and estimate.may_fail and not estimate.certain_failure:
+                    return Estimate(estimate.result, not self.facts.proves(self.facts.sum(b).shifted(-1)))
                 if op is BinaryOp.SUB and self.facts.decide(Test(CompareOp.LE, b, a)):
                     return Estimate(estimate.result)
                 return estimate
@@ -197,6 +267,35 @@ class Evaluator:
             self.facts.assume_order(value, b, strict=op is BinaryOp.MOD)
         elif op is BinaryOp.DIV:
             self.facts.narrow(b, 1, self.facts.range(b).high)
+        # Last, because a proof tries the latest facts first and these say the most.
+        if isinstance(value.type, t.IntType):
+            self._learn_sums(op, value, a, b)
+
+    def _learn_sums(self, op: BinaryOp, value: Numbered, a: Numbered, b: Numbered) -> None:
+        result, left, right = map(self.facts.sum, (value, a, b))
+        if op in (BinaryOp.MIN, BinaryOp.MAX):
+            value.cases = (Case({}, []), Case({}, []))
+            for case, chosen in zip(value.cases, (left, right), strict=True):
+                case.equate(result, chosen)
+        elif op in (BinaryOp.DIV, BinaryOp.SHR) and not right.terms:
+            if op is BinaryOp.DIV or right.constant < _LARGEST_SHIFT:
+                divisor = right.constant if op is BinaryOp.DIV else 1 << right.constant
+                remainder = left.plus(result, -divisor)
+                self.facts.assume_bound(remainder.scaled(-1).shifted(divisor - 1))
+                self.facts.assume_bound(remainder)
+        elif op is BinaryOp.DIV and (least := self.facts.range(a).low):
+            # The divisor times one more than the quotient is above the dividend, so they are not both small.
+            self.facts.assume_bound(result.plus(right).shifted(-isqrt(4 * least + 3)))
+
+
+def _recipe_of_sum(exact: Sum, type_: t.Type) -> Hashable:
+    return (type_, frozenset(exact.terms.items()), exact.constant)
+
+
+def _lone_term(exact: Sum | None, type_: t.Type) -> Numbered | None:
+    if exact is None or exact.constant or list(exact.terms.values()) != [1]:
+        return None
+    return next((value for value in exact.terms if value.type == type_), None)
 
 
 def _recipe(expression: n.Expr, type_: t.Type, operands: tuple[Numbered, ...]) -> Hashable:

@@ -4,17 +4,22 @@ A local can be assigned again but a numbered value never changes, so a fact abou
 for all the code that it dominates. Facts are logged, so that leaving a branch undoes them cheaply.
 """
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, TypeAlias
 
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.passes import intervals
 from proofforge.compiler.passes.intervals import Interval
+from proofforge.compiler.passes.linear import Linear, Proof, extent
 
 _MOST_CELLS = 32
 """Of one variable, so that a store costs constant time."""
+_MOST_BOUNDS = 16
+"""That are kept about one value."""
+_serials = count()
 
 
 @dataclass(eq=False, slots=True)
@@ -28,6 +33,23 @@ class Numbered:
     implies: "tuple[bool, Numbered, bool, Numbered] | None" = None
     """For the result of a short circuit: if it has this truth, then that condition had that truth, and
     the branch that ran gave the last value."""
+    sum: "Sum | None" = None
+    """For an integer, what it is exactly, in terms of values that have no such sum."""
+    cases: "tuple[Case, ...]" = ()
+    """The ways in which it can have come about. The values that one branch joins share theirs."""
+    serial: int = field(default_factory=_serials.__next__)
+
+
+Sum: TypeAlias = Linear[Numbered]
+
+
+@dataclass(eq=False, slots=True)
+class Case:
+    changes: "Changes"
+    bounds: list[Sum]
+
+    def equate(self, one: Sum, other: Sum) -> None:
+        self.bounds += [one.minus(other), other.minus(one)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +149,9 @@ class Facts:
         recent = list(self._cells(root).items())[1 - _MOST_CELLS :]
         self._set(("cells", root), dict([*recent, (path, value)]))
 
+    def copy_cells(self, source: n.Var, target: n.Var) -> None:
+        self._set(("cells", target), self._cells(source))
+
     def forget_cells(self, root: n.Var | n.State, written: Path = ()) -> None:
         if cells := self._cells(root):
             kept = {path: value for path, value in cells.items() if any(map(self._differ, path, written))}
@@ -159,9 +184,59 @@ class Facts:
             answer = op is not n.CompareOp.LT
         elif answer is None and largest(left.type) is not None:
             answer = intervals.compare(op, self.range(left), self.range(right))
+            if answer is None and isinstance(left.type, t.IntType):
+                answer = self._decide_by_proof(op, self.sum(right).minus(self.sum(left)))
         elif answer is None and left.constant and right.constant and op is n.CompareOp.EQ:
             answer = False
         return None if answer is None else answer != test.negated
+
+    def _decide_by_proof(self, op: n.CompareOp, gap: Sum) -> bool | None:
+        """`gap` is the right side less the left."""
+        if op is n.CompareOp.EQ:
+            if not gap.terms:
+                return gap.constant == 0
+            return False if self.proves(gap.shifted(-1)) or self.proves(gap.scaled(-1).shifted(-1)) else None
+        gap = gap.shifted(-(op is n.CompareOp.LT))
+        return True if self.proves(gap) else False if self.proves(gap.scaled(-1).shifted(-1)) else None
+
+    def sum(self, value: Numbered) -> Sum:
+        if value.constant:
+            return Linear({}, self.range(value).low)
+        return value.sum or Linear({value: 1})
+
+    def proves(self, goal: Sum) -> bool:
+        """Whether the sum is sure not to be negative."""
+        return Proof(self).shows(goal)
+
+    def assume_bound(self, fact: Sum) -> None:
+        """Learns that the sum is not negative."""
+        least, most = extent(fact, self)
+        if least >= 0:
+            return
+        for value, factor in fact.terms.items():
+            low, high = self.range(value)
+            if most < abs(factor) * (high - low):
+                room = most // abs(factor)
+                self.narrow(value, *((high - room, high) if factor > 0 else (low, low + room)))
+            if len(fact.terms) > 1 and fact not in self.bounds_on(value):
+                self._set(("bounds", value), (fact, *self.bounds_on(value)[: _MOST_BOUNDS - 1]))
+
+    def bounds_on(self, value: Numbered) -> tuple[Sum, ...]:
+        return self._known.get(("bounds", value)) or ()
+
+    def in_each_case(self, value: Numbered) -> Iterator[None] | None:
+        is_open = not value.cases or self._known.get(("split", value.cases))
+        return None if is_open else self._split(value.cases)
+
+    def _split(self, cases: tuple[Case, ...]) -> Iterator[None]:
+        for case in cases:
+            mark = self.mark()
+            self.redo(case.changes)
+            self._set(("split", cases), True)
+            for fact in case.bounds:
+                self.assume_bound(fact)
+            yield
+            self.undo(mark)
 
     def assume(self, condition: Numbered, holds: bool) -> None:
         is_news = not self.range(condition).single
@@ -188,6 +263,8 @@ class Facts:
         if (most := largest(low.type)) is not None:
             self.narrow(low, 0, self.range(high).high - strict)
             self.narrow(high, self.range(low).low + strict, most)
+        if isinstance(low.type, t.IntType):
+            self.assume_bound(self.sum(high).minus(self.sum(low)).shifted(-strict))
 
     def _assume_equality(self, left: Numbered, right: Numbered, equal: bool) -> None:
         for one, other in ((left, right), (right, left)):
@@ -199,6 +276,10 @@ class Facts:
                 self.narrow(one, *theirs)
             elif theirs.single:
                 self.narrow(one, mine.low + (mine.low == theirs.low), mine.high - (mine.high == theirs.low))
+            if isinstance(one.type, t.IntType):
+                gap = self.sum(other).minus(self.sum(one))
+                if equal or self.proves(gap):
+                    self.assume_bound(gap.shifted(-(not equal)))
 
     def _differ(self, one: str | Numbered, other: str | Numbered) -> bool:
         if isinstance(one, str) or isinstance(other, str):

@@ -10,29 +10,42 @@ from proofforge.compiler.ir import rewrite, walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.heap import heap_locals
 from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.ir.native import NativeRoutine
 from proofforge.compiler.passes.dead_code import without_uncalled
 
 _SMALL = 6
 """Statements, about the size of a call and a return."""
+_SMALL_IN_A_LOOP = 24
 _LARGEST_CALLER = 400
 """Statements. Frames and locals are limited, and -O1 should not refuse what -O0 builds."""
 _LARGEST_LOCAL_BYTES = 256
 _MOST_EARLY_RETURNS = 8
 
 
-def inline_helpers(module: Module, small: int = _SMALL) -> Module:
+def inline_freely(module: Module) -> Module:
+    """For a target with no frames and no heap at -O1, where a list costs by its length wherever it lies."""
+    return inline_helpers(module, has_frames=False)
+
+
+def inline_helpers(module: Module, small: int = _SMALL, has_frames: bool = True) -> Module:
     graph = CallGraph(module)
     on_heap = heap_locals(module)
     sites = Counter(
         s.function for f in module.functions for s in walk.statements(f.body) if isinstance(s, n.Call)
     )
+    loops = (s for f in module.functions for s in walk.statements(f.body) if isinstance(s, n.Loop))
+    repeated = {s.function for loop in loops for s in walk.statements(loop.body) if isinstance(s, n.Call)}
     done: dict[str, Function] = {}
     inlinable: dict[str, Function] = {}
     for name in graph.callees_first():
         done[name] = function = _with_calls_inlined(graph.functions[name], inlinable)
         once = sites[name] == 1 and name not in graph.closure_bodies
-        worthwhile = sites[name] and (once or _size(function.body) <= small)
-        if worthwhile and name not in graph.recursive and _has_light_locals(function, on_heap[name]):
+        most = _SMALL_IN_A_LOOP if name in repeated and not has_frames else small
+        if not sites[name] or name in graph.recursive or isinstance(function, NativeRoutine):
+            continue
+        returns = sum(isinstance(s, n.Return) for s in walk.statements(function.body))
+        worthwhile = (once or _size(function.body) <= most) and returns <= _MOST_EARLY_RETURNS
+        if worthwhile and (not has_frames or _has_light_locals(function, on_heap[name])):
             body = _with_returns_last(function.body)
             if body is not None:
                 inlinable[name] = replace(function, body=body)
@@ -46,8 +59,6 @@ def _size(block: n.Block) -> int:
 def _has_light_locals(function: Function, on_heap: frozenset[str]) -> bool:
     """A returned heap local is freed by its return, and a large local needs a frame of its own."""
     returns = [s for s in walk.statements(function.body) if isinstance(s, n.Return)]
-    if len(returns) > _MOST_EARLY_RETURNS:
-        return False
     if any(isinstance(value, n.Var) and value.name in on_heap for s in returns for value in s.values):
         return False
     own = [var for var in walk.locals_of(function) if var not in function.params and var.name not in on_heap]

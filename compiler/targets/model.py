@@ -121,6 +121,10 @@ class Target:
     """Whether the stored data differs between a contract that has `__init__` and one that has none."""
     keeps_structure: bool = False
     """For source that people read: the passes leave helpers and local aggregates as they were written."""
+    extra_passes: frozenset[str] = frozenset()
+    """The passes that it wants to buy speed with size. A contract that they make too large goes without."""
+    native_routines: frozenset[str] = frozenset()
+    """The routines of the prelude that reach its backend at -O1 as calls of an `ir.native.NativeRoutine`."""
     cost_unit: str | None = None
     cost_model: str | None = None
     """`module:function` of a `backends.protocol.CostModel`."""

@@ -195,9 +195,7 @@ class OnChain:
         if self.lineup.ports:
             return f"it, or {case.baseline or 'the model'}"
         target = self.lane.target
-        passes = [
-            p for p in manager.PASSES if self.optimize and not (p.restructures and target.keeps_structure)
-        ]
+        passes = manager.chosen(target.keeps_structure, target.extra_passes) if self.optimize else []
         stage = faulty_stage(case.modules, case.steps, case.reference, passes)
         return stage or f"the backend or the executor of `{target.id}`"
 

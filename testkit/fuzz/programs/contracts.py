@@ -10,6 +10,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.testkit.fuzz.programs.containers import copied
 from proofforge.testkit.fuzz.programs.context import Local
 from proofforge.testkit.fuzz.programs.expressions import Expressions
+from proofforge.testkit.fuzz.programs.loops import random_loops
 from proofforge.testkit.fuzz.programs.schema import (
     Flavour,
     Power,
@@ -25,6 +26,7 @@ from proofforge.testkit.fuzz.programs.statements import Statements, suite
 _STANDARD_NAMES = {"Callable": "collections.abc", "Enum": "enum", "Final": "typing", "Literal": "typing"}
 
 _WITH_SCOPES = 0.25
+_WITH_LOOPS = 0.5
 
 _RECURSIVE_HELPER = """\
 def descend(depth: u8, seed: u64) -> u64:
@@ -64,6 +66,8 @@ def random_contract(rng: Random, flavour: Flavour) -> str:
     if flavour is Flavour.PORTABLE and rng.random() < _WITH_SCOPES:
         before, members = random_scopes(rng)
         declarations, parts = declarations + before, parts + members
+    if flavour is Flavour.PORTABLE and rng.random() < _WITH_LOOPS:
+        parts.append(random_loops(rng))
     return with_imports("\n\n\n".join([*declarations, suite("class Fuzzed(Contract)", "\n\n".join(parts))]))
 
 

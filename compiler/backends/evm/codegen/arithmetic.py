@@ -102,6 +102,9 @@ def _subtract(b: Builder, left: Word, right: Word, bits: int) -> Word:
 def _multiply(b: Builder, left: Word, right: Word, bits: int) -> Word:
     if isinstance(left, int):
         left, right = right, left
+    if bits > 128 and left == right:
+        b.fail_unless_fits(left, 128, OVERFLOW)
+        return b.op("mul", left, left)
     if bits > 128 and isinstance(right, int):
         b.fail_if(b.op("gt", left, ALL_ONES // max(right, 1)), OVERFLOW)
     product = b.op("mul", left, right)

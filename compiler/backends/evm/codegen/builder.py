@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 
+from proofforge.compiler.backends.evm.codegen.counters import counted_loop
 from proofforge.compiler.backends.evm.codegen.slots import SlotCache
 from proofforge.compiler.backends.evm.codegen.words import Word
 from proofforge.compiler.backends.evm.codegen.writer import Writer
@@ -72,14 +73,13 @@ class Builder(Writer):
         self.facts.scratch.clear()
         if writes_storage:
             self.slots.forget()
-        counter = self.let(0)
+        counter = self.fresh()
         self.loop_depth += 1
         with self.nested() as body:
             yield counter
         self.loop_depth -= 1
-        advance = y.Assign((counter,), y.call("add", counter, 1))
-        runs_once = isinstance(count, int) and count > 0
-        self.statements.append(y.For(y.call("lt", counter, count), (advance,), tuple(body), trips, runs_once))
+        loop = counted_loop(self, counter, count, tuple(body), trips)
+        self.statements.append(loop)
 
     def fold(
         self,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from proofforge.compiler.backends.evm.codegen import peers
 from proofforge.compiler.backends.evm.codegen.decoder import Decoder
-from proofforge.compiler.backends.evm.codegen.encoder import encode
+from proofforge.compiler.backends.evm.codegen.encoder import encode, in_place
 from proofforge.compiler.backends.evm.codegen.expressions import Locals
 from proofforge.compiler.backends.evm.codegen.memory import Ref
 from proofforge.compiler.backends.evm.codegen.unit import Footprint, Source, Unit
@@ -152,6 +152,8 @@ def _encoded(values: Locals, result: n.Atom, declared: t.Type) -> tuple[Word, Wo
     value, room = values.value(result), abi.longest_encoding(declared)
     if isinstance(value, Ref) and not value.in_calldata and abi.is_verbatim(declared):
         return value.address, room
+    if isinstance(value, Ref) and not value.in_calldata and (whole := in_place(values.b, value, declared)):
+        return whole
     start = values.frame.buffer(room)
     return start, values.b.op("sub", encode(values.b, [value], [declared], start), start)
 

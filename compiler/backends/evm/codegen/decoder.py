@@ -157,7 +157,10 @@ class Decoder:
         b.settle_checks()
         size = memory.used_size(b, length)
         memory.copy(b, target, source, size, layout.memory_size(type_))
-        b.fail_if(b.call("padding_of", target, results=1)[0], self.failure)
+        # With no data this is the length, and a whole word is shifted out.
+        last = memory.load_word(b, memory.offset(b, source, b.op("sub", size, WORD)))
+        used_bits = b.op("add", b.op("and", b.op("sub", b.op("shl", 3, length), 1), 0xFF), 1)
+        b.fail_if(b.op("shl", used_bits, last), self.failure)
         if isinstance(type_, t.StringType):
             b.fail_if(b.call("malformed_utf8", target, results=1, extent=type_.capacity)[0], self.failure)
         return size

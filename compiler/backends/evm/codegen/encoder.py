@@ -23,6 +23,21 @@ def encode(b: Builder, values: Sequence[Word | Ref], types: Sequence[t.Type], st
     return end
 
 
+def in_place(b: Builder, value: Ref, type_: t.Type) -> tuple[Word, Word] | None:
+    """The start and size of a lone value's encoding, if all that it lacks where it lies is its offset.
+
+    That takes the word before it, so the call must end next.
+    """
+    if abi.is_bytes(type_):
+        size = memory.used_size(b, memory.load_word(b, value))
+    elif isinstance(type_, t.BoundedListType) and abi.is_verbatim(type_.element):
+        size = b.op("add", b.op("mul", memory.load_word(b, value), abi.head_size(type_.element)), WORD)
+    else:
+        return None
+    b.mstore(start := b.op("sub", value.address, WORD), WORD)
+    return start, b.op("add", size, WORD)
+
+
 def _encode_member(b: Builder, value: Word | Ref, type_: t.Type, start: Word, head: Word, end: Word) -> Word:
     if abi.is_dynamic(type_):
         b.mstore(head, b.op("sub", end, start))

@@ -69,6 +69,11 @@ def element(b: Builder, ref: Ref, type_: t.Type, index: Word) -> Ref:
         # Neighbouring elements then share one multiplication.
         case y.Call("add", (inner, int(constant))):
             return offset(b, offset(b, ref, b.op("mul", inner, size)), b.op("mul", constant, size))
+        case y.Call("sub", (inner, int(constant))):
+            if isinstance(ref.address, int) and ref.address >= constant * size:
+                return offset(
+                    b, Ref(ref.address - constant * size, ref.in_calldata), b.op("mul", inner, size)
+                )
     return offset(b, ref, b.op("mul", index, size))
 
 

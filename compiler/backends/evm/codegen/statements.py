@@ -15,6 +15,8 @@ from proofforge.compiler.backends.evm.codegen import arithmetic, memory, peers
 from proofforge.compiler.backends.evm.codegen.convention import Convention
 from proofforge.compiler.backends.evm.codegen.encoder import encode
 from proofforge.compiler.backends.evm.codegen.expressions import Locals
+from proofforge.compiler.backends.evm.codegen.native import InPlace
+from proofforge.compiler.backends.evm.codegen.selects import select
 from proofforge.compiler.backends.evm.codegen.words import Word
 from proofforge.compiler.backends.evm.planning import abi, layout
 from proofforge.compiler.backends.evm.planning.plan import Log
@@ -33,7 +35,7 @@ class Surroundings:
     events: Mapping[str, Log]
     event_fields: Mapping[str, tuple[EventField, ...]]
     """As the source declares them."""
-    helpers: Mapping[str, Convention]
+    helpers: Mapping[str, Convention | InPlace]
     finish: Callable[[tuple[n.Atom, ...]], None]
     """Writes the code that returns these values."""
 
@@ -54,9 +56,12 @@ class Body:
 
     def _block(self, block: n.Block) -> None:
         outer = self.b.span
-        for statement in block:
+        for at, statement in enumerate(block):
             self.b.span = statement.span if statement.span.line else outer
-            self._statement(n.core_statement(statement))
+            if isinstance(statement, n.Assert) and _is_same_check(statement, block[at + 1 : at + 3]):
+                self.b.fail_if(self.b.negate(self.values.word(statement.condition)), statement.failure)
+            else:
+                self._statement(n.core_statement(statement))
         self.b.span = outer
 
     def _statement(self, statement: n.CoreStmt) -> None:
@@ -123,11 +128,11 @@ class Body:
     def _branch(self, branch: n.If) -> None:
         b, condition = self.b, self.values.word(branch.condition)
         then, otherwise = branch.then, branch.otherwise
-        if not then or (walk.falls_through(then) and not walk.falls_through(otherwise)):
-            condition, then, otherwise = b.negate(condition), otherwise, then
-        if walk.falls_through(then):
+        if walk.falls_through(then) and walk.falls_through(otherwise):
             self._join(condition, then, otherwise)
             return
+        if walk.falls_through(then):
+            condition, then, otherwise = b.negate(condition), otherwise, then
         if isinstance(then[0], n.Fail):
             self._fail_if(condition, then[0].failure)
         else:
@@ -150,18 +155,29 @@ class Body:
                 wrote &= b.facts.wrote
             arms.append((statements, self.values.words))
         b.facts.wrote = wrote
-        (then_code, then_words), (else_code, else_words) = arms
         self.values.words = before
+        names = [name for name in _assigned(then + otherwise) if all(name in words for _, words in arms)]
         for name in _assigned(then + otherwise):
-            if name not in then_words or name not in else_words:
-                before.pop(name, None)
-                continue
-            # With nothing else to do on the other path, its value is the variable's first.
-            merged = before[name] = b.fresh(name)
-            b.statements.append(y.Let((merged,), None if else_code else else_words[name]))
-            then_code.append(y.Assign((merged,), then_words[name]))
-            if else_code:
-                else_code.append(y.Assign((merged,), else_words[name]))
+            before.pop(name, None)
+        (then_code, then_words), (else_code, else_words) = ends = [
+            (code, {name: words[name] for name in names}) for code, words in arms
+        ]
+        if (chosen := select(b, condition, *ends)) is not None:
+            before.update(chosen)
+            return
+        if not then_code and (else_code or not then):
+            condition, (else_code, else_words), (then_code, then_words) = b.negate(condition), *ends
+        merged = {name: b.fresh(name) for name in names}
+        before.update(merged)
+        # With nothing else to do on the other path, its value is the variable's first. The arm then reads the
+        # variable, so that the old word need not be kept too.
+        b.statements += [y.Let((merged[name],), None if else_code else else_words[name]) for name in names]
+        if else_code:
+            else_code += [y.Assign((merged[name],), else_words[name]) for name in names]
+        else:
+            firsts = {word: merged[name] for name, word in else_words.items() if isinstance(word, str)}
+            then_code = list(y.renamed(tuple(then_code), firsts))
+        then_code += [y.Assign((merged[name],), then_words[name]) for name in names]
         if else_code:
             b.statements.append(y.Switch(condition, ((0, tuple(else_code)),), tuple(then_code)))
         elif then_code:
@@ -208,6 +224,14 @@ class Body:
         if isinstance(statement, n.Call):
             return self.surroundings.helpers[statement.function].writes_state
         return isinstance(statement, n.Store | n.Delete) and isinstance(statement.place.root, n.State)
+
+
+def _is_same_check(check: n.Assert, following: n.Block) -> bool:
+    """Whether a comparison of words with the same failure comes next, so that the two can share a jump."""
+    match following:
+        case (n.Assign(_, n.Compare(_, left)), n.Assert(_, failure)):
+            return failure == check.failure and layout.is_word(left.type)
+    return False
 
 
 def _assigned_variables(block: n.Block) -> list[n.Var]:

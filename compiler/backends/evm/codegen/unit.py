@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from proofforge.compiler.backends.evm.codegen.builder import Builder
 from proofforge.compiler.backends.evm.codegen.convention import Convention
 from proofforge.compiler.backends.evm.codegen.expressions import Locals
 from proofforge.compiler.backends.evm.codegen.memory import Frame, Ref
+from proofforge.compiler.backends.evm.codegen.native import LONG, InPlace
 from proofforge.compiler.backends.evm.codegen.statements import Body, Surroundings
 from proofforge.compiler.backends.evm.codegen.words import Word
 from proofforge.compiler.backends.evm.planning import abi, layout
@@ -25,9 +27,11 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.ir.native import NativeRoutine
 
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_]")
 _TEXT_ADDRESS = 3 * WORD
+_MOST_COPIES = 3
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,15 @@ class Unit:
         self.names: dict[str, str] = {}
         """The Yul name of each function of the IR."""
         self.frame_ends: dict[str, int] = {}
-        self._conventions: dict[str, Convention] = {}
+        self._conventions: dict[str, Convention | InPlace] = {}
         self._taken: set[str] = set()
 
         reached = source.graph.reachable(roots)
-        kinds = {type(s) for name in reached for s in walk.statements(source.graph.functions[name].body)}
+        statements = [s for name in reached for s in walk.statements(source.graph.functions[name].body)]
+        kinds, sites = (
+            set(map(type, statements)),
+            Counter(s.function for s in statements if isinstance(s, n.Call)),
+        )
         self.allocates = n.Send in kinds or any(source.on_heap.get(name) for name in reached)
         self.invokes = n.Invoke in kinds
         shared = Frame(source.region_base)
@@ -75,8 +83,13 @@ class Unit:
         self._first_frame = shared.end
         helpers = set(reached).difference(roots)
         for name in source.graph.callees_first():
-            if name in helpers:
-                self._add_helper(source.graph.functions[name])
+            function = source.graph.functions[name]
+            if isinstance(function, NativeRoutine) and (
+                function.operation not in LONG or sites[name] <= _MOST_COPIES
+            ):
+                self._conventions[name], self.frame_ends[name] = InPlace(function), self._first_frame
+            elif name in helpers:
+                self._add_helper(function)
 
     @property
     def heap_start(self) -> int:
@@ -158,7 +171,12 @@ class Unit:
             convention.leave(values, results, borrowed)
             wrote.append(values.b.facts.wrote)
 
-        self.generate_body(function, values, args, finish)
+        if isinstance(function, NativeRoutine):
+            result = n.Var(".result", function.results[0])
+            values.set(result, InPlace(function).result(values.b, *words))
+            finish((result,))
+        else:
+            self.generate_body(function, values, args, finish)
         self.add(function, values, y.Function(name, convention.params, convention.results, ()))
         self._conventions[function.name] = replace(convention, always_writes=all(wrote))
 

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from proofforge.compiler.backends.evm.codegen.words import Word, simplify
+from proofforge.compiler.backends.evm.codegen.words import Word, is_flag, simplify
 from proofforge.compiler.backends.evm.syntax import nodes as y
 from proofforge.compiler.contract.diagnostics import Span
 
@@ -73,6 +73,9 @@ class Writer:
     def origin(self, word: Word) -> y.Call | None:
         return self.origins.get(word) if isinstance(word, str) else None
 
+    def is_flag(self, word: Word) -> bool:
+        return is_flag(word, self.origins)
+
     def negate(self, condition: Word) -> Word:
         """A word that is zero exactly when `condition` is not. It need not be 0 or 1."""
         origin = self.origin(condition)
@@ -121,6 +124,10 @@ class Writer:
         self.span = resumed
 
     def any_of(self, words: Sequence[Word]) -> Word:
+        match [self.origin(word) for word in words]:
+            case [y.Call("lt", (x, int(low))), y.Call("lt", (int(high), same))] if x == same and low <= high:
+                # Below the range, the difference wraps round to above it.
+                return self.op("gt", self.op("sub", x, low), high - low)
         joined: Word = 0
         for word in words:
             joined = self.op("or", word, joined)

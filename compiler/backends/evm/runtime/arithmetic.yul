@@ -26,11 +26,11 @@ function wide_mul_div(a, b, divisor) -> quotient {
     let low := mul(a, b)
     // The product modulo 2**256 and modulo 2**256 - 1 together give its high word.
     let high := mulmod(a, b, not(0))
-    high := sub(sub(high, low), lt(high, low))
-    if iszero(high) {
+    if eq(high, low) {
         quotient := div(low, divisor)
         leave
     }
+    high := sub(sub(high, low), lt(high, low))
     if iszero(lt(high, divisor)) { FAIL_Overflow() }
 
     // Without the remainder the division is exact. Divide out the divisor's factors of two, and then
@@ -42,11 +42,13 @@ function wide_mul_div(a, b, divisor) -> quotient {
     divisor := div(divisor, twos)
     low := or(div(low, twos), mul(high, add(div(sub(0, twos), twos), 1)))
 
-    // An odd number is its own inverse modulo 8, and each Newton step doubles the bits that are right.
-    let inverse := divisor
-    let bits := 3
-    for /* 7 */ { } lt(bits, 256) { bits := add(bits, bits) } {
-        inverse := mul(inverse, sub(2, mul(divisor, inverse)))
-    }
+    // For an odd `d`, `3 * d ^ 2` is its inverse modulo 32, and each Newton step doubles the bits that are right.
+    let inverse := xor(mul(divisor, 3), 2)
+    inverse := mul(sub(2, mul(divisor, inverse)), inverse)
+    inverse := mul(sub(2, mul(divisor, inverse)), inverse)
+    inverse := mul(sub(2, mul(divisor, inverse)), inverse)
+    inverse := mul(sub(2, mul(divisor, inverse)), inverse)
+    inverse := mul(sub(2, mul(divisor, inverse)), inverse)
+    inverse := mul(sub(2, mul(divisor, inverse)), inverse)
     quotient := mul(low, inverse)
 }

@@ -49,13 +49,6 @@ function load_short_bytes(slot, target) {
     if head { mstore(add(target, 32), and(head, not(0xff))) }
 }
 
-// What follows the data in its last word.
-function padding_of(bytes) -> padding {
-    let length := mload(bytes)
-    let used := and(length, 31)
-    if used { padding := shl(shl(3, used), mload(add(add(bytes, 32), sub(length, used)))) }
-}
-
 // source[start:stop], with bounds that clamp. The target may be the source.
 function slice_bytes(source, start, stop_at, target) {
     if gt(stop_at, mload(source)) { stop_at := mload(source) }

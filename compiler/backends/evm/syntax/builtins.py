@@ -25,12 +25,16 @@ BUILTINS: dict[str, Builtin] = {
     "mul": Builtin(0x02, 1, 5),
     "sub": Builtin(0x03, 1, 3),
     "div": Builtin(0x04, 1, 5),
+    "sdiv": Builtin(0x05, 1, 5),
     "mod": Builtin(0x06, 1, 5),
+    "smod": Builtin(0x07, 1, 5),
     "mulmod": Builtin(0x09, 1, 8),
     "exp": Builtin(0x0A, 1, 10),
     "signextend": Builtin(0x0B, 1, 5),
     "lt": Builtin(0x10, 1, 3),
     "gt": Builtin(0x11, 1, 3),
+    "slt": Builtin(0x12, 1, 3),
+    "sgt": Builtin(0x13, 1, 3),
     "eq": Builtin(0x14, 1, 3),
     "iszero": Builtin(0x15, 1, 3),
     "and": Builtin(0x16, 1, 3),
@@ -40,6 +44,7 @@ BUILTINS: dict[str, Builtin] = {
     "byte": Builtin(0x1A, 1, 3),
     "shl": Builtin(0x1B, 1, 3),
     "shr": Builtin(0x1C, 1, 3),
+    "sar": Builtin(0x1D, 1, 3),
     "keccak256": Builtin(0x20, 1, 30, _MEMORY),
     "address": Builtin(0x30, 1, 2),
     "origin": Builtin(0x32, 1, 2),
@@ -75,7 +80,8 @@ BUILTINS: dict[str, Builtin] = {
 }
 
 HALTING = frozenset({"stop", "return", "revert"})
-MIRRORED = {name: name for name in ("add", "mul", "eq", "and", "or", "xor")} | {"lt": "gt", "gt": "lt"}
+MIRRORED = {name: name for name in ("add", "mul", "eq", "and", "or", "xor")}
+MIRRORED |= {"lt": "gt", "gt": "lt", "slt": "sgt", "sgt": "slt"}
 """For a binary builtin, the one that gives the same result from its operands the other way round."""
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -182,3 +182,12 @@ def rebuild(statement: Statement, expr: Callable[[Expr], Expr], block: Callable[
             return For(expr(condition), block(post), block(body), trips, runs_once)
         case Exit():
             return statement
+
+
+def renamed(block: Block, names: Mapping[str, str]) -> Block:
+    """With the reads of some variables turned into reads of others."""
+
+    def expr(node: Expr) -> Expr:
+        return substitute(node, lambda name: names.get(name, name))
+
+    return tuple(rebuild(statement, expr, lambda inner: renamed(inner, names)) for statement in block)

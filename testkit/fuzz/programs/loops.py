@@ -1,0 +1,107 @@
+"""A view made of the loops that the optimiser reasons about: counters, cursors, searches, tables and lists.
+
+Its numbers are small and its guards are often off by one, so a check that is wrongly removed is soon missed.
+"""
+
+from random import Random
+
+from proofforge.testkit.fuzz.programs.statements import suite
+
+_CURSORS = ("i", "j", "k")
+_OPENING = """items: List[u64, Literal[6]] = given.copy()
+table: Array[u64, Literal[4]] = Array[u64, Literal[4]](3, 0, 2, 1)
+n: u64 = a % 7
+total: u64 = 0"""
+_RESULT = "return total ^ i << 8 ^ j << 16 ^ k << 24 ^ u64(small) << 32 ^ u64(len(items)) << 40"
+
+
+def random_loops(rng: Random) -> str:
+    writer = _Writer(rng)
+    starts = ("0", "0", "1", "n", "b % 4", "len(items)", "len(items) // 2", "min(n, len(items))")
+    lines = [_OPENING, *(f"{name}: u64 = {rng.choice(starts)}" for name in _CURSORS)]
+    lines.append(f"small: u8 = {rng.choice(('0', '240', '250', 'u8(b % 256)'))}")
+    lines += [writer.loop(1) for _ in range(rng.randint(1, 2))]
+    lines += [
+        writer.statement(0),
+        suite("for item in items", "total = wrapping_mul(total, 31) ^ item"),
+        _RESULT,
+    ]
+    head = "def walk(self, given: List[u64, Literal[6]], a: u64, b: u64) -> u64"
+    return "@view\n" + suite(head, "\n".join(lines))
+
+
+class _Writer:
+    def __init__(self, rng: Random) -> None:
+        self.rng = rng
+        self.indexes: list[str] = []
+        self.count = 0
+
+    def number(self) -> str:
+        rng = self.rng
+        one, other = (rng.choice((*_CURSORS, *self.indexes * 3, "n")) for _ in range(2))
+        forms = (f"{one} + 1", f"{one} - 1", f"({one} + {other}) // 2", f"{one} - {other}", f"2 * {one}")
+        rare = (
+            "len(items) - 1",
+            f"len(items) - 1 - {one}",
+            f"min({one}, {other})",
+            f"max({one}, 1)",
+            "n // 2",
+        )
+        return rng.choice((*[one] * 14, *forms, *rare))
+
+    def condition(self) -> str:
+        rng = self.rng
+        if rng.random() < 0.25:
+            return f"({self.condition()} {rng.choice(('and', 'or'))} {self.condition()})"
+        right = rng.choice((self.number(), "len(items)", "len(items)", str(rng.randrange(5))))
+        return f"{self.number()} {rng.choice(('<', '<', '<=', '>', '>=', '==', '!='))} {right}"
+
+    def access(self) -> str:
+        rng, at = self.rng, self.number()
+        name, size = rng.choice((("items", "len(items)"), ("items", "len(items)"), ("table", "4")))
+        line = rng.choice((f"total ^= {name}[{at}]", f"total ^= {name}[{at}]", f"{name}[{at}] = total % 5"))
+        guards = (f"{at} < {size}", f"{at} < {size}", f"{at} <= {size}", f"{self.number()} < {size}")
+        return suite(f"if {rng.choice(guards)}", line) if rng.random() < 0.85 else line
+
+    def statement(self, depth: int) -> str:
+        rng, cursor, step = self.rng, self.rng.choice(_CURSORS), self.rng.choice((1, 1, 1, 2))
+        exits = ("break", "break", "continue", "return total") if self.indexes else ("return total",)
+        options = [
+            (6, self.access),
+            (3, lambda: f"{cursor} += {step}"),
+            (1, lambda: f"{cursor} -= {step}"),
+            (1, lambda: suite(f"if {cursor} > 0", f"{cursor} -= {step}")),
+            (2, lambda: f"{cursor} = {self.number()}"),
+            (1, lambda: f"{cursor} = {self.number()} if {self.condition()} else {self.number()}"),
+            (1.5, lambda: f"small += {rng.choice(('1', '2', '3', f'u8({self.number()})'))}"),
+            (1, lambda: f"total ^= {rng.choice(('b // n', 'b % 9 * a', 'b - a', f'b // {cursor}'))}"),
+            (1, lambda: suite(f"if len(items) < {rng.choice((6, 6, 7))}", f"items.append({self.number()})")),
+            (0.7, lambda: suite("if len(items) > 0", "total ^= items.pop()")),
+            (0.3, lambda: "items = given.copy()"),
+            (0.4, lambda: f'assert {self.condition()} or b % 4 != 0, "Refused"'),
+            (3, lambda: suite(f"if {self.condition()}", rng.choice(exits))),
+            (2 * (depth > 0), lambda: self.branch(depth - 1)),
+            (1.5 * (depth > 0), lambda: self.loop(depth - 1)),
+        ]
+        [(_, make)] = rng.choices(options, [weight for weight, _ in options])
+        return make()
+
+    def block(self, depth: int) -> str:
+        return "\n".join(self.statement(depth) for _ in range(self.rng.randint(1, 4 if depth else 3)))
+
+    def branch(self, depth: int) -> str:
+        then = suite(f"if {self.condition()}", self.block(depth))
+        return f"{then}\n{suite('else', self.block(depth))}" if self.rng.random() < 0.5 else then
+
+    def loop(self, depth: int) -> str:
+        rng = self.rng
+        self.count += 1
+        constant = (f"range({rng.choice((1, 2, 4, 5, 6, 36))})", "reversed(range(4))", "(2, 0, 3)")
+        measured = ("range(len(items))", "range(1, len(items))", "reversed(range(len(items)))")
+        source = rng.choice((*constant, *measured, "bounded(n, 6)", f"bounded({self.number()}, 6)"))
+        self.indexes.append(name := f"at{self.count}")
+        if rng.random() < 0.3:
+            self.indexes[-1] = rng.choice(_CURSORS)  # The body has no use for the index.
+        body = self.block(depth)
+        self.indexes.pop()
+        return suite(f"for {name} in {source}", body)
