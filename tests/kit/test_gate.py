@@ -85,11 +85,11 @@ def corpus_for(project):
     """The sample scenarios, run at both levels on a variation of the NEAR target."""
     Path("churn.scenario.toml").write_text(CHURN_STEPS)
 
-    def run(**changes):
+    def run(failing=0, **changes):
         corpus = Corpus(replace(NEAR, **changes), [project], Settings(), lambda _: None)
         for optimize in (True, False):
             corpus.trials += corpus.run_all(corpus.lane, replace(corpus.settings, optimize=optimize))
-        assert len(corpus.passed()) == len(corpus.trials)
+        assert len(corpus.passed()) == len(corpus.trials) - failing
         return corpus
 
     return run
@@ -116,7 +116,9 @@ def test_bytes_that_depend_on_the_process(corpus_for):
 
 
 def test_metadata_that_does_not_fit(corpus_for):
-    corpus = corpus_for(backend=f"{__name__}:with_false_layout")
+    # A run shows the false layout by itself, and only what has passed is built again.
+    lying, corpus = corpus_for(failing=1, backend=f"{__name__}:with_false_layout"), corpus_for()
+    corpus.target = lying.target
     assert artifacts.check_metadata(corpus, artifacts.build_corpus(corpus)).problems == [
         "bank.py: `storageLayout` leaves out moves",
         "bank.py: the storage layout or the interface differs between -O0 and -O1",
