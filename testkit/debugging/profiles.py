@@ -7,7 +7,6 @@ from typing import Final
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.harnesses.protocol import MAIN, Call, ExecutorCrash, Step
-from proofforge.testkit.debugging.inspection import sources_of
 from proofforge.testkit.running.compare import Trace
 from proofforge.testkit.running.results import Profile, ProfileRow, SourceLine
 from proofforge.testkit.running.selection import Lane
@@ -45,7 +44,7 @@ def profile_of(subject: Subject, lane: Lane, artifacts: Mapping[str, Artifact], 
 def _by_line(subject: Subject, profiler: str, artifacts: Mapping[str, Artifact]) -> list[ProfileRow]:
     contracts = subject.contracts | subject.versions
     ours = {key: artifact for key, artifact in artifacts.items() if key in contracts}
-    steps, sources = subject.script.steps_with(artifacts), sources_of(subject)
+    steps, sources = subject.script.steps_with(artifacts), subject.inspector.sources
     try:
         [measured] = shared_worker().stream(
             _measure, profiler, steps, ours, time_limit=subject.time_limit * _SLOWDOWN

@@ -15,7 +15,8 @@ from proofforge.compiler.ir import nodes, walk
 from proofforge.compiler.ir.json_form import fingerprint
 from proofforge.compiler.ir.module import Module
 from proofforge.harnesses.protocol import Call, Outcome
-from proofforge.testkit.debugging import inspection
+from proofforge.testkit.debugging.inspection import Inspector
+from proofforge.testkit.debugging.sources import Sources
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.messages.wording import Wording, around_difference
 from proofforge.testkit.ports.loading import load_ports
@@ -102,7 +103,6 @@ class Subject:
         interfaces |= self.ports.described
         self.time_limit = time_limit
         self.ids = ids
-        self._inspection: Inspection | None = None
         self._chain = ReferenceChain(time_limit, ids, claims=True)
         self.versions = load_contracts(version_sources(scenario))
         """Those that steps upgrade to, by their keys."""
@@ -217,15 +217,20 @@ class Subject:
         is_endless = self.reference_timed_out and mismatch.position == len(self.reference) - 1
         if not self.reference or is_endless or mismatch.aspect in ("budget", "allocator"):
             return None
-        return inspection.story_at(self, mismatch.position)
+        return self.inspector.story_at(mismatch.position)
 
     def inspected(self, settings: Settings) -> Inspection | None:
         is_wanted = settings.trace or settings.counts or any(each.prints for each in self.modules.values())
         if not (is_wanted and self.reference) or self.reference_timed_out:
             return None
-        if self._inspection is None:
-            self._inspection = inspection.inspect(self, settings)
-        return self._inspection
+        return self.inspector.inspect(trees=settings.trace, counts=settings.counts)
+
+    @cached_property
+    def inspector(self) -> Inspector:
+        sources = Sources(self.root)
+        for contract in (self.contracts | self.versions).values():
+            sources.add(contract.module, contract.path)
+        return Inspector(self.script, self.modules, sources, self.time_limit, self.ids)
 
     def _contract_line(self, action: Action, position: int) -> SourceLine | None:
         """Where the reference failed at that step, or else where the method starts."""

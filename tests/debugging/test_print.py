@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from proofforge.cli import dispatch
 from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.build_key import build_key
 from proofforge.compiler.contract.diagnostics import Refusal
@@ -98,3 +99,22 @@ def test_ir_json_keeps_prints_and_is_not_trusted():
         document["module"]["prints"][0] |= change
         with pytest.raises(Refusal, match="PF0501"):
             pipeline.check_module(json_form.parse_module(json.dumps(document), "c.json"))
+
+
+def test_a_contract_that_prints_is_proved(tmp_path, capsys):
+    source = with_body("print(f'{x=}')", "self.held[1] = x")
+    claim = "    @ensures(lambda self, x: self.held[1] == x)\n    @entry\n    def go"
+    (tmp_path / "c.py").write_text(source.replace("    @entry\n    def go", claim))
+    assert dispatch(["verify", str(tmp_path / "c.py")]) == 0
+    assert "1 proved" in capsys.readouterr().out
+
+
+def test_a_print_may_follow_the_binding_of_an_asset():
+    source = (
+        "from proofforge import *\nclass C(Contract):\n    usd: Asset\n"
+        "    def __init__(self, usd: Asset) -> None:\n        self.usd = usd\n"
+        "        print(self.usd.held())\n"
+    )
+    assert load(source).functions == load(silenced(source)).functions and len(load(source).prints) == 1
+    with pytest.raises(Refusal, match="is not a value"):
+        load(source.replace("self.usd.held()", "usd"))

@@ -15,6 +15,7 @@ from proofforge.testkit.running.selection import Lane, Settings
 
 CONTRACTS = Path(__file__).with_name("contracts")
 EMBEDDED = [entry for entry in BUILT_IN if entry.role is not Role.NODE]
+WITH_ASSETS = [entry for entry in EMBEDDED if find_target(entry.target).lowering("asset.hold")]
 NODES = [entry for entry in BUILT_IN if entry.role is Role.NODE]
 
 
@@ -76,3 +77,28 @@ def test_a_snapshot_belongs_to_its_chain():
 def test_a_node_is_refused_before_it_starts(entry):
     with open_chain(entry) as chain, pytest.raises(Inapplicable, match="a node, which takes no snapshots"):
         chain.snapshot()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [None, *(entry for entry in WITH_ASSETS if entry.role is Role.DEFAULT)],
+    ids=lambda entry: entry.target if entry else "reference",
+)
+def test_tokens_and_upgrades_are_taken_back(entry):
+    folder = Path(__file__).parents[2] / "scenarios" / "governed_vault"
+    with open_chain(entry) as chain:
+        dollar = chain.asset("dollar", balances={"alice": 1000})
+        vault = chain.deploy(folder / "vault_v1.py", dollar, "council", 500)
+        before = chain.snapshot()
+        vault.connect("alice").deposit(400)
+        vault.upgrade(folder / "vault_v2.py", 1000)
+        after = chain.snapshot()
+
+        chain.restore(before)
+        for _ in range(2):  # The second version caps the sum, and would refuse this.
+            vault.connect("alice").deposit(500)
+        assert dollar.balance("alice") == 0
+        chain.restore(after)
+        assert (dollar.balance("alice"), vault.state.fee) == (600, 1000)
+        with chain.fails("OverCap"):
+            vault.connect("alice").deposit(200)

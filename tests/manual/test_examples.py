@@ -33,7 +33,9 @@ def follow_console(text, folder):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
         arguments = [sys.executable, "-m", *shlex.split(command)]
         done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, text=True)
-        assert done.returncode == ("refuted" in shown or "is broken" in shown), done.stdout + done.stderr
+        assert done.returncode == any(word in shown for word in ("refuted", "is broken", "breaks a claim")), (
+            done.stdout + done.stderr
+        )
         for line in shown.splitlines():
             assert re.search("^" + re.escape(line).replace(r"\.\.\.", ".*") + "$", done.stdout, re.M), (
                 done.stdout

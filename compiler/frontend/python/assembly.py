@@ -82,6 +82,7 @@ def _module(program: Program, file: Scope, kept: Iterable[str] = ()) -> Module:
             program.reach(routine)
     _lower_functions(program)
     assets = bind_assets(program)
+    lift_prints(program)  # last, since it notes positions
     functions, emitted = _in_use(program, kept)
     own = (each for name, each in program.state.items() if name not in program.assets)
     counters = (StateVariable(c.name, c.type, span=asset.span) for asset in assets for c in asset.counters)
@@ -143,7 +144,6 @@ def _lower_functions(program: Program) -> None:
         parts = split_off_body(function, guards, shared) if shared else (function,)
         program.functions |= {part.name: part for part in parts}
     program.functions |= lambdas
-    lift_prints(program)
     for refusal in broken_holds(program.journals):
         program.report.add(refusal)
 
