@@ -22,7 +22,7 @@ def test_an_artifact_that_computes_wrongly_shows_its_own_result(target):
     [
         ("+ amount", "+ missing", "missing"),
         ("E_UNLUCKY: u64 = 100", "E_UNLUCKY: u64 = 999", "999"),
-        ("runtime::read(&state.held, caller, 0u128)", "*table::borrow(&state.held, caller)", ""),
+        ("runtime::slot(&mut state.held, caller, 0u128)", "table::borrow_mut(&mut state.held, caller)", ""),
     ],
     ids=["does not compile", "aborts with a code that has no name", "aborts in the framework"],
 )

@@ -42,7 +42,8 @@ def test_expressions_come_back_under_the_sources_names():
         "let state = borrow_global_mut<State>(@shop);",
         "let total = price * count + (if (count > 9 && price > 0) price else 1);",
         "assert!(total <= 100, E_TOO_DEAR);",
-        "*runtime::slot(&mut state.sold, caller, 0) = runtime::read(&state.sold, caller, 0) + total;",
+        "let sold_entry = runtime::slot(&mut state.sold, caller, 0);",
+        "*sold_entry = *sold_entry + total;",
     ]
 
 
@@ -58,10 +59,7 @@ def test_parts_whose_order_matters_stay_apart():
 
 def test_only_the_routines_in_use_are_linked():
     runtime = build(SHOP, APTOS).files["sources/shop_runtime.move"].decode()
-    assert [line.split()[2].partition("<")[0] for line in runtime.splitlines() if "fun " in line] == [
-        "read",
-        "slot",
-    ]
+    assert [line.split()[2].partition("<")[0] for line in runtime.splitlines() if "fun " in line] == ["slot"]
 
 
 def test_the_source_map_leads_from_a_check_to_its_assert():

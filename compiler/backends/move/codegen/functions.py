@@ -6,6 +6,7 @@ from typing import Final
 from proofforge.compiler.backends.move.codegen import boundary, scopes, trees
 from proofforge.compiler.backends.move.codegen import values as v
 from proofforge.compiler.backends.move.codegen.dialect import Dialect, Door, state_type
+from proofforge.compiler.backends.move.codegen.entries import HeldEntries
 from proofforge.compiler.backends.move.codegen.statements import BodyLowering, handed_on
 from proofforge.compiler.backends.move.planning import limits
 from proofforge.compiler.backends.move.planning import plan as p
@@ -44,7 +45,10 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> tuple[
     made |= dict.fromkeys(_copies_of_caller(function), p.CALLER)
     temporaries = {name for name in made.values() if name != p.CALLER}
     source = function.body + (n.Return(),) * walk.falls_through(function.body)
-    body = trees.rebuild(BodyLowering(plan, dialect, names | made, function.role).block(source), temporaries)
+    lowering = BodyLowering(plan, dialect, names | made, function.role)
+    held = HeldEntries(lowering.value_types)
+    body = trees.rebuild(held.block(lowering.block(source)), temporaries)
+    made |= {name: name for name in held.references}
     kept = [param.name for param in function.params if param.name in made]
     kept += (name for each in s.statements(body) if isinstance(each, s.Assign) for name in each.targets)
     final = _name_made_locals([name for name in dict.fromkeys(kept) if name in made], namespace)
@@ -61,6 +65,7 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> tuple[
         own = entrypoint_plan(plan, function)
         *doors, lowered = _entrypoint(plan, dialect, function, body, names, namespace)
     types = {names[var.name]: plan.type_of(var.type) for var in variables if var.name in names}
+    types |= {names[name]: type_ for name, type_ in held.references.items()}
     types |= _ambient_types(own)
     declared = scopes.declare(lowered, types)
     if limits.count_locals(declared) > limits.MAX_LOCALS:

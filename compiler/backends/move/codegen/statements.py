@@ -50,6 +50,8 @@ class BodyLowering:
         self._role = role
         self._out: list[s.Stmt] = []
         self._loop_steps: list[s.Stmt] = []
+        self.value_types: dict[s.Expr, str] = {}
+        """Of each table whose entries the body reads or writes."""
 
     def block(self, block: n.Block) -> s.Block:
         outer, lowered = self._out, list[s.Stmt]()
@@ -244,6 +246,7 @@ class BodyLowering:
         keys, type_ = t.map_shape(place.root.type)
         if not keys:
             return self._root(place)
+        self.value_types[self._root(place)] = self._plan.type_of(type_)
         entry, zero = self._entry(place, s.BORROW_MUT if writing else s.BORROW), v.zero(self._plan, type_)
         if writing:
             return s.dereference(s.apply("runtime::slot", *entry, zero))
