@@ -13,6 +13,7 @@ from proofforge.compiler.backends.wasm.chains.cosmwasm_schema import message_sch
 from proofforge.compiler.backends.wasm.codegen import json_reader, json_writer
 from proofforge.compiler.backends.wasm.codegen.json_reader import expect
 from proofforge.compiler.backends.wasm.codegen.json_writer import Piece, longest_json, quote, write
+from proofforge.compiler.backends.wasm.codegen.keccak import sponge
 from proofforge.compiler.backends.wasm.codegen.memory import wasm_type
 from proofforge.compiler.backends.wasm.codegen.scope import arguments
 from proofforge.compiler.backends.wasm.planning.limits import ChainLimits, public_functions, total_refusals
@@ -68,6 +69,7 @@ class CosmWasmBridge(Bridge):
         if not _DENOM.fullmatch(self._denom):
             raise UsageError(f"`cosmwasm.denom` must match {_DENOM.pattern}, which {self._denom!r} does not")
         self.program.constants |= {name: w.text(table) for name, table in hash_tables().items()}
+        self.program.add(sponge())
         self.program.constants["$ADDRESS_BYTES"] = w.i32(ADDRESS_BYTES)
         self.program.constants["$DENOM_NAME"] = json_reader.code_points(self._denom)
 

@@ -9,9 +9,6 @@
     (i32.or (i32.rotr (i32.and (local.get $word) (i32.const 0x00ff00ff)) (i32.const 8))
       (i32.and (i32.rotl (local.get $word) (i32.const 8)) (i32.const 0x00ff00ff))))
 
-  (func $sha256.mix (param $x i32) (param $a i32) (param $b i32) (result i32)
-    (i32.xor (i32.rotr (local.get $x) (local.get $a)) (i32.rotr (local.get $x) (local.get $b))))
-
   (func $sha256.expand (param $block i32)
     (local $at i32) (local $word i32) (local $x i32)
     (loop $words
@@ -22,12 +19,14 @@
           (else
             (i32.add
               (i32.add (i32.load (local.tee $word (i32.sub (local.get $word) (i32.const 64))))
-                (i32.xor (call $sha256.mix (local.tee $x (i32.load offset=4 (local.get $word))) (i32.const 7)
-                    (i32.const 18))
+                (i32.xor
+                  (i32.xor (i32.rotr (local.tee $x (i32.load offset=4 (local.get $word))) (i32.const 7))
+                    (i32.rotr (local.get $x) (i32.const 18)))
                   (i32.shr_u (local.get $x) (i32.const 3))))
               (i32.add (i32.load offset=36 (local.get $word))
-                (i32.xor (call $sha256.mix (local.tee $x (i32.load offset=56 (local.get $word)))
-                    (i32.const 17) (i32.const 19))
+                (i32.xor
+                  (i32.xor (i32.rotr (local.tee $x (i32.load offset=56 (local.get $word))) (i32.const 17))
+                    (i32.rotr (local.get $x) (i32.const 19)))
                   (i32.shr_u (local.get $x) (i32.const 10))))))))
       (br_if $words (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 4))) (i32.const 256)))))
 
@@ -42,7 +41,9 @@
         (i32.add
           (i32.add
             (i32.add (i32.load offset=28 (local.get $window))
-              (i32.xor (call $sha256.mix (local.get $e) (i32.const 6) (i32.const 11))
+              (i32.xor
+                (i32.xor (i32.rotr (local.get $e) (i32.const 6))
+                  (i32.rotr (local.get $e) (i32.const 11)))
                 (i32.rotr (local.get $e) (i32.const 25))))
             (i32.xor (i32.load offset=24 (local.get $window))
               (i32.and (local.get $e)
@@ -54,7 +55,9 @@
       (i32.store (local.tee $window (i32.sub (local.get $window) (i32.const 4)))
         (i32.add
           (i32.add (local.get $sum)
-            (i32.xor (call $sha256.mix (local.get $a) (i32.const 2) (i32.const 13))
+            (i32.xor
+              (i32.xor (i32.rotr (local.get $a) (i32.const 2))
+                (i32.rotr (local.get $a) (i32.const 13)))
               (i32.rotr (local.get $a) (i32.const 22))))
           (i32.or (i32.and (local.get $a) (i32.load offset=8 (local.get $window)))
             (i32.and (i32.load offset=12 (local.get $window))
@@ -87,92 +90,13 @@
         (call $swap_bytes (i32.load (i32.add (@address $sha256.state) (local.get $at)))))
       (br_if $words (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 4))) (i32.const 32)))))
 
-  ;; Lane (x, y) is at 8 * x + 40 * y. A row is kept twice over, so that x + 1 and x + 4 need no modulo.
-  (@buffer $keccak.state 200)
-  (@buffer $keccak.row 80)
-
-  (func $keccak.theta
-    (local $at i32) (local $lane i32) (local $parity i64)
-    (loop $columns
-      (local.set $lane (i32.add (@address $keccak.state) (local.get $at)))
-      (local.set $parity
-        (i64.xor (i64.xor (i64.load (local.get $lane)) (i64.load offset=40 (local.get $lane)))
-          (i64.xor (i64.load offset=80 (local.get $lane))
-            (i64.xor (i64.load offset=120 (local.get $lane)) (i64.load offset=160 (local.get $lane))))))
-      (i64.store (local.tee $lane (i32.add (@address $keccak.row) (local.get $at))) (local.get $parity))
-      (i64.store offset=40 (local.get $lane) (local.get $parity))
-      (br_if $columns (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 40))))
-    (local.set $at (i32.const 0))
-    (loop $lanes
-      (local.set $lane (i32.add (@address $keccak.row) (i32.rem_u (local.get $at) (i32.const 40))))
-      (local.set $parity
-        (i64.xor (i64.load offset=32 (local.get $lane))
-          (i64.rotl (i64.load offset=8 (local.get $lane)) (i64.const 1))))
-      (i64.store (local.tee $lane (i32.add (@address $keccak.state) (local.get $at)))
-        (i64.xor (i64.load (local.get $lane)) (local.get $parity)))
-      (br_if $lanes (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 200)))))
-
-  ;; Follows the one cycle (x, y) -> (y, 2x + 3y), rotating by the triangular numbers.
-  (func $keccak.rho_pi
-    (local $x i32) (local $y i32) (local $lane i32) (local $step i64) (local $turn i64) (local $moving i64)
-    (local.set $x (i32.const 1))
-    (local.set $moving (i64.load (@address $keccak.state 8)))
-    (loop $lanes
-      (local.set $lane
-        (i32.rem_u (i32.add (i32.shl (local.get $x) (i32.const 1)) (i32.mul (local.get $y) (i32.const 3)))
-          (i32.const 5)))
-      (local.set $x (local.get $y))
-      (local.set $lane
-        (i32.add (@address $keccak.state)
-          (i32.add (i32.shl (local.get $x) (i32.const 3))
-            (i32.mul (local.tee $y (local.get $lane)) (i32.const 40)))))
-      (local.set $turn (i64.add (local.get $turn) (local.tee $step (i64.add (local.get $step) (i64.const 1)))))
-      (i64.load (local.get $lane))
-      (i64.store (local.get $lane) (i64.rotl (local.get $moving) (local.get $turn)))
-      (local.set $moving)
-      (br_if $lanes (i64.lt_u (local.get $step) (i64.const 24)))))
-
-  (func $keccak.chi
-    (local $at i32) (local $lane i32) (local $x i32)
-    (loop $lanes
-      (local.set $lane (i32.add (@address $keccak.state) (local.get $at)))
-      (if (i32.eqz (local.tee $x (i32.rem_u (local.get $at) (i32.const 40))))
-        (then
-          (call $copy (@address $keccak.row) (local.get $lane) (i32.const 40))
-          (call $copy (@address $keccak.row 40) (local.get $lane) (i32.const 16))))
-      (i64.store (local.get $lane)
-        (i64.xor (i64.load (local.tee $x (i32.add (@address $keccak.row) (local.get $x))))
-          (i64.and (i64.xor (i64.load offset=8 (local.get $x)) (i64.const -1))
-            (i64.load offset=16 (local.get $x)))))
-      (br_if $lanes (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 200)))))
-
-  (func $keccak.permute
-    (local $at i32)
-    (loop $rounds
-      (call $keccak.theta)
-      (call $keccak.rho_pi)
-      (call $keccak.chi)
-      (i64.store (@address $keccak.state)
-        (i64.xor (i64.load (@address $keccak.state))
-          (i64.load (i32.add (@constant $KECCAK_ROUNDS) (local.get $at)))))
-      (br_if $rounds (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 192)))))
-
+  ;; codegen/keccak.py writes the sponge.
   (func $keccak256 (param $to i32) (param $message i32) (param $size i32)
-    (local $last i32) (local $at i32) (local $lane i32)
+    (local $last i32)
     (local.set $last (i32.add (local.get $message) (local.get $size)))
     (call $clear (local.get $last) (i32.const 136))
     (i32.store8 (local.get $last) (i32.const 1))
     (local.set $last
       (i32.sub (i32.add (local.get $last) (i32.const 135)) (i32.rem_u (local.get $size) (i32.const 136))))
     (i32.store8 (local.get $last) (i32.or (i32.load8_u (local.get $last)) (i32.const 0x80)))
-    (call $clear (@address $keccak.state) (i32.const 200))
-    (loop $blocks
-      (local.set $at (i32.const 0))
-      (loop $lanes
-        (i64.store (local.tee $lane (i32.add (@address $keccak.state) (local.get $at)))
-          (i64.xor (i64.load (local.get $lane)) (i64.load (i32.add (local.get $message) (local.get $at)))))
-        (br_if $lanes (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const 8))) (i32.const 136))))
-      (call $keccak.permute)
-      (br_if $blocks
-        (i32.lt_u (local.tee $message (i32.add (local.get $message) (i32.const 136))) (local.get $last))))
-    (call $copy (local.get $to) (@address $keccak.state) (i32.const 32))))
+    (call $keccak.sponge (local.get $to) (local.get $message) (local.get $last))))
