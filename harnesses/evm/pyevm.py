@@ -3,8 +3,13 @@
 Its last fork is Prague. Osaka has the same prices for all that we emit, and adds the cap on gas.
 """
 
+# ruff: noqa: E402
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
+
+from proofforge.harnesses.evm.curve_precompiles import import_py_evm
+
+import_py_evm()
 
 from eth.abc import ComputationAPI
 from eth.constants import BLANK_ROOT_HASH, CREATE_CONTRACT_ADDRESS

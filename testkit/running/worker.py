@@ -1,6 +1,7 @@
 """A child process for VMs to run in, so that one that hangs or crashes takes only its own run down."""
 
 import atexit
+import gc
 import os
 import pickle
 import queue
@@ -22,6 +23,8 @@ T = TypeVar("T")
 
 _GRACE_SECONDS = 10
 _LOG_TAIL_BYTES = 1500
+_OBJECTS_PER_COLLECTION = 20_000
+"""At Python's 700, the child would spend much of its start on searching what it has just imported."""
 
 
 class WorkerLost(Exception):
@@ -205,4 +208,6 @@ def _portable(error: BaseException) -> Exception:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     _serve()
+    gc.freeze()  # or Python would search them all for cycles on its way out

@@ -2,8 +2,6 @@
 
 import hashlib
 
-from Crypto.Hash import RIPEMD160, keccak
-
 from proofforge.harnesses.near import parameters as near
 from proofforge.harnesses.near import vm
 from proofforge.harnesses.near.host.frame import NO_LENGTH, Frame, check_limit
@@ -96,16 +94,16 @@ class EnvironmentFunctions(Frame):
 
     def keccak256(self, size: int, address: int, register: int) -> None:
         data = self._to_hash(near.KECCAK256, size, address)
-        self.set_register(register, keccak.new(data=data, digest_bits=256).digest())
+        self.set_register(register, _keccak(data, 256))
 
     def keccak512(self, size: int, address: int, register: int) -> None:
         data = self._to_hash(near.KECCAK512, size, address)
-        self.set_register(register, keccak.new(data=data, digest_bits=512).digest())
+        self.set_register(register, _keccak(data, 512))
 
     def ripemd160(self, size: int, address: int, register: int) -> None:
         data = self.operand(size, address)
         self.pay(near.RIPEMD160_BLOCKS, (len(data) + 8) // 64 + 1)
-        self.set_register(register, RIPEMD160.new(data).digest())
+        self.set_register(register, _ripemd160(data))
 
     def ecrecover(
         self, hash_size: int, hash_at: int, size: int, address: int, v: int, only_low_s: int, register: int
@@ -160,3 +158,15 @@ class EnvironmentFunctions(Frame):
             data += byte
             check_limit("TotalLogLengthExceeded", self._log_bytes + len(data), near.MAX_LOG_BYTES)
         return bytes(data)
+
+
+def _keccak(data: bytes, bits: int) -> bytes:
+    from Crypto.Hash import keccak  # slow to import, and most contracts hash nothing
+
+    return keccak.new(data=data, digest_bits=bits).digest()
+
+
+def _ripemd160(data: bytes) -> bytes:
+    from Crypto.Hash import RIPEMD160
+
+    return RIPEMD160.new(data).digest()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from proofforge.compiler.environment.garbage import collector_paused
 from proofforge.pytest_plugin.collector import ResultCollector
 from proofforge.testkit.scenario import is_scenario
 
@@ -120,6 +121,7 @@ def proofforge_lane(request: pytest.FixtureRequest) -> object:
 @pytest.fixture
 def chain(request: pytest.FixtureRequest, proofforge_lane: object) -> Iterator[Chain]:
     """A fresh chain. The test runs once per target, and each call is compared with the reference."""
-    from proofforge.pytest_plugin.items import open_chain
+    with collector_paused():
+        from proofforge.pytest_plugin.lifetime import open_chain
 
     yield from open_chain(request)

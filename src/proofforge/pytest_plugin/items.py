@@ -1,18 +1,16 @@
-"""Scenario files as pytest collectors, with a test for each target, and the `chain` fixture's lifetime."""
+"""Scenario files as pytest collectors, with a test for each target."""
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from proofforge.harnesses.protocol import Inapplicable, Unavailable
 from proofforge.harnesses.registry import ExecutorEntry
 from proofforge.pytest_plugin.choices import choices_of
 from proofforge.reports.terminal import inspection_blocks
 from proofforge.reports.text import printable
-from proofforge.testkit.fixture.chain import Chain
 from proofforge.testkit.messages.errors import UsageError
 from proofforge.testkit.running.explain import explain
 from proofforge.testkit.running.results import GOOD, Run, failing_runs
@@ -89,22 +87,3 @@ class ScenarioItem(pytest.Item):
         if not any(run.status in GOOD for run in runs):
             reason = "; ".join(f"{run.column} is {run.status}: {run.reason}" for run in runs)
             raise pytest.skip.Exception(printable(reason), _use_item_location=True)
-
-
-def open_chain(request: pytest.FixtureRequest) -> Iterator[Chain]:
-    choices = choices_of(request.config)
-
-    def give_up(error: Unavailable | Inapplicable) -> None:
-        reason = f"{type(error).__name__.lower()}: {error}"
-        raise (
-            pytest.fail.Exception(reason, pytrace=False) if choices.strict else pytest.skip.Exception(reason)
-        )
-
-    folders = (request.path.parent, request.config.rootpath)
-    with closing(
-        Chain(request.getfixturevalue("proofforge_lane"), choices.settings, folders, give_up)
-    ) as chain:
-        vars(request.node)["conformance_chain"] = chain
-        yield chain
-        del vars(request.node)["conformance_chain"]
-        vars(request.node)["conformance_counts"] = [each.to_json() for each in chain._debugger.coverage()]

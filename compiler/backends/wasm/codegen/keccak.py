@@ -1,4 +1,4 @@
-"""Keccak's sponge, with a round written out over locals, since CosmWasm's gas is mostly branches and calls."""
+"""Keccak's sponge, with a round written out over locals: CosmWasm's gas is mostly branches and calls."""
 
 import functools
 from typing import Final
