@@ -5,7 +5,7 @@ pytest loads it in every project of the environment, so this module imports the 
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,7 +85,8 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
         vars(report)["conformance_results"] = results
     if counts := vars(item).pop("conformance_counts", None):
         vars(report)["conformance_counts"] = counts
-    if "proofforge_lane" in getattr(item, "fixturenames", ()) or hasattr(item, "conformance_lanes"):
+    fixtures = {"proofforge_lane", "open_chain"}.intersection(getattr(item, "fixturenames", ()))
+    if fixtures or hasattr(item, "conformance_lanes"):
         vars(report)["conformance_test"] = True
     return report
 
@@ -122,6 +123,14 @@ def proofforge_lane(request: pytest.FixtureRequest) -> object:
 def chain(request: pytest.FixtureRequest, proofforge_lane: object) -> Iterator[Chain]:
     """A fresh chain. The test runs once per target, and each call is compared with the reference."""
     with collector_paused():
-        from proofforge.pytest_plugin.lifetime import open_chain
+        from proofforge.pytest_plugin.lifetime import one_chain
 
-    yield from open_chain(request)
+    yield from one_chain(request)
+
+
+@pytest.fixture
+def open_chain(request: pytest.FixtureRequest) -> Iterator[Callable[[str], Chain]]:
+    """Opens a fresh chain of the named target at each call, for a test that needs several at once."""
+    from proofforge.pytest_plugin.lifetime import chain_opener
+
+    yield from chain_opener(request)

@@ -23,6 +23,11 @@ class Choices:
             chains.setdefault(chain_of(lane), []).append(lane)
         return chains
 
+    def lane_for(self, target: str) -> Lane | None:
+        """On the first executor that was chosen for it, or else on its default."""
+        [default] = select_lanes([target], [])
+        return self.by_chain().get(chain_of(default), [default])[0]
+
     def named_lanes(self, only: Sequence[str]) -> dict[str, Lane | None]:
         """By test id, which names the executor only where a target has several. `only` names targets."""
         try:
