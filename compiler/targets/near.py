@@ -4,6 +4,8 @@ from functools import partial
 from typing import Final
 
 from proofforge.compiler import capabilities as c
+from proofforge.compiler.contract import types as t
+from proofforge.compiler.contract.token_styles import AssetStyle
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
     Lowering,
@@ -61,6 +63,8 @@ TARGET = Target(
             LoweringKind.HOST_IMPORT,
             ("promise_batch_then", "promise_batch_action_function_call_weight"),
         ),
+        Lowering(c.HOLD, LoweringKind.GENERATED, ("ft_on_transfer", "ft_transfer")),
+        Lowering(c.ISSUE, LoweringKind.GENERATED, ("storage_read", "storage_write", "log_utf8")),
     ),
     profile=RuntimeProfile("full", "near", frozenset(c.FEATURES), None, _MOST_CODE_BYTES),
     bind_allocator=_bind,
@@ -76,4 +80,5 @@ TARGET = Target(
     cost_unit="gas",
     cost_model="proofforge.compiler.backends.wasm.cost.model:bounds",
     max_transaction_cost=1_000 * 10**12,
+    assets=AssetStyle(t.U128, standard="nep141", most_paid=1),
 )

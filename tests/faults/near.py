@@ -35,8 +35,8 @@ FAULTS = [
     ),
     Fault(
         "a lost event",
-        file="wasm/chains/near.py",
-        old='return [w.call("$events.begin"), *json_writer.write(pieces), keep]',
+        file="wasm/chains/near_logs.py",
+        old='return [w.call("$events.begin"), *json_writer.write([self._start, *data, "}"]), kept]',
         new="return []",
         likely="vault",
     ),

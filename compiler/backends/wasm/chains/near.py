@@ -1,18 +1,27 @@
 """The NEAR bridge: one export for each method, JSON in and out, and NEP-297 events."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Final
 
 from proofforge.compiler import capabilities as c
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
 from proofforge.compiler.backends.wasm.backend import Bridge
-from proofforge.compiler.backends.wasm.chains import near_promises
-from proofforge.compiler.backends.wasm.chains.near_deposits import Deposits
+from proofforge.compiler.backends.wasm.chains import near_assets, near_promises, near_token, near_upgrades
+from proofforge.compiler.backends.wasm.chains.near_deposits import BALANCE_METHODS, Deposits
+from proofforge.compiler.backends.wasm.chains.near_logs import MOST_LOG_BYTES, MOST_LOGS, Log, longest
+from proofforge.compiler.backends.wasm.chains.near_methods import (
+    INIT_METHOD,
+    MIGRATE_METHOD,
+    UPGRADE_METHOD,
+    Wire,
+    method_name,
+    method_symbol,
+)
 from proofforge.compiler.backends.wasm.codegen import json_reader, json_writer, storage
-from proofforge.compiler.backends.wasm.codegen.json_writer import quote
 from proofforge.compiler.backends.wasm.codegen.memory import wasm_type
 from proofforge.compiler.backends.wasm.codegen.scope import arguments
+from proofforge.compiler.backends.wasm.codegen.unit import Unit
 from proofforge.compiler.backends.wasm.planning.limits import ChainLimits, public_functions, total_refusals
 from proofforge.compiler.backends.wasm.planning.plan import ROOT
 from proofforge.compiler.backends.wasm.syntax import nodes as w
@@ -26,13 +35,11 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Event, Function, FunctionKind, Module
 from proofforge.compiler.ir.worst_case import worst_totals
+from proofforge.compiler.lowering.standards import is_standard
 from proofforge.compiler.targets.near import ACCOUNT_ID_BYTES
 
-INIT_METHOD: Final = "new"
 _COUNTERS: Final = ("allocations", "reuses", "deallocations", "peak_bytes")
 _INITIAL_PAGES: Final = 1_024
-_MOST_LOGS: Final = 100
-_MOST_LOG_BYTES: Final = 16_384
 _MOST_PROMISES: Final = 1_024
 _MOST_RESULT_BYTES: Final = 4 << 20
 _MOST_METHOD_NAME_BYTES: Final = 256
@@ -40,15 +47,6 @@ _MOST_METHOD_NAME_BYTES: Final = 256
 
 def generate(module: Module, context: BuildContext) -> BackendOutput:
     return NearBridge(module, context).generate()
-
-
-def method_symbol(function: Function) -> str:
-    return w.symbol("method", function.public_name or INIT_METHOD)
-
-
-def _longest(of_type: int) -> Node:
-    """To the cost model, the most bytes that the JSON of its subject can take."""
-    return ("@minus", w.i32(of_type), ("@spare", w.SUBJECT))
 
 
 class NearBridge(Bridge):
@@ -69,12 +67,23 @@ class NearBridge(Bridge):
     def __init__(self, module: Module, context: BuildContext) -> None:
         super().__init__(module, context)
         self.program.least_pages = _INITIAL_PAGES
-        self.program.reserve("$events", _MOST_LOG_BYTES + 4 * _MOST_LOGS)
+        self.program.reserve("$events", MOST_LOG_BYTES + 4 * MOST_LOGS)
         self.deposits = Deposits(self.unit)
-        if any(use.lowering.capability == c.PROMISE for use in context.capabilities):
+        self.assets = near_assets.HeldAssets(self.unit, self.deposits)
+        self._makes_promises = any(
+            use.lowering.capability in (c.PROMISE, c.HOLD, c.ISSUE) for use in context.capabilities
+        )
+        # Someone must be recorded as the deployer, even if the source has no `__init__`.
+        self._has_new = bool(module.init) or (module.upgradeable and not context.predecessor)
+        self.extension = self._capability
+        if self._makes_promises or module.upgradeable:
             self.program.library += ("promises",)
-            onward = near_promises.onward_tgas(context.unoptimized, self.deposits)
-            self.extension = partial(near_promises.generate, self.deposits, onward)
+        if self.assets.names:
+            self.program.library += ("near_assets",)
+        if module.issued:
+            self.program.library += ("nep141", "nep145_token")
+        if module.upgradeable or module.migration:
+            self.program.library += ("near_upgrades",)
         if context.options["near.counters"]:
             self.program.aliases |= {f"$local.{name}": f"$counted.{name}" for name in ("allocate", "release")}
             self.program.exports |= {f"alloc.{name}": f"$alloc.{name}" for name in _COUNTERS}
@@ -84,82 +93,124 @@ class NearBridge(Bridge):
 
     def details(self) -> dict[str, Json]:
         context = self.unit.context
+        callbacks = near_upgrades.awaited_callbacks(context.unoptimized)
         return {
-            "init": INIT_METHOD if self.unit.module.init else None,
-            "eventStandard": self.unit.module.name,
+            "init": INIT_METHOD if self._has_new else None,
+            "eventStandard": self._event_standard,
             "counters": context.options["near.counters"],
             "deployable": context.allocator.deployable,
             **self.deposits.details(),
+            **({"callbacks": callbacks} if callbacks else {}),
         }
+
+    @cached_property
+    def _event_standard(self) -> str:
+        """Indexers go on reading a contract's events, whatever its class is called later."""
+        old, name = self.unit.context.predecessor, self.unit.module.name
+        return str(old.details.get("eventStandard", name)) if old else name
+
+    @cached_property
+    def _onward_tgas(self) -> Mapping[str | None, int]:
+        return near_promises.onward_tgas(self.unit.context.unoptimized, self.deposits)
+
+    def _capability(self, unit: Unit, call: n.CapabilityCall, args: list[Node]) -> tuple[Code, list[Node]]:
+        if call.capability == c.HOLD:
+            return self.assets.perform(call, args)
+        return near_promises.generate(self.deposits, self._onward_tgas, unit, call, args)
 
     def emit(self, event: Event, values: list[Node]) -> Code:
         fields = self.unit.fields(event)
         members = [(field.name, field.type, value) for field, value in zip(fields, values, strict=True)]
-        pieces = [*self._envelope(event), *json_writer.object_pieces(self.unit, members), "}"]
-        keep = w.call("$events.keep", ("@at_most", _longest(self._log_bytes(event)), w.i32(_MOST_LOG_BYTES)))
-        return [w.call("$events.begin"), *json_writer.write(pieces), keep]
+        data = json_writer.object_pieces(self.unit, members)
+        return self._log(event).keep(near_token.listed(data) if self._is_tokens(event) else data)
 
-    def _envelope(self, event: Event) -> list[str]:
-        standard = quote(self.unit.module.name)
-        return [
-            f'EVENT_JSON:{{"standard":{standard},"version":"1.0.0","event":',
-            quote(event.name),
-            ',"data":',
-        ]
+    def _is_tokens(self, event: Event) -> bool:
+        return self.unit.module.issued is not None and event.name in near_token.EVENTS
 
-    def _log_bytes(self, event: Event) -> int:
-        data = json_writer.longest_object(
-            self.unit.layout, [(field.name, field.type) for field in self.unit.fields(event)]
-        )
-        return len("".join(self._envelope(event)).encode()) + data + 1
+    def _log(self, event: Event) -> Log:
+        fields = [(field.name, field.type) for field in self.unit.fields(event)]
+        size = json_writer.longest_object(self.unit.layout, fields)
+        if self._is_tokens(event):
+            return near_token.log_of(event.name, size)
+        return Log(self._event_standard, event.name, size)
 
     def define_exports(self) -> None:
-        for function in public_functions(self.unit.module):
-            name = self.program.add(w.function(method_symbol(function), self._method(function)))
-            self.program.exports[function.public_name or INIT_METHOD] = name
-        self.deposits.define()
-
-    def _method(self, function: Function) -> Code:
-        """To the cost model, its subject's parts are the arguments and the result."""
-        unit, signature = self.unit, self.unit.signature(function)
-        root = frozenset([ROOT] if unit.module.init else [])
-        initialising = function.role is FunctionKind.INIT
-        code: Code = []
-        if root:
-            present = storage.load_record(unit, unit.plan.records[ROOT])
-            if initialising:
-                code = [w.fail_if(present, f.ALREADY_INITIALIZED), w.call("$near.require_deployer")]
-            else:
-                check = w.fail_if(w.negate(present), f.NOT_INITIALIZED)
-                code = [w.call(self.program.add(w.function("$near.require_initialized", [check])))]
-        code += self.deposits.opening(function)
-        if function.params:
-            read = w.about(
-                w.part(0), json_reader.read_object(unit, signature.params, arguments(unit, function))
+        unit, module = self.unit, self.unit.module
+        for function in public_functions(module):
+            body = self._method(function, self._wire(function))
+            self.program.exports[method_name(function)] = self.program.add(
+                w.function(method_symbol(function), body)
             )
-            code += [read, w.call("$near.close_input")]
+        if self._has_new and not module.init:
+            checks = map(w.call, ("$near.refuse_deposit", "$near.open_input", "$near.no_arguments"))
+            saved = storage.save_record(unit, unit.plan.records[ROOT])
+            body = [*self._admission(FunctionKind.INIT), *checks, saved]
+            self.program.exports[INIT_METHOD] = self.program.add(w.function("$near.new", body))
+        self.deposits.define()
+        if module.issued:
+            near_token.define_registration(unit)
+        if self.assets.names:
+            self.assets.define(self._method, self._admission(FunctionKind.VIEW))
+        if module.upgradeable:
+            near_upgrades.define_upgrade(unit)
+        if module.migration:
+            own = {method_name(function) for function in module.entrypoints}
+            # A transfer's callback has one chance to record what is owed, and no migration reads that.
+            shut = {*BALANCE_METHODS, *near_assets.METHODS} - own - {near_assets.RESOLVE_METHOD}
+            near_upgrades.shut_until_migrated(unit, sorted(shut))
+
+    def _wire(self, function: Function) -> Wire:
+        unit, signature = self.unit, self.unit.signature(function)
+        opening = self.deposits.opening(function)
+        if function.params:
+            read = json_reader.read_object(unit, signature.params, arguments(unit, function))
+            opening += [w.about(w.part(0), read), w.call("$near.close_input")]
         else:
-            code.append(w.call("$near.no_arguments"))
-        code += self.load_context(function, loaded=root)
+            opening.append(w.call("$near.no_arguments"))
+
+        def answering(value: Node) -> Node:
+            assert signature.result
+            return w.call(self._returner(signature.result), value)
+
+        plain = Wire(opening, answering, self.deposits.closing(function))
+        is_tokens = is_standard(function) and function.role is FunctionKind.ENTRY
+        return near_token.wire(unit, function, plain) if is_tokens else plain
+
+    def _admission(self, role: FunctionKind) -> Code:
+        """Where there is a `new`, it also loads the root record."""
+        code = [w.call("$upgrade.require_self")] if role is FunctionKind.MIGRATE else []
+        if not self._has_new:
+            return code
+        present = storage.load_record(self.unit, self.unit.plan.records[ROOT])
+        if role is FunctionKind.INIT:
+            code = [w.fail_if(present, f.ALREADY_INITIALIZED), w.call("$near.require_deployer")]
+            return code + [w.call("$upgrade.record_deployer")] * self.unit.module.upgradeable
+        check = w.fail_if(w.negate(present), f.NOT_INITIALIZED)
+        return [*code, w.call(self.program.add(w.function("$near.require_initialized", [check])))]
+
+    def _method(self, function: Function, wire: Wire) -> Code:
+        """To the cost model, its subject's parts are the arguments and the result."""
+        unit = self.unit
+        root = frozenset([ROOT] if self._has_new else [])
+        code = [*self._admission(function.role), *wire.opening, *self.load_context(function, loaded=root)]
         run = w.call(w.symbol("fn", function.name))
-        if signature.result:
-            run = w.about(w.part(1), w.call(self._returner(signature.result), run))
-        code += [run, *self.save_records(function, root if initialising else frozenset())]
-        code += self.deposits.closing(function)
+        code.append(w.about(w.part(1), wire.answering(run)) if function.results else run)
+        code += self.save_records(function, root if function.role is FunctionKind.INIT else frozenset())
+        code += wire.closing
         bodies = (unit.graph.functions[name].body for name in unit.graph.run_by(function.name))
-        if any(isinstance(statement, n.Emit) for body in bodies for statement in walk.statements(body)):
+        if wire.logs or any(isinstance(each, n.Emit) for body in bodies for each in walk.statements(body)):
             code.append(w.call("$events.publish"))
         return code
 
     def _returner(self, type_: t.Type) -> str:
         def define(name: str) -> Node:
-            longest = json_writer.longest_json(self.unit.layout, type_)
-            text = self.program.reserve("$text", longest)
+            most = json_writer.longest_json(self.unit.layout, type_)
+            text = self.program.reserve("$text", most)
             written = w.widen(("i32.sub", ("global.get", "$out"), text))
             body = [
                 ("global.set", "$out", text),
                 json_writer.write_value(self.unit, type_, w.get("$value")),
-                w.call("$value_return", ("@at_most", _longest(longest), written), w.widen(text)),
+                w.call("$value_return", ("@at_most", longest(most), written), w.widen(text)),
             ]
             return w.function(name, body, [("$value", wasm_type(type_))])
 
@@ -171,6 +222,8 @@ class NearBridge(Bridge):
         for function in module.entrypoints:
             yield from self._method_refusals(function)
         yield from self.deposits.refusals()
+        yield from self.assets.refusals()
+        yield from near_upgrades.callback_refusals(self.unit)
         sends = [s for f in module.functions for s in walk.statements(f.body) if isinstance(s, n.Send)]
         if sends and not context.options["near.unconfirmed_payments"]:
             message = f"target `{context.target.id}` cannot confirm a payment of capability `{c.VALUE}`"
@@ -179,24 +232,40 @@ class NearBridge(Bridge):
             )
             yield Diagnostic("PF0301", message, sends[0].span, hint, context.target.id, c.VALUE)
         graph = CallGraph(module)
-        sizes = {event.name: self._log_bytes(event) for event in module.events}
+        sizes = {event.name: self._log(event).most_bytes for event in module.events}
         hint = "emit fewer or smaller events, or lower a loop's bound"
+        hint += "; the result of an entry that another's token pays is logged too" * bool(self.assets.names)
         logs = worst_totals(graph, lambda statement: isinstance(statement, n.Emit))
-        yield from total_refusals(self.unit, "log_count", "logs", logs, _MOST_LOGS, hint)
         logged = worst_totals(graph, lambda s: sizes[s.event] if isinstance(s, n.Emit) else 0)
-        yield from total_refusals(self.unit, "log_bytes", "bytes of logs", logged, _MOST_LOG_BYTES, hint)
-        if sends or self.extension:
+        for function in module.entrypoints:
+            if result := self.assets.result_log(function):
+                logs[function.name] += 1
+                logged[function.name] += result.most_bytes
+        yield from total_refusals(self.unit, "log_count", "logs", logs, MOST_LOGS, hint)
+        yield from total_refusals(self.unit, "log_bytes", "bytes of logs", logged, MOST_LOG_BYTES, hint)
+        if sends or self._makes_promises:
             promises = worst_totals(graph, near_promises.promises_made)
             for function in module.entrypoints:
                 promises[function.name] += self.deposits.refunds(function)
             hint = "make fewer payments and promises in one call"
             yield from total_refusals(self.unit, "promises", "promises", promises, _MOST_PROMISES, hint)
 
+    @cached_property
+    def _taken_names(self) -> dict[str, str]:
+        module = self.unit.module
+        added = (
+            (("memory",), "the module's memory", True),
+            ((INIT_METHOD,), "`__init__`", self._has_new),
+            ((MIGRATE_METHOD,), "the migration", module.migration or module.upgradeable),
+            ((UPGRADE_METHOD,), "the method that upgrades the contract", module.upgradeable),
+            (near_assets.METHODS, "a method that a contract with an `Asset` has", self.assets.names),
+        )
+        return {name: holder for names, holder, is_there in added if is_there for name in names}
+
     def _method_refusals(self, function: Function) -> Iterator[Diagnostic]:
         context, name = self.unit.context, function.public_name or ""
         hint = 'give it another with `name="..."`'
-        if name == "memory" or (name == INIT_METHOD and self.unit.module.init):
-            holder = "the module's memory" if name == "memory" else "`__init__`"
+        if holder := self._taken_names.get(name):
             yield context.name_clash(f"`{name}` is the exported name of {holder}", function.span, hint)
         if len(name.encode()) > _MOST_METHOD_NAME_BYTES:
             yield context.name_clash(f"it is over {_MOST_METHOD_NAME_BYTES} bytes long", function.span, hint)

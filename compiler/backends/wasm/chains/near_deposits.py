@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final
 
+from proofforge.compiler.backends.wasm.chains.near_methods import INIT_METHOD, MIGRATE_METHOD, method_name
 from proofforge.compiler.backends.wasm.codegen import json_writer
 from proofforge.compiler.backends.wasm.codegen.unit import Unit
 from proofforge.compiler.backends.wasm.planning.limits import public_functions
@@ -18,8 +19,10 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, FunctionKind
 from proofforge.compiler.ir.operations import promises
+from proofforge.compiler.ir.operations.assets import Operation, operation_of
 from proofforge.compiler.ir.operations.promises import PromiseCall
 from proofforge.compiler.ir.worst_case import worst_totals
+from proofforge.compiler.lowering.standards import is_standard
 from proofforge.compiler.targets.near import ACCOUNT_ID_BYTES
 
 BALANCE_METHODS: Final = (
@@ -32,9 +35,13 @@ BALANCE_METHODS: Final = (
 LONGEST_STATED_VALUE: Final = len(f'"$value":"{2**128 - 1}",')
 
 _LENGTH: Final = n.Field(t.LENGTH)
-_BYTE_PRICE: Final = 10**19
+BYTE_PRICE: Final = 10**19
 _RECORD_BYTES: Final = 40
-_LEAST_BALANCE: Final = (_RECORD_BYTES + 4 + ACCOUNT_ID_BYTES + 32) * _BYTE_PRICE
+_LEAST_BALANCE: Final = (_RECORD_BYTES + 4 + ACCOUNT_ID_BYTES + 32) * BYTE_PRICE
+REGISTRATION: Final = 125 * BYTE_PRICE
+"""With the contract's own token. It covers any entry of the ledger, and wallets take it for granted."""
+OWED_BYTES: Final = _RECORD_BYTES + 4 + 1 + 2 * ACCOUNT_ID_BYTES + 16
+_DEPLOYER_BYTES: Final = _RECORD_BYTES + 4 + 4 + ACCOUNT_ID_BYTES
 _MOST_BYTES: Final = 33_000_000
 """No transaction has the gas to write more."""
 
@@ -75,12 +82,18 @@ class Deposits:
         }
         self._most, self._endless = self._most_bytes()
         entries = [function for function in self._functions if function.role is FunctionKind.ENTRY]
-        self.has_balances = any(self._most[function.public_name] for function in entries)
+        old = unit.context.predecessor
+        self.has_balances = (
+            any(self._most[method_name(function)] for function in entries)
+            or bool(unit.module.assets)
+            # What users have deposited must stay within their reach.
+            or bool(old and "leastStorageDeposit" in old.details)
+        )
         self._demands = {function.public_name: self._demand(function) for function in entries}
 
-    def _most_bytes(self) -> tuple[Mapping[str | None, int], list[Function]]:
-        """By public name. Each round looks one callback further, so only a cycle grows in the last."""
-        most: dict[str | None, int] = {}
+    def _most_bytes(self) -> tuple[Mapping[str, int], list[Function]]:
+        """By method. Each round looks one callback further, so only a cycle grows in the last."""
+        most: dict[str, int] = {}
         growing: list[Function] = []
 
         def added(statement: n.Stmt) -> int:
@@ -89,17 +102,18 @@ class Deposits:
             if isinstance(statement, n.CapabilityCall) and statement.operation == promises.CALL:
                 callback = PromiseCall.of(statement).callback
                 return most.get(callback.method, 0) if callback else 0
-            return 0
+            return OWED_BYTES * (operation_of(statement) is Operation.SEND)
 
         for _ in range(sum(map(self._is_callback, self._functions)) + 2):
             totals = worst_totals(self._graph, added)
+            # The standard's own transfers go only to accounts that are registered.
             found = {
-                function.public_name: int(min(totals[function.name] + self._records(function), _MOST_BYTES))
-                for function in self._functions
+                method_name(each): 0
+                if is_standard(each)
+                else int(min(totals[each.name] + self._records(each), _MOST_BYTES))
+                for each in self._functions
             }
-            growing = [
-                each for each in self._functions if found[each.public_name] != most.get(each.public_name, 0)
-            ]
+            growing = [f for f in self._functions if found[method_name(f)] != most.get(method_name(f), 0)]
             most = found
             if not growing:
                 break
@@ -150,9 +164,10 @@ class Deposits:
             )
             for each in statements
         )
+        spends_own = any(self._unit.module.asset(paid.asset).issued for paid in function.paid)
         return Demand(
-            reads_caller and function.confirm and not self._is_callback(function),
-            self._most[function.public_name],
+            reads_caller and (function.confirm or spends_own) and not self._is_callback(function),
+            self._most[method_name(function)],
             frees and self.has_balances,
         )
 
@@ -169,7 +184,8 @@ class Deposits:
             for each in self._statements[function.name]
             if isinstance(each, n.CapabilityCall) and each.operation == promises.CALL
         )
-        return any(self.of(callback.method).most_bytes for callback in callbacks if callback)
+        sends = any(operation_of(each) is Operation.SEND for each in self._statements[function.name])
+        return sends or any(self.of(callback.method).most_bytes for callback in callbacks if callback)
 
     def opening(self, function: Function) -> Code:
         """Checks the deposit, and opens the input."""
@@ -178,23 +194,30 @@ class Deposits:
             code = [w.call("$deposit.open", w.i32(int(function.payable)))]
         else:
             code = [w.call("$near.refuse_deposit"), w.call("$near.open_input")]
-        if function.role is FunctionKind.INIT and self._pays_ahead(function):
-            code.append(w.call("$deposit.advance", w.i64(self._most[None])))
+        if function.public_name is None and self._pays_ahead(function):
+            code.append(w.call("$deposit.advance", w.i64(self._most[method_name(function)])))
         code += [w.call("$deposit.require_any")] if demand.confirms else []
-        return code + ([w.call("$deposit.measure")] if demand.most_bytes or demand.frees else [])
+        return code + self.measuring(function)
+
+    def measuring(self, function: Function) -> Code:
+        demand = self.of(function.public_name)
+        return [w.call("$deposit.measure")] if demand.most_bytes or demand.frees else []
+
+    def settling(self, function: Function) -> Code:
+        frees = self.of(function.public_name).frees
+        return [w.call("$deposit.settle", w.i32(int(frees)))] if self.measuring(function) else []
 
     def closing(self, function: Function) -> Code:
-        demand = self.of(function.public_name)
-        settle = w.call("$deposit.settle", w.i32(int(demand.frees)))
-        code = [settle] if demand.most_bytes or demand.frees else []
-        return code + ([w.call("$deposit.refund")] if self.refunds(function) else [])
+        return self.settling(function) + ([w.call("$deposit.refund")] if self.refunds(function) else [])
 
     def define(self) -> None:
         program = self._unit.program
-        bounds = f'{{"min":"{_LEAST_BALANCE}","max":null}}'.encode()
+        least = REGISTRATION if self._unit.module.issued else _LEAST_BALANCE
+        bounds = f'{{"min":"{least}","max":null}}'.encode()
         unconfirmed = f'{_LACK}"1"{_ADVICE}'.encode()
         program.constants |= {
             "$LEAST_BALANCE": w.text(_LEAST_BALANCE.to_bytes(16, "little")),
+            "$BALANCE_TOTAL": w.address("$balance"),
             "$BALANCE_BOUNDS": w.text(bounds),
             "$BALANCE_BOUNDS_SIZE": w.i32(len(bounds)),
             "$UNCONFIRMED": w.text(unconfirmed),
@@ -209,13 +232,20 @@ class Deposits:
             program.exports |= {name: f"${name}" for name in BALANCE_METHODS}
 
     def details(self) -> dict[str, Json]:
-        return {
+        module, root = self._unit.module, _stored(self._unit.plan.records[ROOT])
+        first = self._most[INIT_METHOD] if module.init else 0
+        details: dict[str, Json] = {
             "deposits": {
                 name: {"confirm": demand.confirms, "mostStorageBytes": demand.most_bytes}
                 for name, demand in self._demands.items()
             },
-            "initStorageBytes": self._most.get(None, 0) + _stored(self._unit.plan.records[ROOT]),
+            "initStorageBytes": first + root + _DEPLOYER_BYTES * module.upgradeable,
         }
+        if module.migration:
+            details["migrationStorageBytes"] = self._most[MIGRATE_METHOD] + root
+        if self.has_balances:
+            details["leastStorageDeposit"] = str(_LEAST_BALANCE + REGISTRATION * bool(module.issued))
+        return details
 
     def refusals(self) -> Iterator[Diagnostic]:
         context = self._unit.context

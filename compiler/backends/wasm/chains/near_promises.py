@@ -1,6 +1,7 @@
-"""Generates the capability calls of `crosscall.promise`, on runtime/promises.wat."""
+"""Generates promises on runtime/promises.wat: the capability calls of `crosscall.promise`, and our own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Final
 
 from proofforge.compiler.backends.wasm.chains.near_deposits import Deposits
@@ -13,24 +14,76 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.operations import promises as operations
+from proofforge.compiler.ir.operations.assets import Operation, operation_of
 from proofforge.compiler.ir.operations.promises import PromiseCall, Request
 from proofforge.compiler.ir.worst_case import worst_totals
 
 _TERAGAS: Final = 10**12
-_LEAST_CALL_TGAS: Final = 5
+LEAST_CALL_TGAS: Final = 5
 _FEES_TGAS: Final = 3
 """For the receipts of a call and its callback."""
 _PAYMENT_TGAS: Final = 9
 """A transfer to an implicit account pays ahead to create it, even if it exists."""
-_REFUND_TGAS: Final = 2 * _PAYMENT_TGAS
+REFUND_TGAS: Final = 2 * _PAYMENT_TGAS
 _MOST_ONWARD_TGAS: Final = 200
+_MOST_INPUT_BYTES: Final = 4 << 20
 _PROMISE: Final = "$promise.latest"
+TOKEN_TGAS: Final = 10
+"""The least that a call of a token gets."""
+RESOLVE_TGAS: Final = 8
+"""For a callback that ends a transfer. It must be enough for the largest code that an upgrade can bring."""
+
+
+def gas(tgas: int) -> Node:
+    return w.i64(tgas * _TERAGAS)
+
+
+@dataclass(frozen=True)
+class FunctionCall:
+    """An action of a promise that the build makes for itself."""
+
+    method: str
+    tgas: int | Node
+    """A node gives gas, not Tgas."""
+    weight: int
+    """Its share of the gas that is left over."""
+    deposit: int = 0
+
+    def add(self, unit: Unit, promise: Node, members: Sequence[tuple[str, t.Type, Node]]) -> Code:
+        longest = json_writer.longest_object(unit.layout, [member[:2] for member in members])
+        text = unit.program.reserve("$text", longest)
+        written = json_writer.write(json_writer.object_pieces(unit, members))
+        return [("global.set", "$out", text), *written, self._action(promise, text, _written(text), longest)]
+
+    def add_text(self, promise: Node, text: str) -> Node:
+        return self._action(promise, w.text(text.encode()), w.i32(len(text)), len(text))
+
+    def add_written(self, promise: Node, start: Node) -> Node:
+        """Its input lies between `start` and `$out`."""
+        return self._action(promise, start, _written(start), _MOST_INPUT_BYTES)
+
+    def _action(self, promise: Node, start: Node, size: Node, longest: int) -> Node:
+        return w.call(
+            "$promise_batch_action_function_call_weight",
+            promise,
+            *(w.i64(len(self.method)), w.widen(w.text(self.method.encode()))),
+            *(w.at_most(longest, w.widen(size)), w.widen(start)),
+            w.widen(w.text(self.deposit.to_bytes(16, "little"))),
+            gas(self.tgas) if isinstance(self.tgas, int) else self.tgas,
+            w.i64(self.weight),
+        )
+
+
+def _written(start: Node) -> Node:
+    return ("i32.sub", ("global.get", "$out"), start)
 
 
 def promises_made(statement: n.Stmt) -> int:
     if isinstance(statement, n.CapabilityCall) and statement.operation == operations.CALL:
         return 2 if PromiseCall.of(statement).callback else 1
-    return int(isinstance(statement, n.Send))
+    if operation_of(statement) is Operation.SEND:
+        return 2
+    return int(isinstance(statement, n.Send) or operation_of(statement) is Operation.BIND)
 
 
 def onward_tgas(module: Module, deposits: Deposits) -> Mapping[str | None, int]:
@@ -44,16 +97,18 @@ def onward_tgas(module: Module, deposits: Deposits) -> Mapping[str | None, int]:
     def set_aside(statement: n.Stmt) -> int:
         if isinstance(statement, n.Send):
             return _PAYMENT_TGAS
+        if operation_of(statement) is Operation.SEND:
+            return _FEES_TGAS + TOKEN_TGAS + RESOLVE_TGAS + REFUND_TGAS
         if not (isinstance(statement, n.CapabilityCall) and statement.operation == operations.CALL):
             return 0
         promise = PromiseCall.of(statement)
         later = onward.get(promise.callback.method, 0) if promise.callback else 0
-        return _FEES_TGAS + _LEAST_CALL_TGAS + promise.callback_tgas + later
+        return _FEES_TGAS + LEAST_CALL_TGAS + promise.callback_tgas + later
 
     while True:
         totals = worst_totals(graph, set_aside)
         found = {
-            f.public_name: int(min(totals[f.name] + _REFUND_TGAS * deposits.refunds(f), _MOST_ONWARD_TGAS))
+            f.public_name: int(min(totals[f.name] + REFUND_TGAS * deposits.refunds(f), _MOST_ONWARD_TGAS))
             for f in module.entrypoints
         }
         if found == onward:
@@ -76,7 +131,7 @@ def generate(
     latest, nothing = ("global.get", _PROMISE), w.address("$deposit.nothing")
     deposit = w.text((1).to_bytes(16, "little")) if promise.request.confirm else nothing
     code: Code = [("global.set", _PROMISE, w.call("$promise.create", args[0]))]
-    code += _add_call(unit, promise.request, typed[1:], 1, _LEAST_CALL_TGAS, deposit)
+    code += _add_call(unit, promise.request, typed[1:], 1, LEAST_CALL_TGAS, deposit)
     if promise.callback:
         stored = deposits.of(promise.callback.method).most_bytes
         deposit = w.call("$promise.prepay", latest, w.i64(stored)) if stored else nothing
@@ -93,7 +148,7 @@ def _add_call(
     members = [(name, *arg) for name, arg in zip(request.names, args, strict=False)]
     longest = json_writer.longest_object(unit.layout, [(name, type_) for name, type_, _ in members])
     method = request.method.encode()
-    operands = (w.text(method), w.i32(len(method)), w.i32(longest), w.i64(tgas * _TERAGAS), deposit)
+    operands = (w.text(method), w.i32(len(method)), w.i32(longest), gas(tgas), deposit)
     return [
         ("global.set", "$out", unit.program.reserve("$text", longest)),
         *json_writer.write(json_writer.object_pieces(unit, members, first)),

@@ -1,26 +1,30 @@
 """Puts each entrypoint's bound together, and says what it assumes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from proofforge.compiler.backends.protocol import DEPLOYMENT, BuildContext, CostBound, CostTerm
 from proofforge.compiler.backends.wasm.assembler.encoding import assemble
-from proofforge.compiler.backends.wasm.chains.near import NearBridge, method_symbol
+from proofforge.compiler.backends.wasm.chains.near import NearBridge
+from proofforge.compiler.backends.wasm.chains.near_assets import RECEIVE
 from proofforge.compiler.backends.wasm.chains.near_deposits import LONGEST_STATED_VALUE
+from proofforge.compiler.backends.wasm.chains.near_methods import method_name, method_symbol
 from proofforge.compiler.backends.wasm.codegen.json_writer import longest_object
 from proofforge.compiler.backends.wasm.cost import prices
 from proofforge.compiler.backends.wasm.cost.analysis import Analysis
 from proofforge.compiler.backends.wasm.cost.knowledge import Knowledge, extents_of, joined
-from proofforge.compiler.backends.wasm.cost.notes import bundle
+from proofforge.compiler.backends.wasm.cost.notes import bundle, exactly
 from proofforge.compiler.backends.wasm.cost.walk import ONWARDS, Exit, Walk
 from proofforge.compiler.backends.wasm.planning.limits import public_functions
 from proofforge.compiler.backends.wasm.syntax import text
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.ir.module import Function, FunctionKind, Module
 from proofforge.compiler.ir.operations import promises
+from proofforge.compiler.ir.operations.assets import Operation
 from proofforge.compiler.ir.worst_case import worst_totals
+from proofforge.compiler.lowering.standards import is_standard
 
 _ASSUMPTIONS: Final = (
     "the arguments are well-formed, compact JSON that escapes only what JSON must",
@@ -34,7 +38,11 @@ _MOST_ENDINGS: Final = 64
 
 def bounds(module: Module, context: BuildContext) -> Mapping[str, CostBound]:
     model = _Model(module, context)
-    return {f.public_name or DEPLOYMENT: model.bound(f) for f in public_functions(module)}
+    return {
+        DEPLOYMENT if each.role is FunctionKind.INIT else method_name(each): model.bound(each)
+        for each in public_functions(module)
+        if not is_standard(each)  # A token's `msg` has no limit.
+    }
 
 
 class _Model:
@@ -45,7 +53,7 @@ class _Model:
         linked = bridge.link()
         self._loading = prices.loading(len(assemble(text.render(linked.module)).binary))
         self._analysis = Analysis(unit)
-        self._deposits = bridge.deposits
+        self._deposits, self._assets = bridge.deposits, bridge.assets
         self._exact = Walk(linked, self._analysis, takes_extras=False)
         self._any = Walk(linked, self._analysis, takes_extras=True)
         self._payments = worst_totals(unit.graph, lambda statement: isinstance(statement, n.Send))
@@ -69,23 +77,39 @@ class _Model:
             self._loading + prices.ALL_GROWTH * allocates + exact,
             _ASSUMPTIONS + (_ANSWER_ASSUMPTION,) * (promises.RESULT in operations),
             terms=tuple(term for term in terms if term.count),
-            calls_out=promises.CALL in operations,
+            calls_out=not operations.isdisjoint({promises.CALL, *Operation}),
         )
 
     def _dearest_ending(self, function: Function, paths: Walk) -> int:
+        """Called straight, or by the token that pays it."""
+        signature = self._unit.signature(function)
+        longest = self._longest(signature.params) + LONGEST_STATED_VALUE * self._deposits.refunds(function)
+        straight = self._dearest_from(function, paths, longest, is_brought=False)
+        if not self._assets.paid_param(function):
+            return straight
+        longest = self._longest(self._assets.envelope())
+        return max(straight, self._dearest_from(function, paths, longest, is_brought=True))
+
+    def _longest(self, members: Sequence[t.Member]) -> int:
+        return longest_object(self._unit.layout, [(member.name, member.type) for member in members])
+
+    def _dearest_from(self, function: Function, paths: Walk, longest: int, *, is_brought: bool) -> int:
         """A call that gets past a check had arguments that pass it, which may be shorter to read."""
         run, layout = self._analysis.of(function.name), self._unit.layout
-        longest = longest_object(
-            layout, [(param.name, param.type) for param in self._unit.signature(function).params]
-        )
-        longest += LONGEST_STATED_VALUE * self._deposits.refunds(function)
         returned, results = joined(run.returns)
         result = extents_of(layout, returned, zip(function.results, results, strict=False))
-        types: list[t.Type] = [param.type for param in function.params]
+        unread = self._assets.paid_param(function) if is_brought else None
+        read = [
+            (p.type, value)
+            for p, value in zip(function.params, run.arguments, strict=True)
+            if p.name != unread
+        ]
+        chosen = [exactly(each is function) for each in self._assets.paid_entries if is_brought]
 
         def costs(known: Knowledge) -> dict[Exit, int]:
-            arguments = extents_of(layout, known, zip(types, run.arguments, strict=True))
-            exits = paths.method(method_symbol(function), bundle([arguments, result.part(0)]))
+            arguments = extents_of(layout, known, read)
+            subject = bundle([arguments, result.part(0), *chosen])
+            exits = paths.method(RECEIVE if is_brought else method_symbol(function), subject)
             taken = prices.TAKEN_BYTE * (longest - arguments.spare)
             return {ending: cost + taken for ending, cost in exits.items()}
 

@@ -3,6 +3,7 @@
   (import "env" "promise_batch_then" (func $promise_batch_then (param i64 i64 i64) (result i64)))
   (import "env" "promise_batch_action_function_call_weight"
     (func $promise_batch_action_function_call_weight (param i64 i64 i64 i64 i64 i64 i64 i64)))
+  (import "env" "promise_return" (func $promise_return (param i64)))
   (import "env" "promise_results_count" (func $promise_results_count (result i64)))
   (import "env" "promise_result" (func $promise_result (param i64 i64) (result i64)))
   (import "env" "promise_set_refund_to" (func $promise_set_refund_to (param i64 i64 i64)))

@@ -36,7 +36,7 @@
   (func $balance.report
     (global.set $out (@address $balance.json))
     (call $out.bytes (@text "{\"total\":") (i32.const 9))
-    (call $out.wide (@address $balance) (i32.const 16))
+    (call $out.wide (@constant $BALANCE_TOTAL) (i32.const 16))
     (call $out.bytes (@text ",\"available\":") (i32.const 13))
     (call $out.wide (@address $balance 16) (i32.const 16))
     (call $out.byte (i32.const 125))
