@@ -7,7 +7,7 @@ from proofforge.harnesses.near.chain import NearChain
 from proofforge.harnesses.near.host.wasmtime_vm import WasmtimeVm
 from proofforge.harnesses.near.runner_vm import RunnerVm
 from proofforge.harnesses.near.vm import Vm
-from proofforge.harnesses.protocol import DEPLOYER, MAIN, Deploy, Executor, Step
+from proofforge.harnesses.protocol import DEPLOYER, MAIN, Executor, Step, deployments_in
 
 
 class _NearExecutor(Executor):
@@ -17,7 +17,7 @@ class _NearExecutor(Executor):
         return self._chain(dict.fromkeys(contracts, DEPLOYER))
 
     def start_for(self, steps: Sequence[Step]) -> NearChain:
-        return self._chain({step.name: step.caller for step in steps if isinstance(step, Deploy)})
+        return self._chain({step.name: step.caller for step in deployments_in(steps)})
 
     def _chain(self, deployers: Mapping[str, str]) -> NearChain:
         return NearChain(self.machine, deployers)

@@ -1,6 +1,6 @@
 """Reads a transaction's receipts as an outcome, whether our runtime made them or a node did."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -20,6 +20,8 @@ class OutcomeReader:
     codecs: Mapping[str, NearCodec]
     """By account."""
     name_of: Callable[[str], str]
+    tokens: Collection[str] = ()
+    """Accounts whose logs and refunds are no part of a trace."""
 
     def outcome(self, codec: NearCodec, method: Method, transaction: TransactionOutcome) -> Outcome:
         cost = transaction.gas_burnt
@@ -50,7 +52,7 @@ class OutcomeReader:
                     assert_never(other)
         except Undecodable as error:
             return Outcome(fault=f"undecodable reply: {error}", cost=cost)
-        counted = executions[0].counters
+        counted = executions[0].counters if executions else None
         counters = AllocatorCounters(*(counted.get(name, 0) for name in _COUNTERS)) if counted else None
         later = cost - sum(execution.gas_burnt for execution in transaction.receipts[0].executions)
         return Outcome(returns, events, payments, failure, cost=cost, allocator=counters, peer_cost=later)
@@ -60,14 +62,16 @@ class OutcomeReader:
         payments: list[Payment] = []
         for receipt in transaction.receipts:
             sender = self.codecs.get(receipt.predecessor)
-            is_refund = sender is not None and sender.demands is not None and deposits.is_refund(receipt)
+            is_ours = sender is not None and sender.demands is not None
+            is_refund = is_ours and deposits.is_refund(receipt)
             if receipt.failure is None and not is_refund:
                 receiver = self.name_of(receipt.receiver)
                 # A contract that another contract deployed has no interface to read its logs by.
-                if codec := self.codecs.get(receipt.receiver):
+                if receipt.receiver not in self.tokens and (codec := self.codecs.get(receipt.receiver)):
                     for execution in receipt.executions:
                         events += codec.events(execution.logs, receiver)
-                payments += (
-                    Payment(receiver, a.deposit) for a in receipt.actions if isinstance(a, vm.Transfer)
-                )
+                is_upgrades_stake = is_ours and receipt.receiver == receipt.predecessor
+                if receipt.predecessor not in self.tokens and not is_upgrades_stake:
+                    transfers = (each for each in receipt.actions if isinstance(each, vm.Transfer))
+                    payments += (Payment(receiver, each.deposit) for each in transfers)
         return tuple(events), tuple(payments)

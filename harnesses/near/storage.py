@@ -11,14 +11,24 @@ from proofforge.harnesses.storage.layout import Variable
 from proofforge.harnesses.wasm.storage import KeyValueStorage
 
 _STORAGE_BALANCE: Final = b"\xff\0\0\0"
+_OWED: Final = b"\xff\1\0\0"
+_DEPLOYER: Final = b"\xff\2\0\0"
 
 
 def read_storage(records: Mapping[bytes, bytes], layout: list[Variable], names: AccountNames) -> Stored:
-    own = {key: value for key, value in records.items() if not _is_storage_balance(key, value)}
+    own = {key: value for key, value in records.items() if not _is_runtimes(key, value)}
     return KeyValueStorage(layout, ACCOUNT_ID_BYTES, names.address_of, names.name_of).decode(own)
 
 
-def _is_storage_balance(key: bytes, value: bytes) -> bool:
-    """NEP-145's record of an account: two u128, which the runtime keeps for itself."""
-    account = key.removeprefix(_STORAGE_BALANCE)
-    return account != key and is_account_id(account.decode(errors="replace")) and len(value) == 32
+def _is_runtimes(key: bytes, value: bytes) -> bool:
+    """Whether it is NEP-145's record of an account, what a failed transfer left owed, or the deployer."""
+    prefix, rest = key[:4], key[4:]
+    if prefix == _OWED and rest:
+        return _is_account(rest[1 : 1 + rest[0]]) and _is_account(rest[1 + rest[0] :]) and len(value) == 16
+    if key == _DEPLOYER:
+        return _is_account(value[4:])
+    return prefix == _STORAGE_BALANCE and _is_account(rest) and len(value) == 32
+
+
+def _is_account(name: bytes) -> bool:
+    return is_account_id(name.decode(errors="replace"))
