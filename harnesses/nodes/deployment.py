@@ -93,8 +93,8 @@ class Deployer(ABC):
         """As `deploy`, for the swap of the code and the migration. `journal.join` refuses another network.
 
         Before it sends anything, it makes sure that the chain runs the code of `old`, and raises `NodeError`
-        if not. `progress.details` starts as those of `old`, and it sets `progress.address` once the new code
-        is in place.
+        if not; a resumed run may find that its own swap has landed. `progress.details` starts as those of
+        `old`, and it sets `progress.address` once the new code is in place.
         """
         raise UsageError(f"`deploy` cannot upgrade on `{artifact.target}`; use the chain's own tools")
 

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -20,13 +20,18 @@ from proofforge.harnesses.protocol import (
     Call,
     Chain,
     Clock,
+    CreateAsset,
     Created,
     Deploy,
     Executor,
     ExecutorCrash,
     Inapplicable,
     Outcome,
+    ReadBalance,
     Step,
+    Transfer,
+    Upgrade,
+    deployments_in,
 )
 from proofforge.harnesses.storage.contents import Stored
 
@@ -37,10 +42,15 @@ class Plan:
 
     serial: int
     """Runs share a node's ledger, so each derives its accounts from a number of its own."""
-    deployments: Sequence[Deploy] = ()
-    """Those with which the run begins. Their addresses can be worked out ahead."""
+    opening: Sequence[Deploy | CreateAsset] = ()
+    """The steps with which the run begins. The addresses of what they make can be worked out ahead."""
     preview: bool = False
     """The chain is only asked for its addresses, and takes no step."""
+
+    @property
+    def deployments(self) -> Sequence[Deploy]:
+        """Those of the opening, with the tokens that are contracts."""
+        return deployments_in(self.opening)
 
 
 class NodeExecutor(Executor):
@@ -78,13 +88,13 @@ class NodeExecutor(Executor):
     def start_for(self, steps: Sequence[Step]) -> Chain:
         for step in steps:
             self.check_clock(step)
-        leading = itertools.takewhile(lambda step: isinstance(step, Deploy), steps)
+        leading = itertools.takewhile(lambda step: isinstance(step, Deploy | CreateAsset), steps)
         self._serial += 1
-        plan = Plan(self._serial, [step for step in leading if isinstance(step, Deploy)])
+        plan = Plan(self._serial, [step for step in leading if isinstance(step, Deploy | CreateAsset)])
         with self.watching():
             return _NodeChain(self, self.open_chain(plan), plan)
 
-    def address_id(self, name: str, deployments: Sequence[Deploy]) -> bytes:
+    def address_id(self, name: str, deployments: Sequence[Deploy | CreateAsset]) -> bytes:
         plan = Plan(self._serial + 1, deployments, preview=True)
         with self.watching(), closing(self.open_chain(plan)) as chain:
             return chain.address_id(name)
@@ -96,7 +106,7 @@ class NodeExecutor(Executor):
 
     def check_clock(self, step: Step) -> None:
         """A clock that no contract reads may say what it likes."""
-        if isinstance(step, Deploy):
+        if isinstance(step, Deploy | Upgrade):
             reads = step.artifact.metadata.get("capabilities", ())
             if HEIGHT in reads:
                 raise self._no_clock("block height", "the contract reads it")
@@ -155,6 +165,27 @@ class _NodeChain(Chain):
         self._interfaces[created.name] = created.artifact.interface
         return self.call(replace(step, binds=created))
 
+    def upgrade(self, step: Upgrade) -> Outcome:
+        self._executor.check_clock(step)
+        if migration := step.artifact.interface.migrate:
+            self._note_addresses(migration.params, step)
+        outcome = self._take(step)
+        if outcome.failure is None:
+            self._interfaces[step.name] = step.artifact.interface
+        return outcome
+
+    def create_asset(self, step: CreateAsset) -> Outcome:
+        if step.token:
+            self._interfaces[step.name] = step.token.artifact.interface
+        return self._take(step)
+
+    def transfer(self, step: Transfer) -> Outcome:
+        self._note_names([step.to])
+        return self._take(step)
+
+    def read_balance(self, step: ReadBalance) -> Outcome:
+        return self._take(step)
+
     def address_id(self, name: str) -> bytes:
         return self._chain.address_id(name)
 
@@ -165,8 +196,11 @@ class _NodeChain(Chain):
     def close(self) -> None:
         self._chain.close()
 
-    def _note_addresses(self, params: Sequence[t.Member], step: Step) -> None:
-        self._named.update(name for name in addresses_in(params, step.args) if name not in self._interfaces)
+    def _note_addresses(self, params: Sequence[t.Member], step: Deploy | Call | Upgrade) -> None:
+        self._note_names(addresses_in(params, step.args))
+
+    def _note_names(self, names: Iterable[str]) -> None:
+        self._named.update(name for name in names if name not in self._interfaces)
 
     def _take(self, step: Step) -> Outcome:
         if self._has_foreign_contract:

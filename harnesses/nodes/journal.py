@@ -59,7 +59,7 @@ class _Contents(BaseModel):
     salt: str = Field(default_factory=lambda: secrets.token_hex(16))
     steps: dict[str, list[Signed]] = {}
     rejected: bool = False
-    """The code is deployed and recorded, `__init__` failed, and nothing is on its way."""
+    """The code is on the chain, `__init__` or the migration failed, and nothing is on its way."""
     records: dict[str, list[str]] = {}
     """The checksums of all that this deployment wrote under each name."""
 

@@ -141,10 +141,12 @@ def _conclude(
 ) -> None:
     """Records what is on the chain. Without an outcome, the deployment was cut short."""
     finished = outcome is not None and outcome.failure is None and outcome.fault is None
+    if progress.address or old:
+        # The code that has been paid for stays, and another run may bring other arguments.
+        journal.contents.rejected = outcome is not None and not finished and not journal.hashes("open")
     if progress.address:
         state = "" if finished else f", but is NOT {'migrated' if old else 'initialised'}"
         say(f"{artifact.interface.name} is {'upgraded' if old else 'deployed'} at {progress.address}{state}")
-        journal.contents.rejected = outcome is not None and not finished and not journal.hashes("open")
         say(f"wrote {write_record(journal, artifact, endpoint, progress, finished, old)}")
     else:
         for name, value in progress.details.items():
@@ -155,7 +157,8 @@ def _conclude(
     if finished or (progress.address and journal.landed_badly) or not journal.hashes("open", "landed"):
         journal.discard()
     elif journal.contents.rejected:
-        verb = "migrate" if old else "initialise"
+        journal.save()
+        verb = "upgrade to" if old else "initialise"
         warn(f"note: to {verb} this code, run the command again; its arguments may change")
     else:
         warn(f"note: {journal.path} lists what was sent; run the same command again to finish")
