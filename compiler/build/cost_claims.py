@@ -34,8 +34,10 @@ class Costs:
                 self._refusals[name] = refusal.diagnostics[0].message
 
     def verdict(self, claim: CostLimit) -> Verdict:
-        target, method = _target(claim), self.module.functions_by_name()[claim.function].public_name
-        name = target.short_name
+        target, function = _target(claim), self.module.functions_by_name()[claim.function]
+        name, method = target.short_name, function.public_name
+        if function is self.module.migration:
+            return Verdict(claim, Grade.UNKNOWN, _METHOD, note="no target bounds an upgrade")
         if name not in self.bounds:
             return Verdict(
                 claim, Grade.UNKNOWN, _METHOD, note=self._refusals.get(name, f"`{name}` has no cost model")

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Final, assert_never
 
 from proofforge.compiler.build.cost_claims import Costs
+from proofforge.compiler.build.upgrade import check_succession
 from proofforge.compiler.claims.assurance import is_assumption, theorem_verdict
 from proofforge.compiler.claims.effects import check_effects, first_uses
-from proofforge.compiler.claims.prover import Effort, Prover
+from proofforge.compiler.claims.prover import ONLY_IN_AN_UPGRADE, Effort, Prover
 from proofforge.compiler.claims.results import Verification
 from proofforge.compiler.claims.subject import Subject
 from proofforge.compiler.claims.term_types import check_claims
@@ -25,13 +26,15 @@ def verify(
     options: Options | None = None,
     optimize: bool = True,
     starting: Callable[[str], None] = lambda _: None,
+    old: Module | None = None,
 ) -> Verification:
-    """Takes a checked module. The build's options matter only to costs."""
+    """Takes checked modules. The build's options matter only to costs. `old` is the version it upgrades."""
     with deep_recursion():
-        if malformed := check_claims(module):
-            raise Refusal(malformed)
+        refusals = check_claims(module) + (check_claims(old) + check_succession(old, module) if old else [])
+        if refusals:
+            raise Refusal(refusals)
         costs, uses = Costs(module, options or {}, optimize), first_uses(module)
-        prover, verdicts = Prover(Subject(module), effort), []
+        prover, verdicts = Prover(Subject(module, old and Subject(old)), effort), []
         for position, claim in enumerate(module.claims):
             match claim:
                 case c.Condition():
@@ -49,6 +52,7 @@ def verify(
         warnings = (
             *(f"`{name}` can never succeed" for name in prover.dead),
             *_idle(prover),
+            *([ONLY_IN_AN_UPGRADE] if module.migration and not old else []),
             *costs.warnings(),
         )
     return Verification(

@@ -52,8 +52,9 @@ _UNCONFIRMED = Doubt(
 
 
 class Attempts:
-    def __init__(self, subject: Subject, effort: float) -> None:
-        self.subject, self.effort = subject, effort
+    def __init__(self, subject: Subject, effort: float, inherited: frozenset[int] = frozenset()) -> None:
+        """`inherited` are the old version's invariants that an upgrade may count on."""
+        self.subject, self.effort, self.inherited = subject, effort, inherited
         self.attempt = functools.cache(self._attempt)
         self.quick_proof = functools.cache(self._quick_proof)
         self._step = functools.cache(self._encode)
@@ -90,8 +91,8 @@ class Attempts:
         """An entrypoint's body, or for one obligation the body and the callbacks of its payees."""
         try:
             if isinstance(of, Obligation):
-                return PayingStep(self.subject, of, budget)
-            return InductionStep(self.subject, self.subject.functions[of], budget, claims)
+                return PayingStep(self.subject, of, budget, self.inherited)
+            return InductionStep(self.subject, self.subject.functions[of], budget, claims, self.inherited)
         except Unsupported as error:
             return Doubt(f"no formula was made, since {error}")
 
@@ -131,8 +132,9 @@ class Attempts:
                 if (model := reply.model) is not None:
                     lost = (name for name, each in step.survives.items() if _is_false(model, each))
                     culprits = list(lost) or culprits
+        who = "payee" if self.subject.footprints[obligation.entrypoint].pays else "token"
         return Doubt(
-            f"it holds when the body ends, but on the EVM a payee may call `{'` or `'.join(culprits)}` "
+            f"it holds when the body ends, but on the EVM a {who} may call `{'` or `'.join(culprits)}` "
             f"before `{obligation.entrypoint}` returns, and that is not proved to keep it"
         )
 
@@ -163,14 +165,18 @@ class Attempts:
     def _confirm(
         self, step: InductionStep, claim: int, invariants: frozenset[int], decoder: Decoder
     ) -> monitor.Run | None:
-        subject, deployed = self.subject, step.call.function is not self.subject.init
+        subject = owner = self.subject
+        if step.call.function is subject.init:
+            invariants = frozenset()
+        elif subject.old and step.call.function is subject.migration:
+            owner, invariants = subject.old, self.inherited
         decoder.name_peers([step.call])
         call = decoder.step(step.call)
         state = dict(slot for name, root in step.state.items() for slot in decoder.slots(name, root))
         earlier = decoder.message(step.earlier)
         try:
-            for each in invariants if deployed else ():
-                if not Moment(subject.scopes[each], earlier, state).holds(subject.conditions[each].term):
+            for each in invariants:
+                if not Moment(owner.scopes[each], earlier, state).holds(owner.conditions[each].term):
                     return None
         except TooLarge:
             return None

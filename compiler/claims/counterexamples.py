@@ -27,7 +27,8 @@ def describe(subject: Subject, claim: int, run: Run, steps: tuple[Step, ...]) ->
     if not steps:
         read = (place.root.name for place in _loads(subject, run.step.function))
         involved = dict.fromkeys((*claim_terms.state_named(condition.term), *read))
-        missing = f"an invariant is missing: say what always holds of {_listed(involved)}"
+        where = " in the old version" * (subject.functions[run.step.function] is subject.migration)
+        missing = f"an invariant is missing: say what always holds of {_listed(involved)}{where}"
         hint = f"if the state is unreachable, {missing}. Otherwise {hint}"
     calls = (*_earlier_calls(subject, steps[:-1]), _call(subject, run.step))
     return Counterexample(calls, before, changes, run.broken[claim].values, hint, steps)
@@ -53,6 +54,8 @@ def _hint(subject: Subject, claim: int, run: Run) -> str:
     if condition.role is c.ConditionKind.INVARIANT:
         if name == subject.init.name:
             return f"a guard is missing in `__init__`, or it does not set {_listed(named)} as the claim needs"
+        if subject.functions[name] is subject.migration:
+            return f"`@migrate` does not set {_listed(named)} as the claim needs"
         changed = {slot[1] for slot, _ in run.before.items() ^ run.after.items() if isinstance(slot, tuple)}
         if (kept := [each for each in named if each not in changed]) and len(kept) < len(named):
             moved = _listed([each for each in named if each in changed])
@@ -95,11 +98,13 @@ def _pace(step: Step, following: Step) -> tuple[int, int] | None:
 
 
 def _call(subject: Subject, step: Step) -> str:
+    subject = subject.version_of(step)
     function, message = subject.functions[step.function], step.message
     args = ", ".join(
         f"{p.name}={shown(p.type, arg)}" for p, arg in zip(function.params, step.args, strict=True)
     )
-    text = f"{message.caller}: {function.public_name or '__init__'}({args})"
+    name = "upgrade" if function is subject.migration else function.public_name or "__init__"
+    text = f"{message.caller}: {name}({args})"
     text += f" with value {message.value}" if message.value else ""
     keys = {
         s.value.key

@@ -15,7 +15,9 @@ def first_uses(module: Module) -> dict[str, dict[str, Need]]:
     graph = CallGraph(module)
     own: dict[str, dict[str, Need]] = {name: {} for name in graph.reachable()}
     for need in needs(module):
-        own[need.function].setdefault(need.id, need)
+        # To declare an asset binds or makes its token, at deployment.
+        if owner := need.function or (module.init and module.init.name):
+            own[owner].setdefault(need.id, need)
     found: dict[str, dict[str, Need]] = {}
     for name in own:
         uses = {

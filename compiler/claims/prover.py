@@ -1,7 +1,7 @@
 """Grades a contract's invariants, `requires`, `ensures` and `succeeds`, by induction over its calls."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import z3
@@ -9,6 +9,7 @@ import z3
 from proofforge.compiler.claims import counterexamples, reach
 from proofforge.compiler.claims.attempts import TOO_LONG, Attempts, Doubt, Proof
 from proofforge.compiler.claims.concrete import monitor, walks
+from proofforge.compiler.claims.concrete.walks import Walks
 from proofforge.compiler.claims.peer_script import is_scriptable
 from proofforge.compiler.claims.results import Finding, Grade, Step, Verdict
 from proofforge.compiler.claims.subject import CLOCKS, Obligation, Subject
@@ -19,6 +20,7 @@ from proofforge.compiler.ir.claim_terms import subterms
 from proofforge.compiler.ir.module import FunctionKind
 
 VACUOUS = "vacuous"
+ONLY_IN_AN_UPGRADE = "`@migrate` runs only in an upgrade, which `verify --upgrade-from OLD_CONTRACT` checks"
 
 _SOLVER = f"z3 {z3.get_version_string()}"
 _UNTOUCHED = "induction, since the entry writes nothing that it reads"
@@ -38,8 +40,13 @@ class Effort:
 class Prover:
     def __init__(self, subject: Subject, effort: Effort) -> None:
         self.subject, self.effort = subject, effort
-        self.attempts = Attempts(subject, effort.solver)
-        self.walks = walks.random_walks(subject, effort.calls, effort.seed)
+        self.inherited = Prover(subject.old, effort).trusted if subject.old else frozenset()
+        """The old version's invariants that are proved. An upgrade may be there because another is false."""
+        self.attempts = Attempts(subject, effort.solver, self.inherited)
+
+    @cached_property
+    def walks(self) -> Walks:
+        return walks.random_walks(self.subject, self.effort.calls, self.effort.seed)
 
     @cached_property
     def trusted(self) -> frozenset[int]:
@@ -62,6 +69,8 @@ class Prover:
 
     def verdict(self, claim: int) -> Verdict:
         condition, obligations = self.subject.conditions[claim], self.subject.obligations(claim)
+        if not obligations:
+            return Verdict(condition, Grade.UNKNOWN, _SOLVER, note=ONLY_IN_AN_UPGRADE)
         findings = tuple(map(self._finding, obligations))
         assumptions = tuple(self._assumptions(claim, findings))
         if all(each.grade.is_proved for each in findings) and (why := self._vacuity(claim)):
@@ -89,7 +98,8 @@ class Prover:
         far = not isinstance(attempt, Doubt) or attempt is TOO_LONG
         if steps := self._solved(obligation) or (self._solved(obligation, in_series=True) if far else None):
             return self._reached(obligation, steps, _SOLVER)
-        last = attempt.step if isinstance(attempt, monitor.Run) and self.effort.calls else None
+        drills = self.effort.calls and not subject.is_beginning(name)
+        last = attempt.step if isinstance(attempt, monitor.Run) and drills else None
         if last and (steps := walks.drilled(subject, obligation, last, self.effort.seed)):
             return self._reached(obligation, steps, "a random run")
         match attempt:
@@ -114,7 +124,7 @@ class Prover:
         if subject.leaves_alone(obligation):
             return Finding(name, Grade.PROVED, _UNTOUCHED, goal=_TRUE)
         own = frozenset([claim] if subject.is_invariant(claim) else [])
-        trusted = frozenset() if name == subject.init.name else trusted
+        trusted = frozenset() if subject.is_beginning(name) else trusted
         for given in (own, own | (subject.neighbours(obligation) & trusted)):
             if proof := self.attempts.quick_proof(obligation, given):
                 break
@@ -124,6 +134,9 @@ class Prover:
                 return None
             proof = attempt
         assumes = tuple(subject.conditions[each] for each in sorted(given - own))
+        if subject.old and subject.functions[name] is subject.migration:
+            old = (subject.old.conditions[each] for each in sorted(self.inherited))
+            assumes = tuple(replace(each, text=f"{each.text}, of the old version") for each in old)
         method = f"{_SOLVER}, by induction" if own else _SOLVER
         return Finding(name, Grade.PROVED, method, goal=proof.goal, assumes=assumes)
 
@@ -139,7 +152,7 @@ class Prover:
 
     def _vacuity(self, claim: int) -> str | None:
         subject, owner = self.subject, self.subject.conditions[claim].function
-        if subject.init.name in self.dead:
+        if all(each.name in self.dead for each in subject.beginnings):
             return "the contract can never be deployed"
         if owner is None:
             return None
@@ -164,6 +177,10 @@ class Prover:
             yield "the call is well-formed, and within the chain's limits, such as gas"
             if any(subject.footprints[each.entrypoint].pays for each in findings):
                 yield "the caller is not the contract itself, and takes what it is paid"
+            if any(subject.functions[each.entrypoint].paid for each in findings):
+                yield "the tokens that the caller hands over arrive"
+        if subject.module.migration and not subject.old:
+            yield "the contract is deployed afresh, and not as an upgrade"
         invariants = dict.fromkeys(each for finding in findings for each in finding.assumes)
         yield from (f"invariant {each.text}" for each in invariants)
         assumed = (each for each in (condition, *invariants) if each.function is None)

@@ -76,7 +76,10 @@ class _Search:
         self.subject, self.obligation, self.effort, self.in_series = subject, obligation, effort, in_series
         self.symbols = Symbols()
         self.totals = Totals(self.symbols)
-        self.state: State = empty_state(subject)
+        is_upgrade = subject.functions[obligation.entrypoint] is subject.migration
+        self.version = subject.old if subject.old and is_upgrade else subject
+        """Whose calls lead up to the last."""
+        self.state: State = empty_state(subject) | empty_state(self.version)
         self.stages: list[_Stage] = []
         self.formulas: list[Term] = []
         self.unscriptable: Steps | None = None
@@ -85,11 +88,14 @@ class _Search:
         subject, last = self.subject, self.subject.functions[self.obligation.entrypoint]
         if last is subject.init:
             return self._ending_with(last, self._environment(None))[0] or self.unscriptable
-        self._add_call([subject.init], now := self._environment(None))
-        writers = subject.influences(self.obligation)
+        self._add_call([self.version.init], now := self._environment(None))
+        deployer = now[EnvKey.CALLER]
+        writers = subject.influences(self.obligation) if self.version is subject else self.version.writers
         most = (MOST_SERIES if self.in_series else MOST_CALLS - 1) if writers else 0
         while True:
-            steps, gave_up = self._ending_with(last, now := self._environment(now))
+            now = self._environment(now)
+            by_deployer = {**now, EnvKey.CALLER: deployer}
+            steps, gave_up = self._ending_with(last, now if self.version is subject else by_deployer)
             if steps or gave_up or len(self.stages) > most:
                 return steps or self.unscriptable
             now = (self._add_series if self.in_series else self._add_call)(writers, now)
@@ -107,9 +113,9 @@ class _Search:
     ) -> Transaction:
         now = now if function.payable else {**now, EnvKey.ATTACHED_VALUE: 0}
         budget = _SERIES_BUDGET if self.in_series else _BUDGET
-        return Transaction(
-            self.subject, self.totals, function, state, now, budget, [self.obligation.claim], args
-        )
+        version = self.subject if function is self.subject.migration else self.version
+        claims = [self.obligation.claim] if version is self.subject else []
+        return Transaction(version, self.totals, function, state, now, budget, claims, args)
 
     def _add_call(self, functions: list[Function], now: Environment) -> Environment:
         self._add([(self._call(function, self.state, now),) for function in functions], 1)
@@ -125,9 +131,9 @@ class _Search:
         for function in functions:
             first = self._call(function, self.state, now)
             second = self._call(function, first.end.state, then, first.args)
-            guessed = {
+            guessed = second.end.state | {
                 each.name: continued(each.type, first.end.state[each.name], second.end.state[each.name], more)
-                for each in self.subject.module.state
+                for each in self.version.module.state
             }
             calls.append((first, second, self._call(function, guessed, end, first.args)))
         self.formulas.append((length := logic.choose(once, 1, more.term + 3)) <= MOST_REPEATS)
@@ -179,7 +185,10 @@ class _Search:
         lengths = [decoder.number(stage.length) for stage in stages]
         chosen = [calls if length > 1 else calls[:1] for calls, length in zip(chosen, lengths, strict=True)]
         decoder.name_peers(call for calls in chosen for call in calls)
-        samples = [[decoder.step(call) for call in calls] for calls in chosen]
+        samples = [
+            [replace(decoder.step(call), before_upgrade=call.subject is not self.subject) for call in calls]
+            for calls in chosen
+        ]
 
         def replayed(samples: list[list[Step]], lengths: list[int]) -> Steps | None:
             steps = [step for each in zip(samples, lengths, strict=True) for step in _series(*each)]

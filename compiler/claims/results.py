@@ -50,7 +50,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Step:
-    """A deployment or a call, by the function's name in the IR."""
+    """A deployment, a call or an upgrade, by the function's name in the IR."""
 
     function: str
     args: tuple[Value, ...]
@@ -61,6 +61,8 @@ class Step:
     """What each answer was to, once the step has run."""
     refuser: str = ""
     """A payee that does not take its payment."""
+    before_upgrade: bool = False
+    """Whether `function` is the old version's."""
 
 
 @dataclass(frozen=True)

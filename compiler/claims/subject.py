@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 from proofforge.compiler.claims.placement import Placement
+from proofforge.compiler.claims.results import Step
 from proofforge.compiler.ir import claims as c
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
@@ -39,18 +40,22 @@ class Footprint:
     asks: bool
     """A peer or the chain, whose answers are not the contract's to decide."""
     moves_assets: bool
+    runs_tokens: bool
+    """Whether it sends another's token, whose code may call back as a payee's does."""
 
 
 class Subject(Placement):
-    """Its module always has an initialiser, and spells out the checks of `send`."""
+    """Its module always has an initialiser, and spells out the checks of `send` and of assets.
 
-    def __init__(self, source: Module) -> None:
+    With `old`, the contract may also have come about as an upgrade of that version.
+    """
+
+    def __init__(self, source: Module, old: "Subject | None" = None) -> None:
         if not source.init:
-            name = "__init__"
-            while name in source.functions_by_name():
-                name += "_"
-            init = Function(name, FunctionKind.INIT, (), (), (), span=source.span)
-            source = replace(source, functions=(init, *source.functions))
+            source = _with_empty(source, "__init__", FunctionKind.INIT)
+        if old and not source.migration:
+            source = _with_empty(source, "upgrade", FunctionKind.MIGRATE)
+        self.old = old
         self.deployed = Deployed(source, CallGraph(source))
         """What the reference runs, which has checks of its own for `send`."""
         terms = {at: each.term for at, each in enumerate(source.claims) if isinstance(each, c.Condition)}
@@ -62,9 +67,14 @@ class Subject(Placement):
         assert module.init
         self.init = module.init
         self.entries = tuple(f for f in module.entrypoints if f.role is FunctionKind.ENTRY)
-        self.entrypoints = (self.init, *module.entrypoints)
+        self.migration = module.migration if old else None
+        self.beginnings = (self.init, *filter(None, [self.migration]))
+        """The functions that can run first in this version, and so assume none of its invariants."""
+        self.entrypoints = (*self.beginnings, *module.entrypoints)
         self.footprints = {function.name: self._footprint(function) for function in self.entrypoints}
         self.written = frozenset[str]().union(*(each.written for each in self.footprints.values()))
+        # The old version may itself be an upgrade, so even what it never writes can have a value.
+        self.written |= {variable.name for variable in old.module.state} if old else set()
         self.writers = [entry for entry in self.entries if self.footprints[entry.name].written]
         self._asked = {
             at: {part.key for part in subterms(term) if isinstance(part, n.Env)} for at, term in terms.items()
@@ -88,7 +98,17 @@ class Subject(Placement):
             any(isinstance(each, n.Send) for each in statements),
             any(isinstance(each, n.Invoke | n.CapabilityCall) for each in statements),
             any(isinstance(each, n.MoveAsset) for each in statements),
+            any(map(self.runs_token, statements)),
         )
+
+    def runs_token(self, statement: n.Stmt) -> bool:
+        return isinstance(statement, n.MoveAsset) and not self.module.asset(statement.asset).issued
+
+    def is_beginning(self, name: str) -> bool:
+        return any(each.name == name for each in self.beginnings)
+
+    def version_of(self, step: Step) -> "Subject":
+        return self.old if self.old and step.before_upgrade else self
 
     def is_invariant(self, claim: int) -> bool:
         return self.conditions[claim].role is c.ConditionKind.INVARIANT
@@ -98,7 +118,7 @@ class Subject(Placement):
         claim, name = obligation
         return (
             self.is_invariant(claim)
-            and name != self.init.name
+            and not self.is_beginning(name)
             and self._asked[claim] <= {n.EnvKey.SELF_ADDRESS}
             and self.named[claim].isdisjoint(self.footprints[name].written)
         )
@@ -134,7 +154,8 @@ class Subject(Placement):
         entry keeps the invariants itself, though for its own caller and value.
         """
         claim, name = obligation
-        if self.functions[name].role is not FunctionKind.ENTRY or not self.footprints[name].pays:
+        footprint, has_code = self.footprints[name], (FunctionKind.ENTRY, FunctionKind.MIGRATE)
+        if self.functions[name].role not in has_code or not (footprint.pays or footprint.runs_tokens):
             return []
         is_personal = self.is_invariant(claim) and not self._asked[claim].isdisjoint(_OF_ONE_CALL)
         if not (is_personal or claim in self.ensures(name)):
@@ -146,7 +167,7 @@ class Subject(Placement):
     def obligations(self, claim: int) -> list[Obligation]:
         owner = self.conditions[claim].function
         if owner is None:
-            return [Obligation(claim, function.name) for function in (self.init, *self.entries)]
+            return [Obligation(claim, function.name) for function in (*self.beginnings, *self.entries)]
         body = self.bodies(owner)[-1]
         return [Obligation(claim, name) for name, each in self.footprints.items() if body in each.functions]
 
@@ -159,3 +180,9 @@ class Subject(Placement):
     def written_by(self, block: n.Block) -> list[n.State]:
         places = (s.place for s in self.within(block) if isinstance(s, n.Store | n.Delete | n.Push | n.Take))
         return list(dict.fromkeys(place.root for place in places if isinstance(place.root, n.State)))
+
+
+def _with_empty(module: Module, name: str, role: FunctionKind) -> Module:
+    while name in module.functions_by_name():
+        name += "_"
+    return replace(module, functions=(Function(name, role, (), (), (), span=module.span), *module.functions))

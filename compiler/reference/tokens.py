@@ -65,6 +65,9 @@ class Tokens:
         self, contract: str, module: Module, entry: Function, args: tuple[Value, ...], caller: str
     ) -> None:
         for asset, amount in amounts_paid(module, entry, args):
+            if self.lends and asset.issued:  # Only what others hold can be lent.
+                in_wallets = self._count(contract, asset.supply) - self._count(contract, asset.held)
+                require(amount <= in_wallets, f.INSUFFICIENT_FUNDS)
             self.transfer(self.token_of(contract, asset), caller, contract, amount)
 
     def credit(self, contract: str, module: Module, entry: Function, args: tuple[Value, ...]) -> None:

@@ -13,7 +13,9 @@ from proofforge.compiler.contract import failures as f
 from proofforge.compiler.contract.diagnostics import Span
 from proofforge.compiler.contract.values import Value, fits
 from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.module import Asset, Module
 from proofforge.compiler.reference.operators import Failure, require
+from proofforge.compiler.reference.tokens import Tokens
 from proofforge.compiler.reference.world import Invocation, Transaction, World
 
 Answer = tuple[Value, ...] | None
@@ -45,21 +47,40 @@ class _Abandoned(Exception):
 
 def run(subject: Subject, before: Storage, step: Step, oracle: Oracle | None = None) -> Run:
     """With an oracle, the run's step records the answers that it gave."""
-    world = World()
-    world.contracts[SELF], world.storage = subject.deployed, dict(before)
+    version, world = subject.version_of(step), World()
+    function, module = version.deployed.graph.functions[step.function], version.deployed.module
+    world.contracts[SELF], world.storage, world.lends = version.deployed, dict(before), True
+    if module.assets and function is module.init:
+        step = replace(step, args=_with_tokens(module, step.args))
+    elif module.assets:  # The solver's states bind nothing.
+        tokens = Tokens(world.storage, world.storage.__setitem__)
+        tokens.bind(SELF, module, _with_tokens(module, (0,) * len(version.init.params)))
     if step.refuser:  # On the reference, a contract takes no payment.
-        world.contracts[step.refuser] = subject.deployed
+        world.contracts[step.refuser] = version.deployed
     record = Run(step, before, before)
-    watch, invocation = _Recorder(world, subject, record), _AmongPeers(Transaction(world), step, oracle)
+    watch, invocation = _Recorder(world, version, record), _AmongPeers(Transaction(world), step, oracle)
     try:
-        invocation.enter(subject.deployed.graph.functions[step.function], step.args)
+        invocation.enter(function, step.args)
         record.succeeded, record.after = True, world.storage
     except (Failure, _Abandoned):
         pass
     record.broken = {breach.claim: breach for breach in watch.take()}
+    if version is not subject:  # Its claims have other numbers, and are not on trial.
+        record.broken, record.checked = {}, set()
     record.step = replace(step, answers=tuple(invocation.answers), questions=tuple(invocation.questions))
     record.statements = invocation.transaction.statements
     return record
+
+
+def token_for(asset: Asset) -> str:
+    """The name of the token that every run binds to it."""
+    return f"{asset.name}_token"
+
+
+def _with_tokens(module: Module, args: tuple[Value, ...]) -> tuple[Value, ...]:
+    assert module.init
+    tokens = {asset.bound_by: token_for(asset) for asset in module.assets}
+    return tuple(tokens.get(param.name, arg) for param, arg in zip(module.init.params, args, strict=True))
 
 
 def replay(subject: Subject, steps: Sequence[Step], obligation: Obligation) -> list[Run] | None:

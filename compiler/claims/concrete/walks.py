@@ -1,6 +1,7 @@
 """Seeded random call sequences from deployment, which test every claim at once."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Final, assert_never
@@ -41,27 +42,47 @@ class Walks:
 
 def random_walks(subject: Subject, calls: int, seed: int) -> Walks:
     found, dice, budget = Walks(), Dice(subject, Random(seed)), calls * _STATEMENTS_PER_CALL
-    weighted = [*subject.entries * 3, *subject.module.entrypoints]
     while calls > 0 and budget > 0:
         state: Storage = {}
         steps: list[Step] = []
         already: set[int] = set()
-        for turn in range(_LENGTH if weighted else 1):
-            function = dice.random.choice(weighted) if turn else subject.init
-            step = dice.step(function, steps[-1].message) if turn else dice.deployment(function)
+        for version, function in _route(subject, dice.random):
+            if function is version.init:
+                step = dice.deployment(function)
+            else:
+                step = dice.step(function, steps[-1].message)
+            if function is subject.migration:
+                step = replace(step, message=replace(step.message, caller=START.caller))
+            step = replace(step, before_upgrade=version is not subject)
             run = monitor.run(subject, state, step, dice.answer)
             calls, budget = calls - 1, budget - run.statements
             found.checks.update(Obligation(claim, function.name) for claim in run.checked - already)
             for claim in run.broken.keys() - already:
                 found.breaches.setdefault(Obligation(claim, function.name), (*steps, run.step))
             if run.succeeded:
-                found.succeeded.add(function.name)
+                found.succeeded.update([function.name] if version is subject else [])
                 already |= run.broken.keys() & subject.invariants
                 state = run.after
                 steps.append(run.step)
-            if not steps or budget <= 0:
+            if budget <= 0 or (not run.succeeded and version.is_beginning(function.name)):
                 break
     return found
+
+
+def _route(subject: Subject, random: Random) -> Iterator[tuple[Subject, Function]]:
+    """The functions of one walk. Where there is an old version, half of the walks begin in that."""
+
+    def calls(version: Subject, count: int) -> Iterator[tuple[Subject, Function]]:
+        weighted = [*version.entries * 3, *version.module.entrypoints]
+        return ((version, random.choice(weighted)) for _ in range(count if weighted else 0))
+
+    if subject.old and subject.migration and random.choice((False, True)):
+        yield subject.old, subject.old.init
+        yield from calls(subject.old, random.randrange(_LENGTH))
+        yield subject, subject.migration
+    else:
+        yield subject, subject.init
+    yield from calls(subject, _LENGTH - 1)
 
 
 def drilled(subject: Subject, obligation: Obligation, last: Step, seed: int) -> tuple[Step, ...] | None:
@@ -95,6 +116,8 @@ def drilled(subject: Subject, obligation: Obligation, last: Step, seed: int) -> 
 def shortened(subject: Subject, steps: tuple[Step, ...], obligation: Obligation) -> tuple[Step, ...]:
     """Without the calls and the waiting that the breach does not need."""
     for at in reversed(range(1, len(steps) - 1)):
+        if not steps[at].before_upgrade and subject.is_beginning(steps[at].function):
+            continue
         if runs := monitor.replay(subject, steps[:at] + steps[at + 1 :], obligation):
             steps = tuple(run.step for run in runs)
     return without_waiting(subject, steps, obligation)

@@ -72,6 +72,8 @@ class Execution:
         self.answers: list[Answer] = []
         self.events: list[tuple[Term, str, tuple[Symbolic, ...]]] = []
         self.payments: list[tuple[Term, Term, Term]] = []
+        self.tokens_run: list[Term] = []
+        """For each sending of another's token, when it happens."""
         self.summarised = False
         self._statements = 0
         self._depth = 0
@@ -157,7 +159,9 @@ class Execution:
                 self.events.append((path.guard, event, path.atoms(args)))
             case n.Send(to, amount):
                 self.payments.append((path.guard, path.atom(to), path.atom(amount)))
-            case n.Release() | n.MoveAsset():
+            case n.MoveAsset():
+                self.tokens_run += [path.guard] * self.subject.runs_token(statement)
+            case n.Release():
                 pass
             case _:
                 assert_never(statement)

@@ -79,12 +79,21 @@ class Transaction:
         """What `succeeds` takes for granted: no coin has 2**128 units, and a contract does not pay itself."""
         self._checks: defaultdict[int, list[tuple[Term, Term]]] = defaultdict(list)
         self.execution = Execution(subject, self, budget)
-        self.end = Path(totals.symbols, environment, [], True, {}, dict(state))
+        self.end = Path(totals.symbols, environment, [], self._can_be_paid(state), {}, dict(state))
         """Its guard says that the call succeeds. A call that fails changes nothing, so it needs no state."""
         try:
             self.results = self.execution.call(self.end, function, tuple(arg.value for arg in self.args))
         except RecursionError:
             raise Unsupported("it writes too often into one array or map") from None
+
+    def _can_be_paid(self, state: Mapping[str, Symbolic]) -> Term:
+        """Of the contract's own token, a caller has at most what the contract does not hold itself."""
+        own = self.subject.module.issued
+        if not own or any(each.name not in state for each in own.counters):
+            return True
+        args = {param.name: arg.value for param, arg in zip(self.function.params, self.args, strict=True)}
+        amounts = (args[each.param] for each in self.function.paid if each.asset == own.name)
+        return logic.both(*(state[own.held.name] + each <= state[own.supply.name] for each in amounts))
 
     def applies(self, claim: int) -> Term:
         """That the call gets to where the claim is checked, with the claim's assumptions true."""
@@ -179,35 +188,46 @@ class Transaction:
 
 
 class InductionStep:
-    """A call from any state, or the deployment from the empty one.
+    """A call from any state, the deployment from the empty one, or the upgrade from any of the old version's.
 
     With `claims` it speaks of those alone, and has only the state that they and the call involve, so that
     its size does not follow the contract's. It can then prove, but it describes no whole state.
+    `inherited` are the old version's invariants that an upgrade may count on.
     """
 
     def __init__(
-        self, subject: Subject, function: Function, budget: Budget, claims: Collection[int] | None = None
+        self,
+        subject: Subject,
+        function: Function,
+        budget: Budget,
+        claims: Collection[int] | None = None,
+        inherited: Collection[int] = (),
     ) -> None:
         assert not budget.cuts_short
         self.symbols = symbols = Symbols()
         self.totals = Totals(symbols)
-        deployed, variables = function is not subject.init, subject.module.state
+        old, variables = subject.old if function is subject.migration else None, subject.module.state
         if claims is None:
             claims = subject.conditions
-        else:
+        elif not old:
             involved = subject.involved(function.name, claims)
             variables = tuple(each for each in variables if each.name in involved)
-        self.state = {
-            v.name: symbols.fresh(v.type, v.name) for v in variables if deployed and v.name in subject.written
-        }
-        """What no code writes stays zero."""
-        state = {
-            v.name: self.state[v.name].value if v.name in self.state else values.zero(v.type)
-            for v in variables
-        }
+        if old:  # In the old types, since an enum may have gained members.
+            kept = {each.name: each for each in variables if each.name == FUNDS}
+            unknown = list((kept | {each.name: each for each in old.module.state}).values())
+        else:
+            unknown = [v for v in variables if function is not subject.init and v.name in subject.written]
+        self.state = {v.name: symbols.fresh(v.type, v.name) for v in unknown}
+        """What no code has written is zero."""
+        state = {v.name: values.zero(v.type) for v in variables if v.name not in self.state}
+        state |= {name: each.value for name, each in self.state.items()}
+        _assume_issuance(subject, symbols, state)
         self.earlier = any_environment(symbols, payable=True)
         """Of the last call that succeeded, after which the invariants held."""
-        assumed = filter(subject.is_invariant, sorted(claims) if deployed else ())
+        if old:
+            for holds in _invariants(old, sorted(inherited), self.totals, self.earlier, state).values():
+                symbols.assume(holds)
+        assumed = filter(subject.is_invariant, () if subject.is_beginning(function.name) else sorted(claims))
         self.invariants = _invariants(subject, assumed, self.totals, self.earlier, state)
         now = any_environment(symbols, function.payable, self.earlier)
         self.call = Transaction(subject, self.totals, function, state, now, budget, claims)
@@ -228,15 +248,18 @@ class PayingStep(InductionStep):
     has it and the invariants. Callbacks follow one another whole, since each pays only after its own body.
     """
 
-    def __init__(self, subject: Subject, obligation: Obligation, budget: Budget) -> None:
-        super().__init__(subject, subject.functions[obligation.entrypoint], budget)
+    def __init__(
+        self, subject: Subject, obligation: Obligation, budget: Budget, inherited: Collection[int] = ()
+    ) -> None:
+        super().__init__(subject, subject.functions[obligation.entrypoint], budget, None, inherited)
         self.survives: dict[str, Term] = {}
         """That the claim outlasts a callback, by the entry that is called."""
         call, symbols, claim = self.call, self.symbols, obligation.claim
         if call.end.guard is False:
             return
         # A summarised loop or call hides its payments.
-        paid = call.execution.summarised or logic.either(*(when for when, _, _ in call.execution.payments))
+        payments = (*(when for when, _, _ in call.execution.payments), *call.execution.tokens_run)
+        paid = call.execution.summarised or logic.either(*payments)
         written = dict.fromkeys(each for entry in subject.writers for each in subject.written_by(entry.body))
         state = call.end.state | {each.name: symbols.fresh(each.type, each.name).value for each in written}
         block = {key: call.environment[key] for key in CLOCKS}
@@ -256,6 +279,14 @@ class PayingStep(InductionStep):
 
     def keeps(self, claim: int) -> Term:
         return logic.both(super().keeps(claim), *self.survives.values())
+
+
+def _assume_issuance(subject: Subject, symbols: Symbols, state: Mapping[str, Symbolic]) -> None:
+    """What the language itself keeps true of the contract's own token."""
+    if (own := subject.module.issued) and own.issued and own.supply.name in state:
+        symbols.assume(state[own.supply.name] <= own.issued.max_supply)
+        if own.held.name in state:
+            symbols.assume(state[own.held.name] <= state[own.supply.name])
 
 
 def _invariants(

@@ -15,6 +15,7 @@ from proofforge.cli.frame import FAILED
 from proofforge.cli.output import fail, progress, say, warn, working
 from proofforge.cli.refusals import reporting_refusals
 from proofforge.compiler.build import pipeline
+from proofforge.compiler.build.artifact import MANIFEST
 from proofforge.compiler.build.manifest import with_assurance
 from proofforge.compiler.build.verification import verify
 from proofforge.compiler.claims.assurance import checked_assurance
@@ -51,6 +52,10 @@ def command(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="DIR", help="Where counterexamples go, as scenarios.")
     ] = Path("counterexamples"),
+    upgrade_from: Annotated[
+        Path | None,
+        typer.Option(metavar="OLD_CONTRACT", help="Also check an upgrade from this version's source or IR."),
+    ] = None,
     inferred: Annotated[
         bool, typer.Option("--inferred", help="Also print every function's effects and worst-case costs.")
     ] = False,
@@ -68,9 +73,10 @@ def command(
     if math.isnan(effort):
         raise UsageError("--effort takes a number")
     given = parse_options(assignments)
+    old = _old_version(upgrade_from) if upgrade_from else None
     with reporting_refusals(file):
         module = pipeline.load_contract(file)
-        verification = _verified(module, given, bool(level), Effort(effort, runs, seed))
+        verification = _verified(module, given, bool(level), Effort(effort, runs, seed), old)
     if kernel:
         from proofforge.compiler.claims.certification import certified
 
@@ -129,6 +135,15 @@ def _assurance(module: Module, given: Options, optimize: bool) -> Json:
     return checked_assurance(module, fingerprint(module), _verified(module, given, optimize, _USUAL))
 
 
-def _verified(module: Module, given: Options, optimize: bool, effort: Effort) -> Verification:
+def _old_version(path: Path) -> Module:
+    if path.is_dir() or path.name == MANIFEST:
+        raise UsageError(f"{path}: an artifact holds no claims to count on; name the old version's source")
+    with reporting_refusals(path):
+        return pipeline.load_contract(path)
+
+
+def _verified(
+    module: Module, given: Options, optimize: bool, effort: Effort, old: Module | None = None
+) -> Verification:
     with progress("verifying", None) as starting:
-        return verify(module, effort, given, optimize, starting)
+        return verify(module, effort, given, optimize, starting, old)
