@@ -15,3 +15,5 @@ class AssetStyle:
     """The prelude's file that makes the contract its own token. None where the chain keeps the balances."""
     most_paid: int | None = None
     """How many tokens of others one call can bring, if there is a limit."""
+    issues_on_publish: bool = False
+    """Whether the issued token is made as the code is published, so that it needs no `bind`."""

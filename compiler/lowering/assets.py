@@ -22,7 +22,7 @@ def lower_assets(module: Module, style: AssetStyle) -> Module:
     module = lower_holdings(module)
     tokens = _Tokens(module, style)
     functions = module.functions
-    if module.init is None and any(map(tokens.is_native, module.assets)):
+    if module.init is None and any(map(tokens.needs_binding, module.assets)):
         functions = (Function("init.0", FunctionKind.INIT, (), (), (), span=module.span), *functions)
     bindings = (StateVariable(s.name, s.type, span=a.span) for a in module.assets if (s := tokens.binding(a)))
     module = replace(
@@ -47,6 +47,9 @@ class _Tokens:
     def is_native(self, asset: Asset) -> bool:
         """Whether the backend moves it, and not the prelude."""
         return not (asset.issued and self.style.standard)
+
+    def needs_binding(self, asset: Asset) -> bool:
+        return self.is_native(asset) and not (asset.issued and self.style.issues_on_publish)
 
     def binding(self, asset: Asset) -> n.State | None:
         """The hidden variable that says which token it is."""
@@ -81,7 +84,7 @@ class _Tokens:
 
     def _bind(self, names: rewrite.Names) -> Iterator[n.Stmt]:
         taken: list[n.Atom] = []
-        for asset in filter(self.is_native, self.module.assets):
+        for asset in filter(self.needs_binding, self.module.assets):
             span = asset.span
             if asset.bound_by and (binding := self.binding(asset)):
                 token = n.Var(asset.bound_by, binding.type)

@@ -1,6 +1,9 @@
 """The Sui target."""
 
+from dataclasses import replace
+
 from proofforge.compiler import capabilities as c
+from proofforge.compiler.contract.token_styles import AssetStyle
 from proofforge.compiler.targets.move import move_target
 
 _PRIMITIVES = {
@@ -13,11 +16,14 @@ _PRIMITIVES = {
     c.ALLOCATOR: ("vector",),
     c.SECP256K1: ("ecdsa_k1::secp256k1_ecrecover",),
     c.IDENTITY: ("bcs::to_bytes",),
+    c.HOLD: ("sui::coin", "sui::balance"),
+    c.ISSUE: ("sui::coin::create_currency", "sui::coin::mint"),
 }
 
-TARGET = move_target(
+_COMMON = move_target(
     "sui",
     _PRIMITIVES,
     max_bytecode=100 * 1024,
     hints={c.HEIGHT: "Sui shows a contract no block height; use `block_time()` (`env.block`)"},
 )
+TARGET = replace(_COMMON, assets=AssetStyle(token=None, issues_on_publish=True))

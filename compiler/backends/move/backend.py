@@ -70,7 +70,8 @@ def _lower(module: Module, context: BuildContext, dialect: Dialect) -> _Lowered:
     plan = make_plan(module, context, dialect)
     ordered = sorted(module.functions, key=lambda function: _ORDER.index(function.role))
     functions = {function.name: lower_function(plan, dialect, function) for function in ordered}
-    return _Lowered(plan, functions, limits.refusals(module, functions, dialect.limits, context))
+    refusals = limits.refusals(module, functions, dialect.limits, dialect.own_entries(plan), context)
+    return _Lowered(plan, functions, refusals)
 
 
 def _main_module(

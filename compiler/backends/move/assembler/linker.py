@@ -11,8 +11,8 @@ from importlib.resources import files
 
 from proofforge.compiler.backends.move.codegen.dialect import Dialect
 
-_ROUTINE = re.compile(r"^(?:///.*\n)*fun (\w+)(?s:.*?)^}", re.MULTILINE)
-_CALL = re.compile(r"(?<![:\w])(\w+)\(")
+_ROUTINE = re.compile(r"^(?:(?:///|#\[).*\n)*fun (\w+)(?s:.*?)^}", re.MULTILINE)
+_CALL = re.compile(r"(?<![:\w])(\w+)(?:<\w+>)?\(")
 _WIDTH = re.compile(r"(\w+)_u(\d+)")
 
 

@@ -90,7 +90,7 @@ class Aptos(Dialect):
     def is_publisher(self, plan: p.Plan) -> s.Expr:
         return s.apply("runtime::is_publisher", s.Name(p.CALLER), _address(plan))
 
-    def doorway(self, function: p.FunctionPlan, door: Door) -> Doorway:
+    def doorway(self, plan: p.Plan, function: p.FunctionPlan, door: Door) -> Doorway:
         sender = s.Name(p.SENDER)
         match door:
             case Door.TRANSACTION:

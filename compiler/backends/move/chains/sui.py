@@ -1,16 +1,20 @@
 """The Sui dialect: the state is a shared object, and the caller and the time are passed in."""
 
+from collections.abc import Collection
 from typing import ClassVar, Final, assert_never
 
 from proofforge.compiler.backends.move.backend import generate_package
+from proofforge.compiler.backends.move.chains import sui_coins as coins
 from proofforge.compiler.backends.move.codegen.dialect import ChainLimits, Dialect, Door, Doorway, state_type
 from proofforge.compiler.backends.move.codegen.round_trips import hide_round_trips
 from proofforge.compiler.backends.move.planning import plan as p
+from proofforge.compiler.backends.move.planning.names import Namespace
 from proofforge.compiler.backends.move.syntax import nodes as s
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.operations.assets import Operation
 
 _MANIFEST: Final = """\
 [package]
@@ -20,7 +24,7 @@ edition = "2024"
 [addresses]
 {name} = "0x0"
 """
-_CONTEXT: Final = s.Name("ctx")
+_CONTEXT: Final = s.Name(p.CONTEXT)
 _SENDER: Final = s.apply("tx_context::sender", _CONTEXT)
 
 
@@ -38,6 +42,7 @@ class Sui(Dialect):
         entries_per_call=1_000,
         written_bytes_per_call=5_000_000,
         event_bytes_per_call=65_536_000,
+        payments_per_call=2_000,
     )
     imports: ClassVar = {
         **{name: f"std::{name}" for name in ("bcs", "string")},
@@ -51,6 +56,7 @@ class Sui(Dialect):
         n.EnvKey.SELF_ADDRESS: (p.STATE,),
         n.EnvKey.BLOCK_TIME: (p.CLOCK,),
     }
+    asset_needs: ClassVar = coins.NEEDS
     event_abilities = "copy, drop"
     event_attribute = ""
     string_bytes = "string::as_bytes"
@@ -89,32 +95,60 @@ class Sui(Dialect):
 
     def on_publish(self, plan: p.Plan, state: s.Pack | None) -> tuple[s.Function, ...]:
         assert state, "the state holds at least its id"
-        params = (s.Local("ctx", "&mut TxContext"),)
-        share = s.Do(operands=(s.apply("transfer::share_object", state),))
-        forward = s.Do(operands=(s.apply("init", _CONTEXT),))
+        params = (s.Local(p.CONTEXT, "&mut TxContext"),)
+        witness: tuple[s.Expr, ...] = ()
+        init = s.Function("init", params, (), (_share(state),))
+        if own := plan.issued:
+            witness = (s.Pack(own.type, ()),)
+            made = s.Let((s.Local(p.STATE, p.STATE_STRUCT, mutable=True),), operands=(state,))
+            body = (made, coins.create_currency(own), _share(s.Name(p.STATE)))
+            init = s.Function("init", (s.Local(coins.WITNESS, own.type), *params), (), body)
+        forward = s.Do(operands=(s.apply("init", *witness, _CONTEXT),))
         return (
-            s.Function("init", params, (), (share,)),
+            init,
             s.Function("init_for_testing", params, (), (forward,), "public", "test_only"),
         )
 
     def is_publisher(self, plan: p.Plan) -> s.Expr:
         return s.infix(s.Name(p.CALLER), "==", s.select(s.Name(p.STATE), "publisher"))
 
-    def doorway(self, function: p.FunctionPlan, door: Door) -> Doorway:
+    def doorway(self, plan: p.Plan, function: p.FunctionPlan, door: Door) -> Doorway:
         state, clock = s.Local(p.STATE, state_type(function.writes)), s.Local(p.CLOCK, "&Clock")
         needed_clock = (clock,) if p.CLOCK in function.needs else ()
+        makes_objects = p.CONTEXT in function.needs
+        context = s.Local(p.CONTEXT, "&mut TxContext" if makes_objects else "&TxContext")
+        spare = ["unused_type_parameter"] * bool(self.generics(plan, plan.assets.keys() - function.assets))
         match door:
             case Door.TRANSACTION:
-                return Doorway((state,), (*needed_clock, s.Local("ctx", "&TxContext")), _SENDER)
+                return Doorway((state,), (*needed_clock, context), _SENDER, _allowing(*spare))
             case Door.PACKAGE:
                 # Many objects lend `&UID` to anyone. `&mut UID` is what Sui itself takes for acting as one.
                 before = (s.Local(p.STATE, state_type(writes=True)), s.Local(p.SENDER, "&mut UID"))
                 caller = s.apply("object::uid_to_address", s.Name(p.SENDER))
-                return Doorway(before, (clock,), caller, "allow(unused_mut_parameter)")
+                after = (clock, s.Local(p.CONTEXT, "&mut TxContext")) if plan.assets else (clock,)
+                return Doorway(before, after, caller, _allowing("unused_mut_parameter", *spare))
             case Door.VIEW | Door.INNER:
-                return Doorway((state,), needed_clock)
+                return Doorway((state,), (*needed_clock, context) if makes_objects else needed_clock)
             case _:
                 assert_never(door)
+
+    def move_asset(
+        self, plan: p.Plan, operation: Operation, asset: p.AssetPlan, args: tuple[s.Expr, ...]
+    ) -> s.Expr:
+        return coins.perform(plan, operation, asset, args)
+
+    def admit_payment(self, name: str, asset: p.AssetPlan, names: Namespace) -> tuple[s.Local, s.Block]:
+        return coins.admit(name, asset, names)
+
+    def generics(self, plan: p.Plan, assets: Collection[str]) -> str:
+        types = [each.type for each in plan.assets.values() if each.name in assets and not each.issued]
+        return f"<{', '.join(types)}>" if types else ""
+
+    def asset_structs(self, plan: p.Plan) -> tuple[s.Struct, ...]:
+        return (coins.witness(plan.issued),) if plan.issued else ()
+
+    def own_entries(self, plan: p.Plan) -> int:
+        return coins.fields(plan)
 
     def call_details(self, function: p.FunctionPlan) -> dict[str, Json]:
         return {"mutatesState": function.writes, "takesClock": p.CLOCK in function.needs}
@@ -125,3 +159,11 @@ class Sui(Dialect):
 
 def generate(module: Module, context: BuildContext) -> BackendOutput:
     return generate_package(module, context, Sui())
+
+
+def _share(state: s.Expr) -> s.Stmt:
+    return s.Do(operands=(s.apply("transfer::share_object", state),))
+
+
+def _allowing(*warnings: str) -> str:
+    return f"allow({', '.join(warnings)})" if warnings else ""

@@ -1,15 +1,18 @@
 """All that the core asks of a dialect."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar
 
-from proofforge.compiler.backends.move.planning.plan import FunctionPlan, Plan
+from proofforge.compiler.backends.move.planning.names import Namespace
+from proofforge.compiler.backends.move.planning.plan import AssetPlan, FunctionPlan, Plan
 from proofforge.compiler.backends.move.syntax import nodes as s
+from proofforge.compiler.contract.diagnostics import CompilerFault
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.operations.assets import Operation
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class ChainLimits:
     written_bytes_per_call: int
     """Of the state and of every map entry that a call stores."""
     event_bytes_per_call: int
+    payments_per_call: int | None = None
+    """Sends and mints."""
 
 
 class Door(Enum):
@@ -63,6 +68,7 @@ class Dialect(ABC):
     imports: ClassVar[Mapping[str, str]]
     """For each name that needs a `use`, its path."""
     environment_needs: ClassVar[Mapping[n.EnvKey, tuple[str, ...]]]
+    asset_needs: ClassVar[Mapping[Operation, tuple[str, ...]]] = {}
     event_abilities: str
     event_attribute: str
     string_bytes: str
@@ -102,7 +108,28 @@ class Dialect(ABC):
         """Whether the caller may initialise."""
 
     @abstractmethod
-    def doorway(self, function: FunctionPlan, door: Door) -> Doorway: ...
+    def doorway(self, plan: Plan, function: FunctionPlan, door: Door) -> Doorway: ...
+
+    def move_asset(
+        self, plan: Plan, operation: Operation, asset: AssetPlan, args: tuple[s.Expr, ...]
+    ) -> s.Expr:
+        """What performs the operation, and gives its result if it has one."""
+        raise CompilerFault(f"`{operation}` reached a dialect that has no assets")
+
+    def admit_payment(self, name: str, asset: AssetPlan, names: Namespace) -> tuple[s.Local, s.Block]:
+        """The parameter that brings a `Paid`, and the statements that make the amount `name` of it."""
+        return s.Local(name, "u128"), ()
+
+    def generics(self, plan: Plan, assets: Collection[str]) -> str:
+        """The type parameters of a function that moves these assets, which are also its type arguments."""
+        return ""
+
+    def asset_structs(self, plan: Plan) -> tuple[s.Struct, ...]:
+        return ()
+
+    def own_entries(self, plan: Plan) -> int:
+        """How many stored values a call may touch beside the state and the entries of its maps."""
+        return 0
 
     def find_state(self, plan: Plan, function: FunctionPlan) -> s.Block:
         """The statements that take the state from global storage, where it is not passed in."""

@@ -17,7 +17,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Function, FunctionKind
 
-_OUR_LOCALS: Final = (p.STATE, p.CALLER, p.CLOCK, boundary.INPUT, p.SENDER, "ctx")
+_OUR_LOCALS: Final = (p.STATE, p.CALLER, p.CLOCK, boundary.INPUT, p.SENDER, p.CONTEXT)
 _MODIFIERS: Final = {Door.TRANSACTION: "entry", Door.PACKAGE: "public", Door.VIEW: "public", Door.INNER: ""}
 
 
@@ -60,7 +60,8 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> tuple[
         own = plan.functions[function.name]
         params = tuple(s.Local(names[param.name], plan.type_of(param.type)) for param in function.params)
         params += tuple(s.Local(need, _ambient_types(own)[need]) for need in handed_on(own))
-        lowered = s.Function(own.name, params, tuple(map(plan.type_of, function.results)), body)
+        results = tuple(map(plan.type_of, function.results))
+        lowered = s.Function(own.name, params, results, body, generics=dialect.generics(plan, own.assets))
     else:
         own = entrypoint_plan(plan, function)
         *doors, lowered = _entrypoint(plan, dialect, function, body, names, namespace)
@@ -90,8 +91,13 @@ def _name_made_locals(made: list[str], namespace: Namespace) -> dict[str, str]:
 
 
 def _ambient_types(function: p.FunctionPlan) -> dict[str, str]:
-    state = state_type(function.writes)
-    return {p.STATE: state, p.CALLER: "address", p.CLOCK: "&Clock", boundary.INPUT: "vector<u8>"}
+    return {
+        p.STATE: state_type(function.writes),
+        p.CALLER: "address",
+        p.CLOCK: "&Clock",
+        p.CONTEXT: "&mut TxContext",
+        boundary.INPUT: "vector<u8>",
+    }
 
 
 def _entrypoint(
@@ -103,7 +109,13 @@ def _entrypoint(
     namespace: Namespace,
 ) -> tuple[s.Function, ...]:
     own = entrypoint_plan(plan, function)
-    admitted = [boundary.admit(plan, names[param.name], param.type, namespace) for param in function.params]
+    paid = {each.param: plan.assets[each.asset] for each in function.paid}
+    admitted = [
+        dialect.admit_payment(names[param.name], paid[param.name], namespace)
+        if param.name in paid
+        else boundary.admit(plan, names[param.name], param.type, namespace)
+        for param in function.params
+    ]
     params = tuple(param for param, _ in admitted)
     checks = (statement for _, block in admitted for statement in block)
     state = dialect.find_state(plan, own)
@@ -111,7 +123,7 @@ def _entrypoint(
     results = tuple(map(plan.type_of, function.results))
 
     def through(door: Door, name: str, results: tuple[str, ...], body: s.Block) -> s.Function:
-        doorway = dialect.doorway(own, door)
+        doorway = dialect.doorway(plan, own, door)
         if doorway.caller and p.CALLER in own.needs:
             body = (s.Assign((p.CALLER,), operands=(doorway.caller,)), *body)
         handed = (s.Local(p.CALLER, "address"),) if door is Door.INNER and p.CALLER in own.needs else ()
@@ -123,6 +135,7 @@ def _entrypoint(
             modifier=_MODIFIERS[door],
             attribute=doorway.attribute,
             acquires=p.STATE_STRUCT if state else "",
+            generics=dialect.generics(plan, own.assets if door in (Door.INNER, Door.VIEW) else plan.assets),
         )
 
     if function.role is FunctionKind.VIEW:
@@ -131,7 +144,7 @@ def _entrypoint(
         return (through(Door.TRANSACTION, own.name, (), body),)
     entry = plan.entries[function.name]
     inner = through(Door.INNER, entry.inner, results, body)
-    run = s.apply(inner.name, *(s.Name(param.name) for param in inner.params))
+    run = s.apply(inner.name + inner.generics, *(s.Name(param.name) for param in inner.params))
     sent: s.Stmt = s.Do(operands=(run,))
     called = sent
     if results:

@@ -21,6 +21,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.effects import expression_failures
 from proofforge.compiler.ir.module import FunctionKind
+from proofforge.compiler.ir.operations.assets import Operation, asset_of
 
 EVENTS: Final = "#events"
 """Stands for the list of events in `changes`. No local can have this name."""
@@ -30,8 +31,9 @@ _DIVISIONS: Final = {"div": "/", "mod": "%"}
 _SHIFTS: Final = {"shl": "<<", "shr": ">>"}
 _BOOLEAN_OPERATORS: Final = {"and": "&&", "or": "||", "xor": "!="}
 _COMPARISONS: Final = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_OF_ASSETS: Final = frozenset({f.BAD_INPUT, f.INSUFFICIENT_FUNDS})
 _STATE: Final[s.Expr] = s.Name(p.STATE)
-_HANDED_ON: Final = (p.CALLER, p.CLOCK, p.STATE)
+_HANDED_ON: Final = (p.CALLER, p.CLOCK, p.CONTEXT, p.STATE)
 """The state goes last, so that the other arguments may read it before it is lent."""
 
 
@@ -75,6 +77,8 @@ class BodyLowering:
                 add(s.Do(operands=(s.apply("runtime::erase", *self._entry(place, s.BORROW_MUT)),)))
             case n.Call():
                 self._call(statement)
+            case n.CapabilityCall():
+                self._move_asset(statement)
             case n.If(condition, then, otherwise):
                 add(s.If(operands=(self._atom(condition),), blocks=(self.block(then), self.block(otherwise))))
             case n.Loop():
@@ -95,7 +99,7 @@ class BodyLowering:
                 self._emit(v.pack(self._plan.events[event], self._atoms(args)))
             case n.Release():
                 pass
-            case n.Send() | n.Invoke() | n.CapabilityCall() | n.CallClosure() | n.Append() | n.Pop():
+            case n.Send() | n.Invoke() | n.CallClosure() | n.Append() | n.Pop():
                 raise CompilerFault(f"{type(statement).__name__} reached the Move backend")
             case _:
                 assert_never(statement)
@@ -112,8 +116,19 @@ class BodyLowering:
         callee = self._plan.functions[call.function]
         changed = (name for name, does in ((p.STATE, callee.writes), (EVENTS, callee.emits)) if does)
         args = (*self._atoms(call.args), *map(s.Name, handed_on(callee)))
-        value = s.Apply(callee.name, operands=args, failures=callee.failures, changes=frozenset(changed))
-        targets = tuple(self._names[target.name] for target in call.targets)
+        name = callee.name + self._dialect.generics(self._plan, callee.assets)
+        value = s.Apply(name, operands=args, failures=callee.failures, changes=frozenset(changed))
+        self._perform(value, call.targets)
+
+    def _move_asset(self, call: n.CapabilityCall) -> None:
+        asset, args = self._plan.assets[asset_of(call)], self._atoms(call.args)
+        value = self._dialect.move_asset(self._plan, Operation(call.operation), asset, args)
+        if isinstance(value, s.Apply):
+            value = replace(value, failures=_OF_ASSETS, changes=frozenset({p.STATE, EVENTS}))
+        self._perform(value, call.targets)
+
+    def _perform(self, value: s.Expr, results: tuple[n.Var, ...]) -> None:
+        targets = tuple(self._names[target.name] for target in results)
         self._out.append(s.Assign(targets, operands=(value,)) if targets else s.Do(operands=(value,)))
 
     def _loop(self, loop: n.Loop) -> None:

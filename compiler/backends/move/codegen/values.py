@@ -21,7 +21,7 @@ def constant(plan: Plan, type_: t.Type, value: Any) -> s.Expr:
         case t.AddressType():
             return s.Literal("@0x0")
         case t.StringType():
-            return s.apply("string::utf8", s.Literal(_byte_string(value.encode())))
+            return s.apply("string::utf8", text_bytes(value))
         case t.HashType() | t.BytesType():
             return s.Literal(ZERO_HASH if type_ == t.HASH and not any(value) else f'x"{value.hex()}"')
         case t.StructType(name):
@@ -60,8 +60,9 @@ def is_some(optional: s.Expr) -> s.Expr:
     return s.apply("option::is_some", s.borrow(optional))
 
 
-def _byte_string(data: bytes) -> str:
-    text = "".join(
-        chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\x{byte:02x}" for byte in data
+def text_bytes(text: str) -> s.Literal:
+    escaped = (
+        chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\x{byte:02x}"
+        for byte in text.encode()
     )
-    return f'b"{text}"'
+    return s.Literal(f'b"{"".join(escaped)}"')

@@ -41,9 +41,14 @@ def refusals(
     module: Module,
     lowered: Mapping[str, tuple[s.Function, ...]],
     limits: ChainLimits,
+    own_entries: int,
     context: BuildContext,
 ) -> list[Diagnostic]:
-    measures = (*_of_code(module, lowered), *_of_data(module, limits), *_of_calls(module, limits))
+    measures = (
+        *_of_code(module, lowered),
+        *_of_data(module, limits),
+        *_of_calls(module, limits, own_entries),
+    )
     return [
         context.over_limit(
             limit, f"{what.format(f'{found:,}')}, and {most:,} is the most", span, _HINTS.get(limit)
@@ -145,7 +150,7 @@ def _of_data(module: Module, limits: ChainLimits) -> Iterator[Measure]:
         yield from stored(name, list(function.results), "event_bytes", limits.event_bytes, function.span)
 
 
-def _of_calls(module: Module, limits: ChainLimits) -> Iterator[Measure]:
+def _of_calls(module: Module, limits: ChainLimits, own_entries: int) -> Iterator[Measure]:
     usage = per_call(module)
     state = STORED_OVERHEAD + sum(bcs_size(variable.type) for variable in module.state)
     for function in module.functions:
@@ -172,8 +177,10 @@ def _of_calls(module: Module, limits: ChainLimits) -> Iterator[Measure]:
         )
         emitted = usage[function.name].events + len(function.results)
         yield "events", name + " may emit {} events", emitted, limits.events_per_call, span
-        touched = usage[function.name].entries
-        yield "map_entries", name + " may touch {} map entries", touched, limits.entries_per_call, span
+        touched, room = usage[function.name].entries, limits.entries_per_call - own_entries
+        yield "map_entries", name + " may touch {} map entries", touched, room, span
+        paid = usage[function.name].payments
+        yield "payments", name + " may send or mint {} times", paid, limits.payments_per_call, span
         written = state + usage[function.name].written_bytes
         yield "written_bytes", name + " may write {} bytes", written, limits.written_bytes_per_call, span
         logged = usage[function.name].event_bytes + sum(map(bcs_size, function.results))

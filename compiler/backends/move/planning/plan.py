@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Final, assert_never
 
 from proofforge.compiler.contract import types as t
+from proofforge.compiler.contract.interface import Issuance
 
 # What a function is handed besides its arguments. Each is a local of this name.
 STATE: Final = "state"
 CALLER: Final = "caller"
 CLOCK: Final = "clock"
 SENDER: Final = "sender"
+CONTEXT: Final = "ctx"
 
 STATE_STRUCT: Final = "State"
 RETURNED_EVENT: Final = "Returned"
@@ -32,6 +34,15 @@ class AbortCode:
 
 
 @dataclass(frozen=True)
+class AssetPlan:
+    name: str
+    """As in the source."""
+    type: str
+    """Where a token is a type: the type parameter that stands for it, or the issued token's witness."""
+    issued: Issuance | None
+
+
+@dataclass(frozen=True)
 class FunctionPlan:
     """All of it takes in the helpers that the function calls."""
 
@@ -40,6 +51,8 @@ class FunctionPlan:
     writes: bool
     emits: bool
     failures: frozenset[str]
+    assets: frozenset[str]
+    """Those that it binds or moves."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +93,15 @@ class Plan:
     """The function that reads and checks the BCS of each aggregate type that an entrypoint takes."""
     checkers: Mapping[str, str]
     """The function that checks the items of each type of list that travels natively, if they need it."""
+    assets: Mapping[str, AssetPlan]
 
     @property
     def runtime_module(self) -> str:
         return f"{self.module}_runtime"
+
+    @property
+    def issued(self) -> AssetPlan | None:
+        return next((asset for asset in self.assets.values() if asset.issued), None)
 
     def state_path(self, variable: str) -> tuple[str, ...]:
         """The fields that lead from the state to a variable."""

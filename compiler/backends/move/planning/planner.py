@@ -19,6 +19,7 @@ from proofforge.compiler.ir import effects, walk
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import FunctionKind, Module
+from proofforge.compiler.ir.operations.assets import asset_of, operation_of
 from proofforge.compiler.targets.move import travels_natively
 
 FIRST_OWN_CODE: Final = 100
@@ -108,6 +109,12 @@ def make_plan(module: Module, context: BuildContext, dialect: Dialect) -> p.Plan
         zeros={key: members.claim(f"zero_{snake_case(struct.name)}") for key, struct in structs.items()},
         readers=_named_by_type(members, "read", aggregates_read(source)),
         checkers=_named_by_type(members, "check", lists_checked(source)),
+        assets={
+            each.name: p.AssetPlan(
+                each.name, name.upper() if each.issued else members.claim(type_name(each.name)), each.issued
+            )
+            for each in source.assets
+        },
     )
 
 
@@ -179,6 +186,7 @@ def _plan_functions(module: Module, names: dict[str, str], dialect: Dialect) -> 
         callees = [plans[callee] for callee in graph.callees[name]]
         needs = {need for callee in callees for need in callee.needs}
         may_fail = {failure for callee in callees for failure in callee.failures}
+        assets = {asset for callee in callees for asset in callee.assets}
         writes, emits = any(callee.writes for callee in callees), any(callee.emits for callee in callees)
         for statement in walk.statements(graph.functions[name].body):
             may_fail.update(effects.failures(statement))
@@ -188,5 +196,11 @@ def _plan_functions(module: Module, names: dict[str, str], dialect: Dialect) -> 
                 writes |= isinstance(statement, n.Store | n.Delete)
             elif isinstance(statement, n.Assign) and isinstance(statement.value, n.Env):
                 needs.update(dialect.environment_needs.get(statement.value.key, ()))
-        plans[name] = p.FunctionPlan(names[name], frozenset(needs), writes, emits, frozenset(may_fail))
+            elif isinstance(statement, n.CapabilityCall) and (operation := operation_of(statement)):
+                needs.update(dialect.asset_needs[operation])
+                assets.add(asset_of(statement))
+                writes = True
+        plans[name] = p.FunctionPlan(
+            names[name], frozenset(needs), writes, emits, frozenset(may_fail), frozenset(assets)
+        )
     return plans

@@ -9,6 +9,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.operations.assets import Operation, operation_of
 from proofforge.compiler.ir.worst_case import Weight, worst_totals
 
 STORED_OVERHEAD: Final = 256
@@ -22,6 +23,7 @@ class Usage(NamedTuple):
     entries: int
     written_bytes: int
     """Of map entries."""
+    payments: int
 
 
 class _Access(NamedTuple):
@@ -61,6 +63,7 @@ def per_call(module: Module) -> dict[str, Usage]:
         lambda s: sum(bcs_size(arg.type) for arg in s.args) if isinstance(s, n.Emit) else 0,
         lambda s: sum(not access.stores for access in first[id(s)]),
         lambda s: sum(_entry_bytes(access.entry) for access in first[id(s)] if access.stores),
+        lambda s: operation_of(s) in (Operation.SEND, Operation.MINT),
     )
     totals = [worst_totals(graph, weight) for weight in weights]
     return {name: Usage(*(int(each[name]) for each in totals)) for name in graph.functions}

@@ -155,6 +155,8 @@ class Function:
     attribute: str = ""
     acquires: str = ""
     doc: str = ""
+    generics: str = ""
+    """Its type parameters, in their brackets."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ class Printer:
 
     def function(self, function: s.Function) -> None:
         self._preamble(function.doc, function.attribute)
-        opening = f"{function.modifier} fun {function.name}(".lstrip()
+        opening = f"{function.modifier} fun {function.name}{function.generics}(".lstrip()
         closing = ")" + (f": {_tuple(function.results)}" if function.results else "")
         closing += f" acquires {function.acquires} {{" if function.acquires else " {"
         self._list(1, opening, [f"{self._binding(p)}: {p.type}" for p in function.params], closing)
