@@ -24,7 +24,7 @@ from proofforge.testkit.ports.port import Port
 from proofforge.testkit.ports.waivers import Held, Occasion, Runner, Side, Steps, Waiver
 from proofforge.testkit.running.execution import AddressIds, Execution
 from proofforge.testkit.running.state import without_ports
-from proofforge.testkit.scenario.script import Deployment, Planned, Script, with_artifact
+from proofforge.testkit.scenario.script import Deployment, Planned, Script, token_deployment, with_artifact
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Lineup:
     """The scenario's, by address."""
     inherited: Sequence[Waiver] = ()
     """The waivers of the ports that these are held against."""
+    tokens: Mapping[str, Port] = field(default_factory=dict)
+    """The prebuilt contracts that stand for assets, by name."""
 
     @property
     def waivers(self) -> list[Waiver]:
@@ -89,6 +91,10 @@ class Lineup:
         return execution.address_ids([step for step in sent if isinstance(step, Deploy | CreateAsset)])
 
     def translate(self, step: Planned, built: Mapping[str, Artifact]) -> Step:
+        if isinstance(step, CreateAsset) and (token := self.tokens.get(step.name)):
+            made = token_deployment(step)
+            deploy = replace(made, args=token.arguments(made)).of(token.artifact)
+            return replace(step, token=deploy, kinds=step.kinds | {token.table.standard or ""})
         if not isinstance(step, Deployment | Call):
             return with_artifact(step, built)
         port = self.ports.get(_addressee(step))

@@ -5,6 +5,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from proofforge.compiler.build import pipeline
+from proofforge.compiler.build.manifest import describe_interface
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Interface
 from proofforge.compiler.contract.values import BadValue, leaves
@@ -18,11 +20,13 @@ from proofforge.testkit.ports.interfaces import Typing, seen_by_scenario
 from proofforge.testkit.ports.lineup import Lineup
 from proofforge.testkit.ports.linker import Linker
 from proofforge.testkit.ports.port import Port
-from proofforge.testkit.ports.written import WrittenPort, read_ports
+from proofforge.testkit.ports.standards import MODELS
+from proofforge.testkit.ports.written import WrittenPort, read_ports, read_token_ports
 from proofforge.testkit.scenario.checker import Checker
 from proofforge.testkit.scenario.layers import Layer
 from proofforge.testkit.scenario.load import BAD_ARTIFACT, CONTRADICTION, MISFIT, Scenario
 from proofforge.testkit.scenario.schema import ScenarioTable
+from proofforge.testkit.scenario.script import ISSUER
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,8 @@ def load_ports(scenario: Scenario, models: Mapping[str, Interface], root: Path |
             port = _link(typed, ours, deployers.get(name, table.deploy.caller))
             linked.setdefault(port.artifact.target, {}).setdefault(name, []).append(port)
     lineups = {target: _lineups(checker, each, {**models, **described}) for target, each in linked.items()}
+    for target, tokens in _link_tokens(checker, scenario, root, unavailable).items():
+        lineups[target] = [replace(each, tokens=tokens) for each in lineups.get(target, [Lineup()])]
     created = frozenset(step.bind.name for step in table.step if step.bind)
     ports = Ports(lineups, described, None, created, unavailable)
     baseline = next((each for each in candidates if ports.covers(each) and each not in unavailable), None)
@@ -155,6 +161,26 @@ def _read_drafts(
             if name not in drafts:
                 raise BadArtifact("no target that has a port here can bind a contract", "the EVM can")
     return drafts, unavailable
+
+
+def _link_tokens(
+    checker: Checker, scenario: Scenario, root: Path | None, unavailable: dict[str, str]
+) -> dict[str, dict[str, Port]]:
+    """By target id, and by the asset's name. Each must fit the shipped model, whose deployer gets it all."""
+    linked: dict[str, dict[str, Port]] = {}
+    for written in read_token_ports(scenario):
+        written = replace(written, checker=checker.of(written.checker.origin))
+        model = describe_interface(pipeline.load_contract(MODELS["@fungible"]))
+        with _reporting(written.checker):
+            try:
+                draft = read_draft(written, model, scenario.path.parent, root)
+            except Unavailable as missing:
+                unavailable[written.target] = str(missing)
+                continue
+            draft = draft.initialised(method.name for method in model.entrypoints)
+            typed = draft if draft.prebuilt.typed else Typing(draft, model, {ISSUER}).typed()
+            linked.setdefault(written.target, {})[written.contract] = _link(typed, model, ISSUER)
+    return linked
 
 
 def _actors(table: ScenarioTable, models: Mapping[str, Interface]) -> set[str]:

@@ -30,6 +30,7 @@ from proofforge.testkit.scenario.load import (
 from proofforge.testkit.scenario.positions import KeyPath
 
 _JOINED_LISTS = ("setup", "waive")
+_NOT_FOR_TOKENS = PortTable.model_fields.keys() - {"artifact", "standard", "deploy"}
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,30 @@ def read_ports(scenario: Scenario) -> list[WrittenPort]:
                     labels.append(port.table.label)
             if several and not whole.data:
                 checker.complain(BAD_SHAPE, key, f"`{name}` lists no port")
+    checker.finish()
+    return ports
+
+
+def read_token_ports(scenario: Scenario) -> list[WrittenPort]:
+    """The prebuilt contracts that stand for assets. Raises `ScenarioError`."""
+    checker, ports = Checker(scenario.origin), []
+    written = Layer(scenario.table.model_dump(include={"asset"}), scenario.origin)
+    for at, asset in enumerate(scenario.table.asset):
+        place = ("asset", at, "port")
+        for target, name in checker.by_target(place, {name: name for name in asset.port}).items():
+            layer, standard = written.at(*place, name), find_target(target).assets.standard
+            if standard is None:
+                message = f"a token of `{name}` is no contract, so no artifact can stand for it"
+                checker.complain(CONTRADICTION, (*place, name), message)
+            elif not isinstance(layer.data, dict):
+                checker.complain(BAD_SHAPE, (*place, name), "an asset has one table for each target")
+            elif unheeded := sorted(layer.data.keys() & _NOT_FOR_TOKENS):
+                message = f"`{unheeded[0]}` is not for an asset, which is used only as its standard says"
+                checker.complain(BAD_SHAPE, (*place, name, unheeded[0]), message)
+            else:
+                with checker.reading((*place, name), "the port"):
+                    layer = replace(layer, data={"standard": standard, **layer.data})
+                    ports.append(_read(checker, layer, asset.name, target, scenario.path.parent))
     checker.finish()
     return ports
 

@@ -302,7 +302,7 @@ class _Attempt:
             cause = f"{stopped.title}, `{stopped.method.name}`: {subject.reference[-1].fault}"
             return self.end(Status.FAILED, f"at {cause}, so the chain was not run")
         lineup = subject.ports.on(lane.target.id, lane.label)
-        self._known["ports"] = [port.record for port in lineup.ports.values()]
+        self._known["ports"] = [port.record for port in (*lineup.ports.values(), *lineup.tokens.values())]
         self._known["code_bytes"] = (lineup.ports.get(MAIN) or builds[MAIN]).artifact.code_bytes
         execution = Execution(lane.executor, self._settings.time_limit)
         self._known["executor_version"] = execution.version()
@@ -329,13 +329,14 @@ class _Attempt:
         comparison = Comparison(held.expecting(subject.script), subject.wording)
         mismatch = comparison.first_mismatch(trace, held.standard, name or SCENARIO)
         if mismatch := self._or_broken_claim(mismatch, held):
-            if (mismatch.aspect, mismatch.against) == (STATE, REFERENCE) and not lineup.ports:
+            if (mismatch.aspect, mismatch.against) == (STATE, REFERENCE) and not self._known["ports"]:
                 mismatch = first_wrong_write(mismatch, subject, execution, _artifacts(builds))
             return self._verdict(mismatch)
         self._note_unread_storage(trace, lineup.ports)
         if self._settings.budgets and (mismatch := self._check_budgets(lane, trace)):
             return self._verdict(mismatch)
-        if lineup.ports:  # The other builds prove our allocators, which is no matter for a run with ports.
+        # The other builds prove our allocators, which is no matter for a run with ports.
+        if lineup.ports or lineup.tokens:
             self._leave_counts_unchecked(lane, "a run with ports counts no allocations", required=False)
             return self.end(Status.PASSED)
         return self._try_other_builds(lane, execution, recipe, builds, trace)

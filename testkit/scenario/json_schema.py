@@ -6,7 +6,7 @@ from pydantic.json_schema import models_json_schema
 
 from proofforge.compiler.targets.registry import find_target
 from proofforge.testkit.ports.chains import CHAINS
-from proofforge.testkit.scenario.schema import PeerTable, ScenarioTable, Table
+from proofforge.testkit.scenario.schema import AssetTable, PeerTable, ScenarioTable, Table
 
 
 def json_schema() -> dict[str, Any]:
@@ -19,7 +19,7 @@ def json_schema() -> dict[str, Any]:
         names = (find_target(target).short_name, target)
         ports |= {name: {"anyOf": [one, {"type": "array", "items": one}]} for name in names}
     tables["Ports"] = {"type": "object", "description": "Prebuilt artifacts, by target.", "properties": ports}
-    for owner in (ScenarioTable, PeerTable):
+    for owner in (ScenarioTable, PeerTable, AssetTable):
         tables[owner.__name__]["properties"]["port"] = {"$ref": "#/$defs/Ports"}
     scenario = tables.pop(ScenarioTable.__name__)
     return {"$schema": "http://json-schema.org/draft-07/schema#", **_without_null({**document, **scenario})}

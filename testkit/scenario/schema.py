@@ -186,6 +186,7 @@ class AssetTable(Table):
     kind: Ids | None = Field(
         default=None, description="A chain's second kind of token: token-2022, cw20 or both."
     )
+    port: PortTables = Field(default_factory=dict, description="Prebuilt token contracts, by target.")
 
 
 class PeerTable(Table):

@@ -68,9 +68,13 @@ def with_artifact(step: Planned, artifacts: Mapping[str, Artifact]) -> Step:
     if isinstance(step, Deployment | Upgrading):
         return step.of(artifacts[step.name if isinstance(step, Deployment) else step.version])
     if isinstance(step, CreateAsset) and step.name in artifacts:
-        supply = sum(amount for _, amount in step.balances)
-        return replace(step, token=Deploy(artifacts[step.name], (supply,), ISSUER, step.name, step.clock))
+        return replace(step, token=token_deployment(step).of(artifacts[step.name]))
     return step
+
+
+def token_deployment(asset: CreateAsset) -> Deployment:
+    """Its one argument is the supply."""
+    return Deployment(asset.name, (sum(amount for _, amount in asset.balances),), ISSUER, asset.clock)
 
 
 def as_call(step: Planned, method: Method) -> Call:
