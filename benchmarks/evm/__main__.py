@@ -15,7 +15,8 @@ from benchmarks.evm.meter import MeteredMachine, Reading
 from benchmarks.subjects import CONTRACTS, NAMES, load_subject, require_reference_trace
 from benchmarks.tables import header, row
 from proofforge.compiler.build import pipeline
-from proofforge.harnesses.evm.chain import EvmChain, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmExecutor, PyEvmMachine
 from proofforge.harnesses.protocol import MAIN, Call, Deploy, Unavailable
 from proofforge.harnesses.tools.errors import InstallFailed

@@ -12,6 +12,8 @@ from proofforge.compiler.lowering.standards import finishes_transfer
 
 VERSION: Final = n.State(".version", t.U64)
 """The tag of the build that last set the state up. Where it was never written, it reads as 0."""
+IMPLIED_MIGRATION: Final = "migrate.0"
+"""The name of the empty one, in an upgrade whose source has none."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ def lower_version(module: Module, version: Version) -> Module:
     functions = tuple(each for each in module.functions if each.role is not FunctionKind.MIGRATE)
     if version.previous is not None:
         functions += (
-            module.migration or Function("migrate.0", FunctionKind.MIGRATE, (), (), (), span=module.span),
+            module.migration
+            or Function(IMPLIED_MIGRATION, FunctionKind.MIGRATE, (), (), (), span=module.span),
         )
     elif not version.guards_calls:
         return replace(module, functions=functions)

@@ -41,6 +41,7 @@ TARGET = Target(
         Lowering(c.INVOKE, LoweringKind.EVM_OPCODE, ("call", "staticcall")),
         Lowering(c.SECP256K1, LoweringKind.EVM_OPCODE, ("keccak256", "staticcall")),
         Lowering(c.IDENTITY, LoweringKind.GENERATED, ()),
+        Lowering(c.HOLD, LoweringKind.EVM_OPCODE, ("call", "staticcall")),
         Lowering(c.ISSUE, LoweringKind.GENERATED, ("sload", "sstore", "log")),
     ),
     profile=RuntimeProfile("degenerate", "inline opcodes", frozenset(), None, 24_576),

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.failures import BAD_INPUT, NOT_PAYABLE
-from proofforge.harnesses.evm.chain import EvmChain, Transaction, bytecode
+from proofforge.harnesses.evm.chain import EvmChain, bytecode
 from proofforge.harnesses.evm.codec import selector
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.revm import RevmMachine
 from proofforge.harnesses.protocol import MAIN, Call, Deploy
 

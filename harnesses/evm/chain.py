@@ -1,69 +1,35 @@
 """Steps on any EVM: encode a step as a transaction, and read its receipt as an outcome."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from proofforge.compiler.build.artifact import Artifact
+from proofforge.compiler.contract.failures import INSUFFICIENT_FUNDS
+from proofforge.compiler.contract.interface import Interface
 from proofforge.compiler.contract.values import Value
-from proofforge.harnesses.evm import rules
-from proofforge.harnesses.evm.accounts import UNSET, AddressBook
+from proofforge.harnesses.evm import proxy, rules, tokens
+from proofforge.harnesses.evm.accounts import UNSET, AddressBook, hashed_address
 from proofforge.harnesses.evm.codec import ContractCodec, Log, failure_name, selector
+from proofforge.harnesses.evm.machine import Machine, Receipt, Transaction
 from proofforge.harnesses.evm.storage import read_storage
-from proofforge.harnesses.protocol import Call, Chain, Clock, Created, Deploy, Outcome, Payment
+from proofforge.harnesses.protocol import (
+    Call,
+    Chain,
+    Clock,
+    CreateAsset,
+    Created,
+    Deploy,
+    Inapplicable,
+    Outcome,
+    Payment,
+    ReadBalance,
+    Transfer,
+    Upgrade,
+)
 from proofforge.harnesses.storage.contents import Stored
 from proofforge.harnesses.storage.layout import layout_of
 from proofforge.harnesses.wire.errors import Undecodable
-
-
-@dataclass(frozen=True, slots=True)
-class Transaction:
-    sender: bytes
-    to: bytes
-    """For a deployment, the address that the harness would like. The receipt has the one that it got."""
-    data: bytes
-    value: int = 0
-    clock: Clock = field(default_factory=Clock)
-    creates: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Receipt:
-    output: bytes = b""
-    reverted: bool = False
-    halt: str | None = None
-    """Why the VM stopped the code, if it did."""
-    logs: tuple[Log, ...] = ()
-    transfers: tuple[tuple[bytes, int], ...] = ()
-    """The recipient and amount of each payment that a contract made and that was not undone."""
-    gas: int | None = None
-    created: bytes | None = None
-    peer_gas: int = 0
-    """The part of `gas` that would not be due if the contract's peers and payees had spent nothing."""
-
-
-class Machine(ABC):
-    """An EVM and its state. A sender is given the funds that it attaches."""
-
-    @abstractmethod
-    def transact(self, transaction: Transaction) -> Receipt: ...
-
-    @abstractmethod
-    def has_code(self, address: bytes) -> bool: ...
-
-    @abstractmethod
-    def load(self, address: bytes, slot: int) -> int: ...
-
-    def touched_slots(self, address: bytes) -> Collection[int] | None:
-        """At least those that were ever written. None if the machine cannot tell."""
-        return None
-
-    @abstractmethod
-    def snapshot(self) -> object: ...
-
-    @abstractmethod
-    def restore(self, snapshot: object) -> None: ...
 
 
 def bytecode(artifact: Artifact) -> bytes:
@@ -79,11 +45,15 @@ class EvmChain(Chain):
         self.book = book or AddressBook()
         self.codecs: dict[bytes, ContractCodec] = {}
         self._created: dict[str, bytes] = {}
+        self._tokens = tokens.Tokens(machine, self.book)
+        self._bound: dict[bytes, Mapping[str, bytes]] = {}
+        """For each contract, the token of each asset that it does not issue."""
+        self._upgrades = 0
         for name in contracts:
             self.book.address(name)
 
-    def deploy(self, step: Deploy) -> Outcome:
-        codec = self._codec(step.artifact)
+    def deploy(self, step: Deploy, *, as_token: bool = False) -> Outcome:
+        codec, interface = self._codec(step.artifact), step.artifact.interface
         try:
             data = codec.deployment(bytecode(step.artifact), step.args)
         except ValueError as error:
@@ -92,8 +62,64 @@ class EvmChain(Chain):
         receipt = self._transact(Transaction(sender, address, data, step.value, step.clock, creates=True))
         if receipt.created is not None:
             self.book.bind(step.name, address := receipt.created)
+            self._bound = {**self._bound, address: self._bindings(interface, step.args)}
+            if as_token or interface.issued:
+                self._tokens.add(address, is_issuer=not as_token)
         self.codecs = {**self.codecs, address: codec}
-        return replace(self._outcome(receipt, lambda _: None), peer_cost=receipt.peer_gas)
+        return self._outcome(receipt, step.clock)
+
+    def _bindings(self, interface: Interface, args: Sequence[Value]) -> dict[str, bytes]:
+        named = {param.name: arg for param, arg in zip(interface.init_params, args, strict=True)}
+        return {a.name: self.book.address(str(named[a.bound_by])) for a in interface.assets if a.bound_by}
+
+    def upgrade(self, step: Upgrade) -> Outcome:
+        """Its cost is that of two transactions: the implementation's deployment, and the upgrade."""
+        if (code := proxy.implementation(step.artifact)) is None:
+            raise Inapplicable(
+                "on the EVM only a contract that was deployed as `upgradeable=True` has a proxy"
+            )
+        sender, address = self.book.address(step.caller), self.book.address(step.name)
+        self._upgrades += 1
+        place = hashed_address(f"implementation {self._upgrades}")
+        creation = self._transact(Transaction(sender, place, code, clock=step.clock, creates=True))
+        if creation.created is None:
+            return self._outcome(creation, step.clock)
+        data = proxy.upgrade_request(creation.created, step.artifact, step.args, self.book)
+        receipt, old = self._transact(Transaction(sender, address, data, clock=step.clock)), self.codecs
+        self.codecs = {**old, address: self._codec(step.artifact)}
+        outcome = self._outcome(receipt, step.clock)
+        if receipt.reverted or receipt.halt:
+            self.codecs = old
+        return replace(outcome, cost=outcome.cost and outcome.cost + (creation.gas or 0))
+
+    def create_asset(self, step: CreateAsset) -> Outcome:
+        if step.token is None:
+            raise Inapplicable("on the EVM a token is a contract, and this asset has none")
+        gifts = (Transfer(step.name, *each, step.token.caller, step.clock) for each in step.balances)
+        for outcome in (self.deploy(step.token, as_token=True), *map(self.transfer, gifts)):
+            if problem := outcome.fault or outcome.failure:
+                return Outcome(fault=f"the token `{step.name}` cannot be set up: {problem}")
+        return Outcome()
+
+    def transfer(self, step: Transfer) -> Outcome:
+        sender, token, to = map(self.book.address, (step.caller, step.token, step.to))
+        data = tokens.request("transfer", to, step.amount)
+        receipt = self._transact(Transaction(sender, token, data, clock=step.clock))
+        if tokens.is_granted(receipt) or receipt.halt:
+            return self._outcome(receipt, step.clock)
+        # The standard words no failure, and lets a token answer `false`.
+        held = self.read_balance(ReadBalance(step.token, step.caller, step.clock)).returns
+        if isinstance(held, int) and held < step.amount:
+            return Outcome(failure=INSUFFICIENT_FUNDS, cost=receipt.gas)
+        refusal = Outcome(fault=f"the token `{step.token}` refused a transfer of what its sender has")
+        return self._outcome(receipt, step.clock) if receipt.reverted else refusal
+
+    def read_balance(self, step: ReadBalance) -> Outcome:
+        token, holder = self.book.address(step.token), self.book.address(step.holder)
+        try:
+            return Outcome(self._tokens.balance(token, holder, step.clock))
+        except Undecodable as error:
+            return Outcome(fault=str(error))
 
     def call(self, step: Call) -> Outcome:
         return self._answer(step, self._send(step))
@@ -136,32 +162,61 @@ class EvmChain(Chain):
         if to not in self.codecs:
             return Receipt(halt=f"no contract is deployed or bound as `{step.to}`")
         data = self.codecs[to].calldata(step.method, step.args)
-        return self._transact(Transaction(sender, to, data, step.value, step.clock))
+        due = self._due(step, to)
+        for token, amount in due.items():
+            if not self._approve(sender, token, to, amount, step.clock):
+                return Receipt(halt=f"the token `{self.book.name(token)}` refused an approval")
+        receipt = self._transact(Transaction(sender, to, data, step.value, step.clock))
+        # Some tokens change an allowance only from zero.
+        for token in due if receipt.reverted else ():
+            self._approve(sender, token, to, 0, step.clock)
+        return receipt
+
+    def _due(self, step: Call, to: bytes) -> dict[bytes, int]:
+        """What the contract will take of each token that is not its own."""
+        method, bound = self.codecs[to].interface.method(step.method), self._bound.get(to, {})
+        if method is None or not method.paid:
+            return {}
+        named = {param.name: arg for param, arg in zip(method.params, step.args, strict=True)}
+        amounts = {bound[each.asset]: named[each.param] for each in method.paid if each.asset in bound}
+        return {token: amount for token, amount in amounts.items() if isinstance(amount, int) and amount}
+
+    def _approve(self, owner: bytes, token: bytes, spender: bytes, amount: int, clock: Clock) -> bool:
+        data = tokens.request("approve", spender, amount)
+        return tokens.is_granted(self._transact(Transaction(owner, token, data, clock=clock)))
 
     def _answer(self, step: Call, receipt: Receipt) -> Outcome:
         to = self.book.address(step.to)
-        outcome = self._outcome(receipt, lambda output: self.codecs[to].result(step.method, output))
-        return replace(outcome, peer_cost=receipt.peer_gas)
+        return self._outcome(receipt, step.clock, lambda output: self.codecs[to].result(step.method, output))
 
     def _transact(self, transaction: Transaction) -> Receipt:
         if objection := rules.objection(transaction.data, transaction.creates):
             return Receipt(halt=objection)
         return self.machine.transact(transaction)
 
-    def _outcome(self, receipt: Receipt, result: Callable[[bytes], Value | None]) -> Outcome:
+    def _outcome(
+        self, receipt: Receipt, clock: Clock, result: Callable[[bytes], Value | None] = lambda _: None
+    ) -> Outcome:
+        spent = partial(Outcome, cost=receipt.gas, peer_cost=receipt.peer_gas)
         if receipt.halt is not None:
-            return Outcome(fault=receipt.halt, cost=receipt.gas)
+            return spent(fault=receipt.halt)
         try:
             if receipt.reverted:
-                return Outcome(failure=failure_name(receipt.output, self.codecs.values()), cost=receipt.gas)
+                return spent(failure=failure_name(receipt.output, self.codecs.values()))
             if strangers := [log.address for log in receipt.logs if log.address not in self.codecs]:
                 cause = f"a log came from 0x{strangers[0].hex()}, whose interface is unknown"
                 raise Undecodable(f"{cause}: `bind` it, in a step that returns its address")
-            events = tuple(self.codecs[log.address].event(log) for log in receipt.logs)
+            events = tuple(self.codecs[log.address].event(log) for log in receipt.logs if self._is_event(log))
             payments = tuple(Payment(self.book.name(to), amount) for to, amount in receipt.transfers)
-            return Outcome(result(receipt.output), events, payments, cost=receipt.gas)
+            movements = self._tokens.movements(receipt.logs, clock)
+            return spent(result(receipt.output), events, payments, movements=movements)
         except Undecodable as error:
-            return Outcome(fault=str(error), cost=receipt.gas)
+            return spent(fault=str(error))
+
+    def _is_event(self, log: Log) -> bool:
+        """Not if it belongs to a token's standard, or to a proxy."""
+        of_proxy = self.codecs[log.address].interface.upgradeable and log.topics[0] in proxy.TOPICS
+        return not (of_proxy or self._tokens.has_logged(log))
 
     def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
         address = self.book.address(name)
@@ -172,10 +227,10 @@ class EvmChain(Chain):
         return self.book.address(name).rjust(32, b"\0")
 
     def snapshot(self) -> object:
-        return self.machine.snapshot(), self.codecs, self._created
+        return self.machine.snapshot(), self.codecs, self._created, self._bound, self._tokens.known
 
     def restore(self, snapshot: object) -> None:
         assert isinstance(snapshot, tuple)
-        state, self.codecs, created = snapshot
+        state, self.codecs, created, self._bound, self._tokens.known = snapshot
         self._name_created(created)
         self.machine.restore(state)

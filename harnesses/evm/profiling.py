@@ -8,7 +8,8 @@ from eth.abc import ComputationAPI
 from eth.vm.forks.prague.computation import PragueComputation
 
 from proofforge.compiler.build.artifact import Artifact
-from proofforge.harnesses.evm.chain import EvmChain, Receipt, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
+from proofforge.harnesses.evm.machine import Receipt, Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
 from proofforge.harnesses.protocol import Call, Deploy, Step, ends_run
 

@@ -21,8 +21,9 @@ from eth.vm.message import Message
 from eth_typing import Address, BlockNumber, Hash32
 
 from proofforge.harnesses.evm import rules
-from proofforge.harnesses.evm.chain import EvmChain, Machine, Receipt, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
 from proofforge.harnesses.evm.codec import Log
+from proofforge.harnesses.evm.machine import Machine, Receipt, Transaction
 from proofforge.harnesses.evm.rules import GAS_LIMIT
 from proofforge.harnesses.protocol import MAIN, Chain, Clock, Executor
 
@@ -76,7 +77,7 @@ class PyEvmMachine(Machine):
         spent = GAS_LIMIT - computation.get_gas_remaining()
         floor = rules.floor_gas(transaction.data)
         gas = max(_refunded(spent, computation.get_gas_refund()), floor)
-        callees = [child for child in computation.children if not _is_hashing(child)]
+        callees = list(_callees(computation))
         own_refund = computation.get_gas_refund() - sum(child.get_gas_refund() for child in callees)
         own = max(_refunded(spent - sum(child.get_gas_used() for child in callees), own_refund), floor)
         peer_gas = max(gas - own, 0)
@@ -123,6 +124,15 @@ def _context(clock: Clock) -> ExecutionContext:
 
 def _refunded(spent: int, refund: int) -> int:
     return spent - min(max(refund, 0), spent // rules.REFUND_QUOTIENT)
+
+
+def _callees(computation: ComputationAPI) -> Iterator[ComputationAPI]:
+    """A proxy's implementation is the contract itself, both as it is deployed and as it runs."""
+    for child in computation.children:
+        if child.msg.is_create or child.msg.code_address != child.msg.storage_address:
+            yield from _callees(child)
+        elif not _is_hashing(child):
+            yield child
 
 
 def _is_hashing(call: ComputationAPI) -> bool:

@@ -16,8 +16,9 @@ from eth_hash.auto import keccak
 from pyrevm import EVM, AccountInfo, BlockEnv
 
 from proofforge.harnesses.evm import rules
-from proofforge.harnesses.evm.chain import EvmChain, Machine, Receipt, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
 from proofforge.harnesses.evm.codec import Log
+from proofforge.harnesses.evm.machine import Machine, Receipt, Transaction
 from proofforge.harnesses.evm.rules import GAS_LIMIT
 from proofforge.harnesses.protocol import MAIN, Chain, Clock, Executor
 
@@ -89,6 +90,12 @@ class RevmMachine(Machine):
         self._record(transaction, receipt)
         if in_doubt:
             self._metered = self._history
+        return receipt
+
+    def ask(self, transaction: Transaction) -> Receipt:
+        """A snapshot need not repeat it, but the slots that it reads stay warm."""
+        receipt = self._run(transaction, transaction.data)
+        self._spent_earlier += self._spent
         return receipt
 
     def _record(self, transaction: Transaction, receipt: Receipt) -> None:

@@ -16,6 +16,7 @@ from eth_hash.auto import keccak
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.values import Value, zero
 from proofforge.harnesses.evm.accounts import AddressBook
+from proofforge.harnesses.evm.proxy import ADMIN_SLOT, IMPLEMENTATION_SLOT
 from proofforge.harnesses.storage.contents import Stored
 from proofforge.harnesses.storage.layout import Findings, Variable
 from proofforge.harnesses.wire.binary import fitting
@@ -23,9 +24,7 @@ from proofforge.harnesses.wire.errors import Undecodable
 
 _WORD: Final = 32
 _SLOTS: Final = 2**256
-_PROXY_SLOTS: Final = frozenset(
-    int.from_bytes(keccak(b"eip1967.proxy." + name)) - 1 for name in (b"implementation", b"admin")
-)
+_PROXY_SLOTS: Final = frozenset({IMPLEMENTATION_SLOT, ADMIN_SLOT})
 _MOST_GUESSES: Final = 10_000
 _UNLISTED: Final = "a node is asked for one slot at a time, and lists none"
 

@@ -10,7 +10,8 @@ from solders.pubkey import Pubkey
 
 from proofforge.compiler.clients.document import interface_document
 from proofforge.harnesses.cosmwasm.app import binary
-from proofforge.harnesses.evm.chain import Transaction, bytecode
+from proofforge.harnesses.evm.chain import bytecode
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.aptos.node_json import as_a_node_writes

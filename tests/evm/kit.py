@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from proofforge.compiler.build import pipeline
-from proofforge.harnesses.evm.chain import EvmChain, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
 from proofforge.harnesses.evm.codec import selector
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
 from proofforge.harnesses.evm.solc import compile_standard_json
 from proofforge.harnesses.protocol import MAIN, Deploy, Unavailable

@@ -11,7 +11,8 @@ from proofforge.compiler.backends.evm.cost.terms import Terms
 from proofforge.compiler.backends.evm.syntax.builtins import BUILTINS
 from proofforge.compiler.backends.protocol import DEPLOYMENT
 from proofforge.compiler.build import pipeline
-from proofforge.harnesses.evm.chain import EvmChain, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
 from proofforge.harnesses.protocol import Call, Deploy
 from proofforge.testkit.fuzz.programs.schema import Flavour

@@ -8,8 +8,9 @@ import pytest
 from eth_abi.exceptions import DecodingError
 
 from proofforge.harnesses.evm import boundary
-from proofforge.harnesses.evm.chain import EvmChain, Transaction, bytecode
+from proofforge.harnesses.evm.chain import EvmChain, bytecode
 from proofforge.harnesses.evm.codec import abi_type, decode_values, encode_values, selector
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.revm import RevmMachine
 from proofforge.harnesses.protocol import MAIN, Call
 from proofforge.harnesses.wire.errors import Undecodable

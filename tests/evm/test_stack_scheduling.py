@@ -7,7 +7,7 @@ import pytest
 
 from proofforge.compiler.backends.evm.assembler import assemble
 from proofforge.compiler.backends.evm.syntax import nodes as y
-from proofforge.harnesses.evm.chain import Transaction
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.revm import RevmMachine
 from proofforge.harnesses.protocol import Call
 from tests.evm.kit import deployed

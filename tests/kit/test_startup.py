@@ -57,7 +57,7 @@ def test_a_first_test_imports_only_what_its_target_needs(tmp_path, target):
 def test_a_deferred_precompile_is_py_evms_own():
     """It doubles (1, 2) on y^2 = x^3 + 3 as the tangent rule does, at Istanbul's price."""
     program = """
-from proofforge.harnesses.evm.chain import Transaction
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
 from proofforge.harnesses.protocol import Clock
 point = (1).to_bytes(32) + (2).to_bytes(32)

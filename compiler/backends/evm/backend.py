@@ -7,8 +7,8 @@ from dataclasses import replace
 from proofforge.compiler.backends.evm.assembler import assemble
 from proofforge.compiler.backends.evm.assembler.solc import assemble_with_solc
 from proofforge.compiler.backends.evm.codegen.contract import generate_code
-from proofforge.compiler.backends.evm.planning import abi
-from proofforge.compiler.backends.evm.planning.plan import PRESENCE_OFFSET, Variable, make_plan
+from proofforge.compiler.backends.evm.planning import abi, proxy
+from proofforge.compiler.backends.evm.planning.plan import PRESENCE_OFFSET, RUNTIME_FILE, Variable, make_plan
 from proofforge.compiler.backends.evm.syntax.printer import print_object
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext, SourceMapping, StorageEntry
 from proofforge.compiler.contract.diagnostics import Refusal
@@ -21,11 +21,14 @@ MAX_INITCODE_BYTES = 49_152
 
 def generate(module: Module, context: BuildContext) -> BackendOutput:
     plan = make_plan(module, context)
-    generated = generate_code(module, plan, context)
+    uses_solc = context.options["evm.assembler"] == "solc"
+    generated = generate_code(
+        module, plan, context, lambda unit: assemble_with_solc(unit)[0] if uses_solc else assemble(unit).code
+    )
     text = print_object(generated.code)
     source_map: tuple[SourceMapping, ...] = ()
-    if context.options["evm.assembler"] == "solc":
-        deployment, runtime = assemble_with_solc(text)
+    if uses_solc:
+        deployment, runtime = assemble_with_solc(generated.code)
     else:
         assembly = assemble(generated.code)
         assert assembly.child is not None
@@ -51,25 +54,36 @@ def generate(module: Module, context: BuildContext) -> BackendOutput:
     assert generated.code.child is not None
     routines = (f.name for f in generated.code.child.functions if "." not in f.name)
     helpers = (*(name for name in generated.names.values() if name.startswith("helper.")), *routines)
-    failures = dict.fromkeys((*context.interface.errors, *sorted(generated.failures)))
+    interface, failures = context.interface, (*context.interface.errors, *sorted(generated.failures))
+    files = {"contract.bin": _hex(deployment), RUNTIME_FILE: _hex(runtime), "contract.yul": text.encode()}
+    details: dict[str, Json] = {
+        "assembler": context.options["evm.assembler"],
+        "methodIdentifiers": {entry.signature: f"{entry.selector:08x}" for entry in plan.entrypoints},
+    }
+    if generated.proxy:
+        entrypoints, events = (*interface.entrypoints, *proxy.METHODS), (*interface.events, *proxy.EVENTS)
+        interface = replace(interface, entrypoints=entrypoints, events=events)
+        failures += proxy.FAILURES
+        files["proxy.yul"] = print_object(generated.proxy).encode()
+        files["proxy.bin-runtime"] = _hex(generated.code.trailer)
+    if plan.migration:
+        files["implementation.bin"] = _hex(proxy.COPIER + runtime)
+        details["migration"] = plan.migration.signature
+    files["contract.abi.json"] = json_file(abi.json_abi(interface, dict.fromkeys(failures)))
     return BackendOutput(
-        files={
-            "contract.bin": deployment.hex().encode() + b"\n",
-            "contract.bin-runtime": runtime.hex().encode() + b"\n",
-            "contract.abi.json": json_file(abi.json_abi(context.interface, failures)),
-            "contract.yul": text.encode(),
-        },
+        files=files,
         primary="contract.bin",
         code_bytes=len(runtime),
         plan=replace(plan, helpers=helpers),
         assembly=lambda: text,
         storage_layout=tuple(map(_storage_entry, plan.storage.values())),
         source_map=source_map,
-        details={
-            "assembler": context.options["evm.assembler"],
-            "methodIdentifiers": {entry.signature: f"{entry.selector:08x}" for entry in plan.entrypoints},
-        },
+        details=details,
     )
+
+
+def _hex(code: bytes) -> bytes:
+    return code.hex().encode() + b"\n"
 
 
 def _storage_entry(variable: Variable) -> StorageEntry:

@@ -9,14 +9,15 @@ from web3.utils.address import get_create_address
 
 from proofforge.compiler.contract.values import Json
 from proofforge.harnesses.evm.accounts import AddressBook, hashed_address
-from proofforge.harnesses.evm.chain import EvmChain, Receipt, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
+from proofforge.harnesses.evm.machine import Receipt, Transaction
 from proofforge.harnesses.evm.rules import GAS_LIMIT
 from proofforge.harnesses.nodes.evm import client
 from proofforge.harnesses.nodes.evm.client import NodeMachine, Rpc, unhex
 from proofforge.harnesses.nodes.executor import NodeExecutor, Plan
 from proofforge.harnesses.nodes.lifecycle import Node
 from proofforge.harnesses.nodes.spec import Launch, NodeSpec
-from proofforge.harnesses.protocol import Chain
+from proofforge.harnesses.protocol import Chain, CreateAsset
 
 _PLENTY = 2**200
 
@@ -44,10 +45,13 @@ class AnvilExecutor(NodeExecutor):
         self.node.check_alive()
         book = AddressBook(lambda name: hashed_address(f"{plan.serial} {name}"))
         nonces: Counter[str] = Counter()
-        for step in plan.deployments:
+        for opening in plan.opening:
+            if (step := opening.token if isinstance(opening, CreateAsset) else opening) is None:
+                continue
             sender = Web3.to_checksum_address(book.address(step.caller))
             book.bind(step.name, unhex(get_create_address(sender, Nonce(nonces[step.caller]))))
-            nonces[step.caller] += 1
+            # A token's deployer then gives each holder its balance.
+            nonces[step.caller] += 1 + (len(opening.balances) if isinstance(opening, CreateAsset) else 0)
         return EvmChain(self._machine, book=book)
 
 

@@ -11,8 +11,8 @@ from web3.exceptions import Web3Exception
 from web3.types import RPCEndpoint
 
 from proofforge.compiler.contract.values import Json
-from proofforge.harnesses.evm.chain import Machine, Receipt, Transaction
 from proofforge.harnesses.evm.codec import Log
+from proofforge.harnesses.evm.machine import Machine, Receipt, Transaction
 from proofforge.harnesses.nodes.backoff import Backoff
 from proofforge.harnesses.nodes.errors import NodeError, Refusal
 from proofforge.harnesses.nodes.network import REQUEST_SECONDS, wait_for
@@ -74,13 +74,19 @@ class NodeMachine(Machine, ABC):
 
     def objection(self, request: dict[str, str]) -> Receipt | None:
         """Tries a transaction without sending it, and gives its receipt if it reverts."""
+        receipt = self._call(request)
+        return receipt if receipt.reverted else None
+
+    def ask(self, transaction: Transaction) -> Receipt:
+        return self._call(request_for(transaction))
+
+    def _call(self, request: dict[str, str]) -> Receipt:
         try:
-            self.rpc("eth_call", request, "latest")
+            return Receipt(unhex(self.rpc("eth_call", request, "latest")))
         except Refused as refusal:
             if isinstance(refusal.data, str) and _HEX.fullmatch(refusal.data):
                 return Receipt(unhex(refusal.data), reverted=True)
             raise
-        return None
 
     def has_code(self, address: bytes) -> bool:
         return bool(unhex(self.rpc("eth_getCode", f"0x{address.hex()}", "latest")))

@@ -16,7 +16,8 @@ from web3.utils.address import get_create_address
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.contract.values import Json, Value
-from proofforge.harnesses.evm.chain import EvmChain, Receipt, Transaction
+from proofforge.harnesses.evm.chain import EvmChain
+from proofforge.harnesses.evm.machine import Receipt, Transaction
 from proofforge.harnesses.nodes.courier import Courier, void_the_rest
 from proofforge.harnesses.nodes.deployment import Deployer
 from proofforge.harnesses.nodes.errors import NodeError

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import assert_never
 
-from proofforge.compiler.backends.evm.codegen import arithmetic, memory, peers
+from proofforge.compiler.backends.evm.codegen import arithmetic, memory, peers, tokens
 from proofforge.compiler.backends.evm.codegen.convention import Convention
 from proofforge.compiler.backends.evm.codegen.encoder import encode
 from proofforge.compiler.backends.evm.codegen.expressions import Locals
@@ -98,7 +98,9 @@ class Body:
                 peers.invoke(values, statement)
             case n.Release():
                 pass
-            case n.CapabilityCall() | n.CallClosure() | n.Append() | n.Pop():
+            case n.CapabilityCall():
+                tokens.perform(values, statement)
+            case n.CallClosure() | n.Append() | n.Pop():
                 raise CompilerFault(f"the EVM backend was given {type(statement).__name__}")
             case _:
                 assert_never(statement)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from proofforge.compiler.backends.evm import runtime
-from proofforge.compiler.backends.evm.codegen import peers
+from proofforge.compiler.backends.evm.codegen import peers, proxy
 from proofforge.compiler.backends.evm.codegen.builder import Builder
 from proofforge.compiler.backends.evm.codegen.convention import Convention
 from proofforge.compiler.backends.evm.codegen.expressions import Locals
@@ -28,7 +28,10 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, Module
 from proofforge.compiler.ir.native import NativeRoutine
+from proofforge.compiler.ir.operations.assets import Operation, operation_of
 
+LOCK = 0
+"""The transient slot that is set while an entry that calls peers or tokens runs. No other starts then."""
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_]")
 _TEXT_ADDRESS = 3 * WORD
 _MOST_COPIES = 3
@@ -71,7 +74,8 @@ class Unit:
             set(map(type, statements)),
             Counter(s.function for s in statements if isinstance(s, n.Call)),
         )
-        self.allocates = n.Send in kinds or any(source.on_heap.get(name) for name in reached)
+        transfers = any(operation_of(statement) is Operation.SEND for statement in statements)
+        self.allocates = transfers or n.Send in kinds or any(source.on_heap.get(name) for name in reached)
         self.invokes = n.Invoke in kinds
         shared = Frame(source.region_base)
         self.constants = {
@@ -79,6 +83,9 @@ class Unit:
             "FREE_POINTER": shared.reserve(WORD * self.allocates),
             "PAYMENTS": shared.reserve(2 * WORD * (n.Send in kinds)),
             "CALLERS": shared.reserve(peers.CALLERS_SIZE * self.invokes),
+            "TRANSFERS": shared.reserve(2 * WORD * transfers),
+            "LOCK": LOCK,
+            **proxy.CONSTANTS,
         }
         self._first_frame = shared.end
         helpers = set(reached).difference(roots)

@@ -36,10 +36,12 @@ def bounds(module: Module, context: BuildContext) -> dict[str, CostBound]:
     following, pricing = (Effort(steps, len(routines) + 1) for steps in (_FOLLOWING_STEPS, _SOLVING_STEPS))
     creation = _Code(code, outline.initcode, terms, following, creates=True).transaction()
     deployed = _Code(code.child, outline.runtime, terms, following, creates=False)
-    calls = [deployed.transaction(set(routines) - {routine}) for routine in routines]
+    calls = [deployed.transaction(outline.others(routine)) for routine in routines]
     writers = [call.run for call, name in zip(calls, routines, strict=True) if deployed.stores(name)]
     inferring = partial(Solver, context=solving, allowance=Allowance(_INFERRING_STEPS))
-    invariants = never_zero(creation.run, writers, outline.plan.storage.values(), inferring)
+    # An upgrade finds storage that its own constructor did not write.
+    origin = None if context.predecessor else creation.run
+    invariants = never_zero(origin, writers, outline.plan.storage.values(), inferring)
     return outline.bounds(
         creation.gas((), solving, pricing), [call.gas(invariants, solving, pricing) for call in calls]
     )

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from proofforge.compiler.backends.evm.planning import abi, layout
+from eth_hash.auto import keccak
+
+from proofforge.compiler.backends.evm.planning import abi, layout, proxy
 from proofforge.compiler.backends.protocol import BuildContext
 from proofforge.compiler.contract import failures
 from proofforge.compiler.contract import types as t
@@ -15,10 +17,16 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
+from proofforge.compiler.ir.operations.assets import Operation, operation_of
 from proofforge.compiler.ir.worst_case import worst_totals
+from proofforge.compiler.lowering.ledger import FUNDS
+from proofforge.compiler.lowering.versions import VERSION
 
 PRESENCE_OFFSET = -1
 """An entry's presence flag lies just below its value, where a value that grows does not reach it."""
+RUNTIME_FILE = "contract.bin-runtime"
+_LAST_SLOTS = {FUNDS: 2**256 - 1, VERSION.name: 2**256 - 2}
+"""Every version of a contract looks for these in one place, whatever it declares."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +50,21 @@ class Entrypoint:
     returns: str | None
     pays: int
     """The most payments that one call makes."""
+    transfers: int
+    """Likewise, of other people's tokens."""
     invokes: bool
+    calls_tokens: bool
     locks: bool
-    """Whether it calls peers, and may write the transient flag that turns re-entry away."""
+    """Whether it calls peers or tokens, and may write the transient flag that turns re-entry away."""
+
+
+@dataclass(frozen=True, slots=True)
+class Migration:
+    entry: Entrypoint
+    """It has the selector of the proxy's upgrade, which only that upgrade passes on."""
+    signature: str
+    """Of the call that the upgrade carries as its data."""
+    old_code_hash: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,18 +90,25 @@ class Plan:
     constructor: Entrypoint | None
     events: Mapping[str, Log]
     cross_calls: tuple[CrossCall, ...]
+    has_proxy: bool
+    migration: Migration | None
     helpers: tuple[str, ...] = ()
     """The contract's own helpers, callees first, and then the run-time routines that the code uses."""
+
+    @property
+    def dispatched(self) -> tuple[Entrypoint, ...]:
+        return (*self.entrypoints, self.migration.entry) if self.migration else self.entrypoints
 
 
 def make_plan(module: Module, context: BuildContext) -> Plan:
     graph = CallGraph(module)
     own = {
-        f.name: [s for s in walk.statements(f.body) if isinstance(s, n.Send | n.Invoke)]
+        f.name: [s for s in walk.statements(f.body) if isinstance(s, n.Invoke | n.CapabilityCall)]
         for f in module.functions
     }
     declared = {function.name: function for function in context.source.functions}
     payments = worst_totals(graph, lambda statement: isinstance(statement, n.Send))
+    transfers = worst_totals(graph, lambda statement: operation_of(statement) is Operation.SEND)
 
     def entrypoint(function: Function) -> Entrypoint:
         reached = {type(statement) for name in graph.reachable([function.name]) for statement in own[name]}
@@ -97,23 +124,37 @@ def make_plan(module: Module, context: BuildContext) -> Plan:
             function.payable,
             abi.type_name(function.results[0]) if function.results else None,
             pays=int(payments[function.name]),
+            transfers=int(transfers[function.name]),
             invokes=n.Invoke in reached,
-            locks=n.Invoke in reached and function.role is FunctionKind.ENTRY,
+            calls_tokens=n.CapabilityCall in reached,
+            locks=bool(reached) and function.role in (FunctionKind.ENTRY, FunctionKind.MIGRATE),
+        )
+
+    migration = None
+    if module.migration and (old := context.predecessor) and old.interface.upgradeable:
+        assert context.interface.migrate is not None
+        upgrade = proxy.method_signature(proxy.UPGRADE)
+        migration = Migration(
+            replace(entrypoint(module.migration), signature=upgrade, selector=abi.selector(upgrade)),
+            proxy.method_signature(context.interface.migrate),
+            int.from_bytes(keccak(bytes.fromhex(old.files[RUNTIME_FILE].decode()))),
         )
 
     invokes = [s for name in graph.reachable() for s in own[name] if isinstance(s, n.Invoke)]
     stored = (part for variable in context.unoptimized.state for part in t.parts(variable.type))
     plan = Plan(
         module.name,
-        {variable.name: variable for variable in _storage(context.unoptimized, context.source)},
+        {variable.name: variable for variable in _storage(context)},
         {part.name: layout.field_positions(part) for part in stored if isinstance(part, t.StructType)},
         tuple(map(entrypoint, module.entrypoints)),
         entrypoint(module.init) if module.init else None,
         {event.name: _log(event.name, event.fields) for event in context.source.events},
         tuple(dict.fromkeys(map(cross_call, invokes))),
+        context.source.upgradeable,
+        migration,
     )
-    if clashes := list(_clashes(plan, module, context)):
-        raise Refusal(clashes)
+    if refusals := [*_clashes(plan, module, context), *proxy.refusals(context)]:
+        raise Refusal(refusals)
     return plan
 
 
@@ -127,14 +168,18 @@ def _log(name: str, fields: tuple[EventField, ...]) -> Log:
     return Log(signature, abi.digest(signature), tuple(field.indexed for field in fields))
 
 
-def _storage(module: Module, source: Module) -> Iterator[Variable]:
-    tested = walk.maps_tested_for_presence(module)
-    positions = layout.pack(t.lowered(variable.type) for variable in source.state)
-    for variable, position in zip(source.state, positions, strict=True):
-        yield Variable(variable.name, variable.type, position, variable.name in tested)
-    # The compiler's own scalars count down from the last slot, so that appending state does not move them.
-    for number, variable in enumerate(v for v in module.state if "." in v.name):
-        position = layout.Position(2**256 - 1 - number, 0, layout.stored_bits(variable.type))
+def _storage(context: BuildContext) -> Iterator[Variable]:
+    """A map keeps its presence slots in a version that no longer asks for them."""
+    state, old = context.unoptimized.state, context.predecessor.storage_layout if context.predecessor else ()
+    marked = {entry.name for entry in old if "presenceOffset" in entry.location}
+    marked.update(walk.maps_tested_for_presence(context.unoptimized))
+    declared = {variable.name: variable.type for variable in context.source.state}
+    packed = [variable for variable in state if variable.name not in _LAST_SLOTS]
+    for variable, position in zip(packed, layout.pack(each.type for each in packed), strict=True):
+        type_ = declared.get(variable.name, variable.type)
+        yield Variable(variable.name, type_, position, variable.name in marked)
+    for variable in (each for each in state if each.name in _LAST_SLOTS):
+        position = layout.Position(_LAST_SLOTS[variable.name], 0, layout.stored_bits(variable.type))
         yield Variable(variable.name, variable.type, position)
 
 
@@ -149,6 +194,13 @@ def _clashes(plan: Plan, module: Module, context: BuildContext) -> Iterator[Diag
         (abi.failure_signature(name), spans.get(name, module.span))
         for name in (*failures.BUILT_IN, *context.interface.errors)
     ]
+    of_proxy = {abi.selector(text): text for text in map(proxy.method_signature, proxy.METHODS)}
+    for signature, span in methods if plan.has_proxy else ():
+        if other := of_proxy.get(abi.selector(signature)):
+            message = (
+                f"`{signature}` has the selector of `{other}`, which the contract's proxy answers itself"
+            )
+            yield context.name_clash(message, span, "rename this method")
     for group in (methods, errors):
         first: dict[int, str] = {}
         for signature, span in group:

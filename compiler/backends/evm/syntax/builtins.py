@@ -59,6 +59,7 @@ BUILTINS: dict[str, Builtin] = {
     "extcodecopy": Builtin(0x3C, 0, 2600, _WORLD, _MEMORY),
     "returndatasize": Builtin(0x3D, 1, 2, _WORLD),
     "returndatacopy": Builtin(0x3E, 0, 3, _WORLD, _MEMORY),
+    "extcodehash": Builtin(0x3F, 1, 2600, _WORLD),
     "timestamp": Builtin(0x42, 1, 2),
     "number": Builtin(0x43, 1, 2),
     "selfbalance": Builtin(0x47, 1, 5, _WORLD),
@@ -73,8 +74,10 @@ BUILTINS: dict[str, Builtin] = {
     "tstore": Builtin(0x5D, 0, 100, writes=_WORLD),
     "mcopy": Builtin(0x5E, 0, 3, _MEMORY, _MEMORY),
     **{f"log{topics}": Builtin(0xA0 + topics, 0, 375 * (1 + topics), _MEMORY) for topics in range(5)},
+    "create": Builtin(0xF0, 1, 32_000, EVERYTHING, _WORLD),
     "call": Builtin(0xF1, 1, 2600, EVERYTHING, EVERYTHING),
     "return": Builtin(0xF3, 0, 0, _MEMORY),
+    "delegatecall": Builtin(0xF4, 1, 2600, EVERYTHING, EVERYTHING),
     "staticcall": Builtin(0xFA, 1, 2600, EVERYTHING, EVERYTHING),
     "revert": Builtin(0xFD, 0, 0, _MEMORY),
 }
