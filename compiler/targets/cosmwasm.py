@@ -4,8 +4,11 @@ from functools import partial
 from typing import Final
 
 from proofforge.compiler import capabilities as c
+from proofforge.compiler.contract import types as t
+from proofforge.compiler.contract.token_styles import AssetStyle
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
+    CodeSwap,
     Lowering,
     LoweringKind,
     Option,
@@ -20,6 +23,12 @@ from proofforge.compiler.targets.wasm import heap_block_size
 
 ADDRESS_BYTES: Final = 90
 """The longest bech32 string."""
+
+DENOM_BYTES: Final = 128
+DENOM_PATTERN: Final = rf"[a-zA-Z][a-zA-Z0-9/:._-]{{2,{DENOM_BYTES - 1}}}"
+
+TOKEN: Final = t.StringType(len("native:") + DENOM_BYTES)
+"""`native:` and a denomination, or `cw20:` and an address. Either could be spelled like the other."""
 
 TEST_DENOM: Final = "stake"
 """The coin of a build that is only tested. No public chain has it."""
@@ -49,6 +58,8 @@ TARGET = Target(
         Lowering(c.VALUE, LoweringKind.GENERATED, ("info.funds", "bank.send", "query_chain")),
         Lowering(c.SECP256K1, LoweringKind.HOST_IMPORT, ("secp256k1_recover_pubkey",)),
         Lowering(c.IDENTITY, LoweringKind.HOST_IMPORT, ("addr_canonicalize",)),
+        Lowering(c.HOLD, LoweringKind.GENERATED, ("info.funds", "bank.send", "wasm.execute", "query_chain")),
+        Lowering(c.ISSUE, LoweringKind.GENERATED, ("db_read", "db_write", "response.attributes")),
     ),
     profile=RuntimeProfile("full", "cosmwasm", frozenset(c.FEATURES), None, 800 << 10),
     bind_allocator=_bind,
@@ -62,4 +73,6 @@ TARGET = Target(
         ),
     ),
     cost_unit="gas",
+    assets=AssetStyle(t.U128, TOKEN, standard="cw20"),
+    code_swap=CodeSwap.ATOMIC,
 )

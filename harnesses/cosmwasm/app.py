@@ -1,7 +1,7 @@
 """What a CosmWasm chain's application is asked and what it answers, be it wasmd or our stand-in for it."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Final, Protocol
 
@@ -67,8 +67,11 @@ class App(Protocol):
     def instantiate(self, sender: Actor, place: Place, message: Mapping[str, Json], clock: Clock) -> Receipt:
         """`message` is what a contract would write under `wasm.instantiate`."""
 
-    def transact(self, sender: Actor, message: Json, clock: Clock) -> Receipt:
-        """`message` is written as a contract would write it, such as `{"wasm": {"execute": ...}}`."""
+    def transact(self, sender: Actor, message: Json, clock: Clock, owned: Collection[str] = ()) -> Receipt:
+        """`message` is written as a contract would write it, such as `{"wasm": {"execute": ...}}`.
+
+        The sender is not given the denominations in `owned`, and must have them.
+        """
 
     def query(self, request: Json, clock: Clock) -> Receipt:
         """`request` is written as a contract would write it, such as `{"wasm": {"smart": ...}}`."""
@@ -88,7 +91,8 @@ def binary(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def attached_funds(message: Json) -> list[Json]:
-    """The coins that a message takes from its sender."""
+def attached_funds(message: Json, but: Collection[str] = ()) -> list[Json]:
+    """The coins that a message takes from its sender, but for these denominations."""
     ((fields,),) = (kinds.values() for kinds in message.values())
-    return fields.get("funds") or fields.get("amount") or []
+    coins: list[Json] = fields.get("funds") or fields.get("amount") or []
+    return [coin for coin in coins if coin["denom"] not in but] if but else coins

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -79,8 +79,8 @@ class WasmdApp:
         request = _message(sender, {"wasm": {"instantiate": message}})
         return self._transact(request | {"instanceId": place.instance_id}, clock)
 
-    def transact(self, sender: Actor, message: Json, clock: Clock) -> Receipt:
-        return self._transact(_message(sender, message), clock)
+    def transact(self, sender: Actor, message: Json, clock: Clock, owned: Collection[str] = ()) -> Receipt:
+        return self._transact(_message(sender, message, owned), clock)
 
     def query(self, request: Json, clock: Clock) -> Receipt:
         return self._wasmd.request(self._history, {"query": request, **_when(clock)})
@@ -105,8 +105,8 @@ class WasmdApp:
         return receipt
 
 
-def _message(sender: Actor, message: Json) -> _Request:
-    return {**_signer(sender), "message": message, "funds": attached_funds(message)}
+def _message(sender: Actor, message: Json, owned: Collection[str] = ()) -> _Request:
+    return {**_signer(sender), "message": message, "funds": attached_funds(message, owned)}
 
 
 def _signer(actor: Actor) -> _Request:

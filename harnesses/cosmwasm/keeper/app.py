@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from proofforge.compiler.contract.values import Json
 from proofforge.harnesses.cosmwasm.app import (
@@ -51,8 +51,8 @@ class StandInApp:
             lambda context: Dispatcher(context).instantiate(sender.address, place.address, message),
         )
 
-    def transact(self, sender: Actor, message: Json, clock: Clock) -> Receipt:
-        bank.credit(self._state, sender.address, bank.read_coins(attached_funds(message)))
+    def transact(self, sender: Actor, message: Json, clock: Clock, owned: Collection[str] = ()) -> Receipt:
+        bank.credit(self._state, sender.address, bank.read_coins(attached_funds(message, owned)))
         return self._transact(
             _size(message), clock, lambda context: Dispatcher(context).send(sender.address, message)
         )

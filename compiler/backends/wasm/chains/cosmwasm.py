@@ -1,14 +1,16 @@
-"""The CosmWasm bridge: `instantiate`, `execute` and `query`, and the JSON of their answers."""
+"""The CosmWasm bridge: `instantiate`, `execute`, `query` and `migrate`, and the JSON of their answers."""
 
 import base64
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Final
 
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
 from proofforge.compiler.backends.wasm.assembler.hash_constants import hash_tables
 from proofforge.compiler.backends.wasm.backend import Bridge
+from proofforge.compiler.backends.wasm.chains import cosmwasm_assets, cosmwasm_token
+from proofforge.compiler.backends.wasm.chains import cosmwasm_messages as messages
 from proofforge.compiler.backends.wasm.chains.cosmwasm_schema import message_schema
 from proofforge.compiler.backends.wasm.codegen import json_reader, json_writer
 from proofforge.compiler.backends.wasm.codegen.json_reader import expect
@@ -17,28 +19,32 @@ from proofforge.compiler.backends.wasm.codegen.keccak import sponge
 from proofforge.compiler.backends.wasm.codegen.memory import wasm_type
 from proofforge.compiler.backends.wasm.codegen.scope import arguments
 from proofforge.compiler.backends.wasm.planning.limits import ChainLimits, public_functions, total_refusals
+from proofforge.compiler.backends.wasm.planning.plan import ROOT
 from proofforge.compiler.backends.wasm.syntax import nodes as w
 from proofforge.compiler.backends.wasm.syntax.nodes import Code, Node
 from proofforge.compiler.contract import failures as f
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Diagnostic, UsageError
+from proofforge.compiler.contract.interface import EventField
 from proofforge.compiler.contract.records import json_file
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Event, Function, FunctionKind, Module
+from proofforge.compiler.ir.operations.assets import Operation, operation_of
 from proofforge.compiler.ir.worst_case import worst_totals
-from proofforge.compiler.targets.cosmwasm import ADDRESS_BYTES, TEST_DENOM
+from proofforge.compiler.lowering.ledger import FUNDS
+from proofforge.compiler.targets.cosmwasm import ADDRESS_BYTES, DENOM_PATTERN, TEST_DENOM
+from proofforge.compiler.targets.model import STORAGE_LAYOUT
 
 _SCHEMA_FILE: Final = "schema.json"
 _MOST_ANSWER_BYTES: Final = 256 << 10
 """What cosmwasm-vm will deserialise. wasmvm takes more, at one unit of the SDK's gas a byte."""
-_DENOM: Final = re.compile(r"[a-zA-Z][a-zA-Z0-9/:._-]{2,127}")
 _OPENING: Final = '{"ok":{"attributes":[],"events":['
 _FRAMING_BYTES: Final = len(_OPENING + '],"messages":[],"data":null}}')
-_CHAINS_KEYS: Final = ("msg_index", "authz_msg_index")
-"""The SDK adds attributes of these names to every event."""
+_RESULT_EVENT: Final = "proofforge.result"
+"""A CW20 that brings a call drops the response's data, so this repeats it. No event can have this name."""
 
 _PAYEE_QUERY: Final = "proofforge.payable"
 """Asked of each payee. No method can have this name."""
@@ -65,13 +71,19 @@ class CosmWasmBridge(Bridge):
 
     def __init__(self, module: Module, context: BuildContext) -> None:
         super().__init__(module, context)
+        if module.assets:
+            self.program.library += ("cosmwasm_assets", "cw20")
         self._denom = str(context.options["cosmwasm.denom"]) or TEST_DENOM
-        if not _DENOM.fullmatch(self._denom):
-            raise UsageError(f"`cosmwasm.denom` must match {_DENOM.pattern}, which {self._denom!r} does not")
+        if not re.fullmatch(DENOM_PATTERN, self._denom):
+            raise UsageError(f"`cosmwasm.denom` must match {DENOM_PATTERN}, which {self._denom!r} does not")
         self.program.constants |= {name: w.text(table) for name, table in hash_tables().items()}
         self.program.add(sponge())
         self.program.constants["$ADDRESS_BYTES"] = w.i32(ADDRESS_BYTES)
         self.program.constants["$DENOM_NAME"] = json_reader.code_points(self._denom)
+        self._assets = cosmwasm_assets.Assets(self.unit, self._denom, self._change)
+        self.extension = cosmwasm_assets.perform
+        if module.issued:
+            cosmwasm_token.define_spellings(self.unit)
 
     def failure_text(self, name: str) -> bytes:
         return f'{{"error":{quote(name)}}}'.encode()
@@ -80,27 +92,27 @@ class CosmWasmBridge(Bridge):
         return {"schema": _SCHEMA_FILE, "denom": self._denom}
 
     def files(self) -> dict[str, bytes]:
-        return {_SCHEMA_FILE: json_file(message_schema(self.unit.context.interface, ADDRESS_BYTES))}
+        return {_SCHEMA_FILE: json_file(message_schema(self.unit.context.interface, self.unit.spellings))}
 
     def emit(self, event: Event, values: list[Node]) -> Code:
-        written = [
-            ("@do", *self._aside(field.type, value), w.call("$cosmwasm.end_attribute"))
-            for field, value in zip(self.unit.fields(event), values, strict=True)
-        ]
-        return write(_event_pieces(event, written))
+        if cosmwasm_token.is_its_event(self.unit, event.name):
+            return cosmwasm_token.emit(self.unit, event, values)
+        fields = zip(self.unit.fields(event), values, strict=True)
+        return self._event(event.name, [(field.name, field.type, value) for field, value in fields])
+
+    def _event(self, name: str, fields: list[tuple[str, t.Type, Node]]) -> Code:
+        end = w.call("$cosmwasm.end_attribute")
+        written = [(key, ("@do", *self._aside(type_, value), end)) for key, type_, value in fields]
+        return write(messages.event(name, written))
 
     def _aside(self, type_: t.Type, value: Node) -> Code:
         self.program.reserve("$text", longest_json(self.unit.layout, type_) + 2)
         return [w.call("$cosmwasm.step_aside"), json_writer.write_value(self.unit, type_, value)]
 
     def _payment_pieces(self) -> list[Piece]:
-        return [
-            '{"id":0,"msg":{"bank":{"send":{"to_address":',
-            json_writer.write_value(self.unit, t.ADDRESS, w.get("$to")),
-            f',"amount":[{{"denom":{quote(self._denom)},"amount":',
-            json_writer.write_value(self.unit, t.U128, w.get("$amount")),
-            '}]}}},"gas_limit":null,"reply_on":"error"},',
-        ]
+        to = json_writer.write_value(self.unit, t.ADDRESS, w.get("$to"))
+        amount = json_writer.write_value(self.unit, t.U128, w.get("$amount"))
+        return messages.bank_send(to, quote(self._denom), amount)
 
     def _define_payee_check(self) -> None:
         """The bank credits a contract without asking it, and ours could never spend what came that way.
@@ -123,17 +135,26 @@ class CosmWasmBridge(Bridge):
     def define_exports(self) -> None:
         module, program = self.unit.module, self.program
         longest = int(max(self._answer_bytes.values(), default=_FRAMING_BYTES))
-        for buffer in ("$response", "$payments"):
+        if module.assets:
+            longest = max(longest, self._assets.waiting_bytes)
+            self._assets.define()
+        for buffer in ("$response", "$payments", "$attributes"):
             program.reserve(buffer, longest)
         payment = write(self._payment_pieces())
         program.add(w.function("$cosmwasm.write_payment", payment, [("$to", w.I32), ("$amount", w.I32)]))
         self._define_payee_check()
-        if any(needs.pays for needs in self.unit.plan.needs.values()):
+        if any(asset.bound_by for asset in module.assets):
+            self._export("reply", self._assets.replied(), ("$env", "$message"))
+        elif any(needs.pays for needs in self.unit.plan.needs.values()):
             program.exports["reply"] = "$reply"
         init = module.init or Function("__init__", FunctionKind.INIT, (), (), ())
         self._export("instantiate", self._method(init), ("$env", "$info", "$message"))
         self._export("execute", self._dispatch(FunctionKind.ENTRY), ("$env", "$info", "$message"))
         self._export("query", self._dispatch(FunctionKind.VIEW), ("$env", "$message"))
+        if migration := module.migration:
+            # Only CosmWasm 2.2 and later can call one that asks who sent it.
+            asks = n.EnvKey.CALLER in self.unit.plan.needs[migration.name].env
+            self._export("migrate", self._method(migration), ("$env", "$message", *["$info"] * asks))
         program.exports |= {name: f"${name}" for name in ("interface_version_8", "allocate", "deallocate")}
 
     def _export(self, name: str, code: Code, params: tuple[str, ...]) -> None:
@@ -148,11 +169,15 @@ class CosmWasmBridge(Bridge):
         self.program.exports[name] = self.program.add(entry)
 
     def _dispatch(self, role: FunctionKind) -> Code:
-        choices = [
-            w.when(json_reader.matches(function.public_name or ""), [*self._method(function), ("return",)])
+        bodies = {
+            function.public_name or "": self._method(function)
             for function in self.unit.module.entrypoints
             if function.role is role
-        ]
+        }
+        if role is FunctionKind.ENTRY and self.unit.module.assets:
+            otherwise = bodies.get(cosmwasm_assets.RECEIVE, [w.fail(f.BAD_INPUT)])
+            bodies[cosmwasm_assets.RECEIVE] = [*self._assets.received(), *otherwise]
+        choices = [w.when(json_reader.matches(name), [*body, ("return",)]) for name, body in bodies.items()]
         if role is FunctionKind.VIEW:
             refuse = [*write([f'{{"ok":"{_REFUSAL}"}}']), ("return",)]
             choices.append(w.when(json_reader.matches(_PAYEE_QUERY), refuse))
@@ -161,7 +186,7 @@ class CosmWasmBridge(Bridge):
     def _method(self, function: Function) -> Code:
         unit = self.unit
         code = [json_reader.read_object(unit, unit.signature(function).params, arguments(unit, function))]
-        if function.role is not FunctionKind.INIT:
+        if function.public_name is not None:
             code = [expect(":"), *code, expect("}")]
         code.append(w.call("$json.finish", ("global.get", "$cosmwasm.message_end")))
         if function.role is FunctionKind.VIEW:
@@ -170,68 +195,115 @@ class CosmWasmBridge(Bridge):
                 *self.load_context(function),
                 *self._run(function, '{"ok":"', '"}', '{"ok":"bnVsbA=="}'),
             ]
-        code += [
-            w.call("$cosmwasm.accept_funds" if function.payable else "$cosmwasm.refuse_funds"),
-            *write([_OPENING]),
-        ]
+        if function.paid:
+            return [*code, *self._assets.called(function)]
+        if function.role is not FunctionKind.MIGRATE:
+            code.append(w.call("$cosmwasm.accept_funds" if function.payable else "$cosmwasm.refuse_funds"))
         if function is not unit.module.init and function.role is FunctionKind.INIT:
-            return [*code, *write(['],"messages":[],"data":null}}'])]
-        code += self.load_context(function)
-        return [*code, *self._run(function, '"', '"}}', "null}}"), *self.save_records(function)]
+            return [*code, *write([_OPENING]), *write(['],"messages":[],"data":null}}'])]
+        if cosmwasm_token.notifies(function):
+            code += cosmwasm_token.notify_receiver(unit, function)
+        return [*code, *self._change(function)]
+
+    def _change(self, function: Function) -> Code:
+        """What follows the arguments and the funds, in a call that may change state."""
+        return [
+            *write(['{"ok":{"events":[' if self._announces[function.name] else _OPENING]),
+            *self.load_context(function, frozenset([ROOT] if function.paid else [])),
+            *self._run(function, '"', '"}}', "null}}"),
+            *self.save_records(function),
+        ]
 
     def _run(self, function: Function, before: str, after: str, without_result: str) -> Code:
         """Calls the body, and finishes the answer with the base64 of its result."""
-        lists: list[Piece] = []
-        pays = self.unit.plan.needs[function.name].pays
-        if function.role is not FunctionKind.VIEW:
-            close = w.call("$out.close_list")
-            payments = w.call("$out.bytes", w.address("$payments"), ("global.get", "$payments.size"))
-            lists = [close, ',"messages":[', *([payments, close] if pays else ["]"]), ',"data":']
-            if pays:
-                lists.insert(0, w.call("$cosmwasm.check_payees"))
-        result = self.unit.signature(function).result
-        key = ("answer", result, before, pays)
+        lists = () if function.role is FunctionKind.VIEW else tuple(self._lists(function))
+        result, repeats = self.unit.signature(function).result, cosmwasm_assets.can_be_sent(function)
 
         def define(name: str) -> Node:
             if not result:
                 return w.function(name, write([*lists, without_result]))
             data = [*self._aside(result, w.get("$result")), w.call("$cosmwasm.end_data")]
-            return w.function(name, write([*lists, before, *data, after]), [("$result", wasm_type(result))])
+            body = write([*lists, before, *data, after])
+            if repeats:
+                repeated = self._event(_RESULT_EVENT, [("value", result, w.get("$result"))])
+                body.insert(0, w.when(("global.get", "$assets.was_sent"), repeated))
+            return w.function(name, body, [("$result", wasm_type(result))])
 
-        return [w.call(self.unit.shared(key, ("answer",), define), w.call(w.symbol("fn", function.name)))]
+        answer = self.unit.shared(("answer", result, lists, repeats), ("answer",), define)
+        return [w.call(answer, w.call(w.symbol("fn", function.name)))]
+
+    def _lists(self, function: Function) -> Iterator[Piece]:
+        """The response, from the end of its events to the start of its data."""
+        close, pays = w.call("$out.close_list"), self.unit.plan.needs[function.name].pays
+        if pays:
+            yield w.call("$cosmwasm.check_payees")
+        yield close
+        if self._announces[function.name]:
+            yield from (',"attributes":[', w.call("$cw20.write_attributes"))
+        yield ',"messages":['
+        if pays or self._sends[function.name] or cosmwasm_token.notifies(function):
+            yield from (w.call("$out.bytes", w.address("$payments"), ("global.get", "$payments.size")), close)
+        else:
+            yield "]"
+        yield ',"data":'
+
+    @functools.cached_property
+    def _announces(self) -> dict[str, float]:
+        """How many events of its own token each function can emit."""
+        return self._count(
+            lambda s: isinstance(s, n.Emit) and cosmwasm_token.is_its_event(self.unit, s.event)
+        )
+
+    @functools.cached_property
+    def _sends(self) -> dict[str, float]:
+        """How often each function can send another's token."""
+        return self._count(lambda statement: operation_of(statement) is Operation.SEND)
+
+    def _count(self, counts: Callable[[n.Stmt], bool]) -> dict[str, float]:
+        if not self.unit.module.assets:
+            return dict.fromkeys(self.unit.graph.functions, 0)
+        return worst_totals(self.unit.graph, counts)
 
     @functools.cached_property
     def _answer_bytes(self) -> dict[str, float]:
-        """The longest answer of each entrypoint. Escaping JSON once more at most doubles it."""
-        layout, module = self.unit.layout, self.unit.context.unoptimized
-        events = {
-            event.name: _literal_bytes(_event_pieces(event, [()] * len(event.fields)))
-            + sum(2 * longest_json(layout, field.type) + 2 for field in self.unit.fields(event))
-            for event in module.events
-        }
-        payment = _literal_bytes(self._payment_pieces()) + 2 * ADDRESS_BYTES + longest_json(layout, t.U128)
+        """The longest answer of each entrypoint."""
+        unit, module = self.unit, self.unit.context.unoptimized
+        events = {event.name: self._event_bytes(event.name, unit.fields(event)) for event in module.events}
+        payment = messages.literal_bytes(self._payment_pieces()) + 2 * ADDRESS_BYTES
+        payment += longest_json(unit.layout, t.U128)
 
         def written(statement: n.Stmt) -> int:
-            return (
-                events[statement.event]
-                if isinstance(statement, n.Emit)
-                else payment * isinstance(statement, n.Send)
-            )
+            if isinstance(statement, n.Emit):
+                return events[statement.event]
+            if operation_of(statement) is Operation.SEND:
+                return cosmwasm_assets.MESSAGE_BYTES
+            return payment * isinstance(statement, n.Send)
 
-        def data(result: t.Type | None) -> int:
-            return 4 * (longest_json(layout, result) // 3 + 1) if result else 0
+        def around(function: Function) -> int:
+            size = _FRAMING_BYTES + cosmwasm_token.NOTICE_BYTES * cosmwasm_token.notifies(function)
+            if result := unit.signature(function).result:
+                size += messages.base64_bytes(longest_json(unit.layout, result))
+                if cosmwasm_assets.can_be_sent(function):
+                    size += self._event_bytes(_RESULT_EVENT, [EventField("value", result)])
+            return size
 
         totals = worst_totals(CallGraph(module), written)
         return {
-            function.name: _FRAMING_BYTES + totals[function.name] + data(self.unit.signature(function).result)
-            for function in public_functions(module)
+            function.name: totals[function.name] + around(function) for function in public_functions(module)
         }
+
+    def _event_bytes(self, name: str, fields: Sequence[EventField]) -> int:
+        """Escaping JSON once more at most doubles it. That also covers the attributes of a token's event."""
+        framing = messages.literal_bytes(messages.event(name, [(field.name, ()) for field in fields]))
+        return framing + sum(2 * longest_json(self.unit.layout, field.type) + 2 for field in fields)
 
     def refusals(self) -> Iterator[Diagnostic]:
         hint = "emit fewer or smaller events, make fewer payments, or return less"
         yield from total_refusals(
             self.unit, "response_bytes", "bytes of response", self._answer_bytes, _MOST_ANSWER_BYTES, hint
         )
+        yield from self._assets.refusals()
+        yield from self._upgrade_refusals()
         context = self.unit.context
         for function in context.unoptimized.functions:
             for statement in walk.statements(function.body):
@@ -239,18 +311,15 @@ class CosmWasmBridge(Bridge):
                     message = "the VM takes an empty error for no error"
                     yield context.name_clash(message, statement.span, "give the failure a name")
 
-
-def _event_pieces(event: Event, values: list[Node]) -> list[Piece]:
-    """wasmd refuses a type of one or two bytes, and a key that starts with an underscore."""
-    type_ = event.name if len(event.name.encode()) > 2 else f"event.{event.name}"
-    pieces: list[Piece] = [f'{{"type":{quote(type_)},"attributes":[']
-    for at, (field, value) in enumerate(zip(event.fields, values, strict=True)):
-        key = (
-            f"field.{field.name}" if field.name.startswith("_") or field.name in _CHAINS_KEYS else field.name
-        )
-        pieces += ["," * (at > 0) + f'{{"key":{quote(key)},"value":', value, "}"]
-    return [*pieces, "]},"]
-
-
-def _literal_bytes(pieces: list[Piece]) -> int:
-    return sum(len(piece.encode()) for piece in pieces if isinstance(piece, str))
+    def _upgrade_refusals(self) -> Iterator[Diagnostic]:
+        target, old = self.unit.context.target.id, self.unit.context.predecessor
+        if old is None or (denom := old.details.get("denom", TEST_DENOM)) == self._denom:
+            return
+        is_paid = any(method.payable for method in old.interface.entrypoints)
+        if is_paid or any(entry.name == FUNDS for entry in old.storage_layout):
+            message = (
+                f"target `{target}` cannot upgrade the old contract: "
+                f"it counts its funds in `{denom}`, and this build in `{self._denom}`"
+            )
+            hint = f"build with `--set cosmwasm.denom={denom}`"
+            yield Diagnostic("PF0310", message, self.unit.module.span, hint, target, STORAGE_LAYOUT)

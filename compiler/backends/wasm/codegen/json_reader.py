@@ -56,6 +56,8 @@ def read_value(unit: Unit, type_: t.Type, to: Node, subject: Node) -> Node:
 
 def _read_call(unit: Unit, type_: t.Type, to: Node) -> Node:
     """It yields a scalar, and leaves any other value at `to`."""
+    if spelling := unit.spellings.get(type_):
+        return w.call(f"$json.{spelling}", to)
     match type_ := t.portable(type_):
         case t.BoolType():
             return w.call("$json.bool")

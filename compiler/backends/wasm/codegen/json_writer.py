@@ -55,6 +55,8 @@ def _write_call(unit: Unit, type_: t.Type, value: Node) -> Node:
             unit.shared(("write", type_), ("write", getattr(type_, "name", type_.tag)), define), value
         )
 
+    if spelling := unit.spellings.get(type_):
+        return w.call(f"$out.{spelling}", value)
     match portable := t.portable(type_):
         case t.BoolType() | t.AddressType():
             return w.call(f"$out.{type_.tag}", value)

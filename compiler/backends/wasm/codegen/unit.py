@@ -9,6 +9,7 @@ from proofforge.compiler.backends.wasm.planning.layout import Layout
 from proofforge.compiler.backends.wasm.planning.plan import Plan
 from proofforge.compiler.backends.wasm.syntax import nodes as w
 from proofforge.compiler.backends.wasm.syntax.nodes import Node
+from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import EventField, Method
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
@@ -26,6 +27,8 @@ class Unit:
     frame_sizes: dict[str, int] = field(default_factory=dict)
     marks_statements: bool = False
     """For the cost model. The binary stays the same."""
+    spellings: dict[t.Type, str] = field(default_factory=dict)
+    """Types whose JSON a standard dictates. The bridge defines `$json.NAME` and `$out.NAME` for each."""
     _shared: dict[Hashable, str] = field(default_factory=dict)
 
     def signature(self, function: Function) -> Method:

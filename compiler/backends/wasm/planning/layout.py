@@ -24,7 +24,7 @@ def is_scalar(type_: t.Type) -> bool:
 @dataclass
 class Layout:
     address_bytes: int
-    _offsets: dict[str, dict[str, tuple[int, t.Type]]] = field(default_factory=dict)
+    _offsets: dict[t.StructType, dict[str, tuple[int, t.Type]]] = field(default_factory=dict)
     _sizes: dict[t.Type, int] = field(default_factory=dict)
 
     def capacity(self, type_: Text) -> int:
@@ -52,13 +52,14 @@ class Layout:
         return starts
 
     def member(self, struct: t.StructType, name: str) -> tuple[int, t.Type]:
-        if struct.name not in self._offsets:
+        """A struct of a token standard may have the name of one of the contract's."""
+        if struct not in self._offsets:
             starts = self.offsets([member.type for member in struct.fields])
-            self._offsets[struct.name] = {
+            self._offsets[struct] = {
                 member.name: (start, member.type)
                 for member, start in zip(struct.fields, starts, strict=False)
             }
-        return self._offsets[struct.name][name]
+        return self._offsets[struct][name]
 
     def block_size(self, type_: t.Type) -> int:
         """What is asked of the allocator for a heap local."""
