@@ -35,11 +35,11 @@ derive_and_log:
     call sol_log_64_
     exit
 """
-_DERIVE_ENTRY: Final = "call derive_entry\n"
-_DERIVE_ENTRY_AND_LOG: Final = f"""
-derive_entry_and_log:
+_DERIVE_ADDRESS: Final = "call derive_address\n"
+_DERIVE_ADDRESS_AND_LOG: Final = f"""
+derive_address_and_log:
     mov64 r6, r2
-    {_DERIVE_ENTRY}
+    {_DERIVE_ADDRESS}
     mov64 r7, r1
     mov64 r2, r6
     call sol_log_64_
@@ -108,8 +108,8 @@ class _RecordingCluster(LiteSvmCluster):
 def _logging_bumps(built: Build) -> Artifact:
     artifact = built.artifact
     text = built.output.assembly().replace(_DERIVE, "call derive_and_log") + _DERIVE_AND_LOG
-    if _DERIVE_ENTRY in text:
-        text = text.replace(_DERIVE_ENTRY, "call derive_entry_and_log\n") + _DERIVE_ENTRY_AND_LOG
+    if _DERIVE_ADDRESS in text:
+        text = text.replace(_DERIVE_ADDRESS, "call derive_address_and_log\n") + _DERIVE_ADDRESS_AND_LOG
     elf = write_elf(parse(text, {}), int(artifact.details["sbpf"].removeprefix("v")))
     return replace(artifact, files={**artifact.files, artifact.primary: elf})
 

@@ -3,7 +3,6 @@
 from proofforge.compiler import capabilities as c
 from proofforge.compiler.contract.sizes import BORSH, round_up
 from proofforge.compiler.targets.model import (
-    STORAGE_LAYOUT,
     AllocatorBinding,
     Lowering,
     LoweringKind,
@@ -51,6 +50,8 @@ TARGET = Target(
         Lowering(c.CPI, LoweringKind.SYSCALL, ("sol_invoke_signed_c",)),
         Lowering(c.SECP256K1, LoweringKind.SYSCALL, ("sol_secp256k1_recover", "sol_keccak256")),
         Lowering(c.IDENTITY, LoweringKind.GENERATED, ("public key",)),
+        Lowering(c.HOLD, LoweringKind.SYSCALL, ("sol_invoke_signed_c",)),
+        Lowering(c.ISSUE, LoweringKind.SYSCALL, ("sol_invoke_signed_c",)),
     ),
     profile=RuntimeProfile("restricted", "solana", frozenset(), 4_096, 10 << 20),
     bind_allocator=_bind,
@@ -66,7 +67,6 @@ TARGET = Target(
     ),
     hints={
         c.VALUE: "Solana attaches no value to a call; pass accounts explicitly (`account.explicit`)",
-        STORAGE_LAYOUT: "an account is never resized; keep the old state as it was, and add only maps",
     },
     cost_unit="CU",
     cost_model="proofforge.compiler.backends.solana.cost.bounds:bounds",

@@ -1,7 +1,8 @@
 """Finds the accounts of one call, as Anchor's client does, and by the sources that a port adds to the IDL.
 
 A source has the form of an IDL's seed. Besides `const`, `arg` and `account`, its `kind` may be `caller`,
-`deployer`, `program`, `actor`, `pda`, `token` or `integer`. An instruction's `sources` go by account.
+`deployer`, `program`, `actor`, `pda`, `token`, `owner` or `integer`. An instruction's `sources` go by
+account.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -108,6 +109,8 @@ class Accounts:
                 return bytes(self._pda(source))
             case "token":
                 return bytes(self._token_account(source))
+            case "owner":
+                return bytes(self._sender.look_up(self.named(source["path"])).owner)
             case "integer":
                 return self._integer(source)
             case "account" if "." not in source["path"]:
@@ -138,6 +141,9 @@ class Accounts:
             return {**pda, "kind": "pda"}
         if "address" in account:
             return {"kind": "actor", "name": str(Pubkey.from_string(account["address"]))}
+        for owned in self._declared:
+            if f"The owner of `{owned}`" in account.get("docs", ()):
+                return {"kind": "owner", "path": owned}
         for argument, (type_, _) in self._arguments.items():
             stated = f"The argument `{argument}`" in account.get("docs", ())
             if type_ == t.ADDRESS and (stated or (argument == name and not account.get("signer"))):

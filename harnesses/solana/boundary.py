@@ -11,7 +11,7 @@ from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract import failures
 from proofforge.compiler.contract.solana_keys import STATE_SEED, derive
 from proofforge.harnesses.protocol import DEPLOYER, Call, Deploy
-from proofforge.harnesses.solana.litesvm import UPGRADEABLE_LOADER
+from proofforge.harnesses.solana.loader import UPGRADEABLE_LOADER
 from proofforge.harnesses.solana.workbench import Workbench, with_account, with_data
 
 CONTRACT = """

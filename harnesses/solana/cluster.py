@@ -53,6 +53,10 @@ class Receipt:
         return isinstance(self.error, TransactionErrorInsufficientFundsForRent)
 
     @property
+    def lacks_authority(self) -> bool:
+        return self.instruction_error == InstructionErrorFieldless.IncorrectAuthority
+
+    @property
     def reentered(self) -> bool:
         return self.instruction_error == InstructionErrorFieldless.ReentrancyNotAllowed
 
@@ -76,8 +80,23 @@ class Cluster(ABC):
     def submit(self, instructions: Sequence[Instruction], payer: Keypair, commit: bool) -> Receipt:
         """Runs a transaction that only the payer signs. A failure changes nothing but the payer's balance."""
 
+    @abstractmethod
+    def change_program(self, program: Pubkey, instruction: Instruction, payer: Keypair) -> Receipt:
+        """Submits one of the loader's, which takes a slot to itself. The program can be called afterwards."""
+
+    @abstractmethod
     def account(self, key: Pubkey) -> Account:
-        raise Inapplicable("this executor cannot see what a prebuilt program pays")
+        """An empty one if there is none."""
+
+    @abstractmethod
+    def rent(self, size: int) -> int:
+        """The lamports that exempt an account of that size."""
+
+    def set_up(self, instructions: Sequence[Instruction], payer: Keypair, what: str) -> None:
+        """A transaction that must succeed, and is no part of a step's cost."""
+        receipt = self.submit(instructions, payer, commit=True)
+        if receipt.error is not None:
+            raise Inapplicable(f"cannot set up `{what}`: {' '.join(receipt.logs[-1:]) or receipt.error}")
 
     def owned_by(self, program: Pubkey) -> dict[Pubkey, bytes]:
         """The data of each of its accounts."""

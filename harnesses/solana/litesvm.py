@@ -21,14 +21,22 @@ from solders.transaction import VersionedTransaction
 from solders.transaction_metadata import FailedTransactionMetadata, TransactionMetadata
 from solders.transaction_status import TransactionErrorFieldless
 
-from proofforge.compiler.contract.solana_keys import ACTOR_LAMPORTS, AddressBook, derive, public_key
+from proofforge.compiler.contract.solana_keys import ACTOR_LAMPORTS, AddressBook, public_key
 from proofforge.compiler.contract.solana_rent import LAMPORTS_PER_BYTE
-from proofforge.harnesses.protocol import MAIN, Clock, Deploy, Executor, Inapplicable
+from proofforge.harnesses.protocol import (
+    MAIN,
+    Clock,
+    CreateAsset,
+    Deploy,
+    Executor,
+    Inapplicable,
+    deployments_in,
+)
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.cluster import Cluster, Receipt
+from proofforge.harnesses.solana.loader import AUTHORITY_AT, UPGRADEABLE_LOADER, data_address
 from proofforge.harnesses.solana.payments import Move, move_of
 
-UPGRADEABLE_LOADER: Final = Pubkey.from_string("BPFLoaderUpgradeab1e11111111111111111111111")
 MAX_TRANSACTION_BYTES: Final = 1_232
 MAX_PROGRAM_BYTES: Final = (10 << 20) - 45
 """What an account can hold, less the loader's header."""
@@ -38,7 +46,8 @@ _LOADED_RECORD_BYTES: Final = 64
 _LOOKUP_TABLE: Final = Pubkey(b"the harness's own lookup table..")
 _TABLE_HEADER: Final = struct.Struct("<IQQB35x")
 """The kind of state, the slot of deactivation, the slot of the last extension, and the keys before that."""
-_AUTHORITY_AT: Final = 12
+_CHANGED_AT: Final = struct.Struct("<4xQ")
+"""The slot of a program's last change, in its data account."""
 _NO_ACCOUNT: Final = Account(0, b"", SYSTEM_PROGRAM)
 _SIGNATURES: Final = [Signature.default()]
 
@@ -47,9 +56,9 @@ class LiteSvmExecutor(Executor):
     def version(self) -> str:
         return f"LiteSVM in solders {version('solders')}"
 
-    def address_id(self, name: str, deployments: Sequence[Deploy]) -> bytes:
+    def address_id(self, name: str, deployments: Sequence[Deploy | CreateAsset]) -> bytes:
         book = AddressBook()
-        for step in deployments:
+        for step in deployments_in(deployments):
             declared = step.artifact.details.get("programId")
             book.program(step.name, Pubkey.from_string(declared) if declared else None)
         return bytes(book.key(name))
@@ -71,6 +80,7 @@ class LiteSvmCluster(Cluster):
         self._funded: set[Pubkey] = set()
         self._originals: dict[Pubkey, Account] = {}
         self._code_bytes: dict[Pubkey, int] = {}
+        self._changed: set[Pubkey] = set()
         self._table: list[Pubkey] = []
 
     def fund(self, account: Pubkey) -> None:
@@ -94,15 +104,12 @@ class LiteSvmCluster(Cluster):
             self.svm.add_program_with_loader(program_id, elf, UPGRADEABLE_LOADER)
         except Exception as error:  # solders does not export the class that it raises
             return str(error)
-        address = derive((bytes(program_id),), UPGRADEABLE_LOADER)
+        address = data_address(program_id)
         stored = self.svm.get_account(address)
         assert stored
         self._code_bytes[program_id] = _LOADED_RECORD_BYTES + len(stored.data)
         data = (
-            stored.data[:_AUTHORITY_AT]
-            + b"\1"
-            + bytes(authority.pubkey())
-            + stored.data[_AUTHORITY_AT + 33 :]
+            stored.data[:AUTHORITY_AT] + b"\1" + bytes(authority.pubkey()) + stored.data[AUTHORITY_AT + 33 :]
         )
         self.svm.set_account(address, Account(stored.lamports, data, UPGRADEABLE_LOADER))
         return None
@@ -132,6 +139,24 @@ class LiteSvmCluster(Cluster):
             [each.data for each in inner],
         )
 
+    def change_program(self, program: Pubkey, instruction: Instruction, payer: Keypair) -> Receipt:
+        """The loader sees the slot after the last change. Contracts go on seeing the scenario's."""
+        now = self.svm.get_clock()
+        self.svm.warp_to_slot(_CHANGED_AT.unpack_from(self.account(data_address(program)).data)[0] + 1)
+        receipt = self.submit([instruction], payer, commit=True)
+        self.svm.set_clock(now)
+        self._changed.add(program)
+        self._reload(program)
+        return receipt
+
+    def _reload(self, program: Pubkey) -> None:
+        """LiteSVM reads a program's code when its account is set."""
+        self.svm.set_account(program, self.account(program))
+        self._code_bytes[program] = _LOADED_RECORD_BYTES + len(self.account(data_address(program)).data)
+
+    def rent(self, size: int) -> int:
+        return self.svm.minimum_balance_for_rent_exemption(size)
+
     def account(self, key: Pubkey) -> Account:
         return self.svm.get_account(key) or _NO_ACCOUNT
 
@@ -147,6 +172,8 @@ class LiteSvmCluster(Cluster):
         for key, account in (self._originals | snapshot[1]).items():
             if not account.executable:
                 self.svm.set_account(key, account)
+        for program in self._changed:
+            self._reload(program)
 
     def _loaded_bytes(self, instructions: Sequence[Instruction]) -> int:
         """LiteSVM does not count them. A program's account brings its code with it."""

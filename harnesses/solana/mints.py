@@ -1,10 +1,9 @@
 """Makes the mints and token accounts that a port's table lists, with the token programs' own instructions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Final
 
-from solders.instruction import Instruction
 from solders.keypair import Keypair
 from solders.pubkey import Pubkey
 
@@ -41,7 +40,9 @@ class Mints:
             program = tokens.PROGRAMS[written["program"]]
             mint = _Mint(accounts.key(written["authority"]), program, written["balances"])
             self._cluster.fund(key := self._book.key(name))
-            self.send(tokens.create_mint(key, written["decimals"], mint.authority, program), payer, name)
+            self._cluster.set_up(
+                tokens.create_mint(key, written["decimals"], mint.authority, program), payer, name
+            )
             self.state = {**self.state[0], name: mint}, self.state[1]
             self.welcome(mint.balances.keys() - {EACH_ACTOR}, payer)
         for name, written in token_accounts.items():
@@ -59,15 +60,8 @@ class Mints:
                     served |= {(name, actor)}
         self.state = mints, served
 
-    def send(self, instructions: Sequence[Instruction], payer: Keypair, what: str) -> None:
-        """In a transaction of its own, which is no part of a step's cost."""
-        receipt = self._cluster.submit(instructions, payer, commit=True)
-        if receipt.error is not None:
-            raise Inapplicable(f"cannot set up `{what}`: {' '.join(receipt.logs[-1:]) or receipt.error}")
-
     def _give(self, name: str, owner: Pubkey, amount: int, payer: Keypair) -> Pubkey:
         mint, key = self.state[0][name], self._book.key(name)
-        account = tokens.associated_address(owner, key, mint.program)
-        creation = tokens.create_associated(public_key(payer), owner, key, mint.program)
-        self.send([creation, tokens.mint_to(key, account, mint.authority, amount, mint.program)], payer, name)
-        return account
+        gift = tokens.give(public_key(payer), owner, key, mint.authority, amount, mint.program)
+        self._cluster.set_up(gift, payer, name)
+        return tokens.associated_address(owner, key, mint.program)

@@ -28,11 +28,9 @@ _WRONG_ID: Final = "DeclaredProgramIdMismatch"
 _BAD_SEEDS: Final = "Could not create program address"
 """The runtime traps, but this is how a program refuses text that is too long for a seed."""
 _TRUNCATED: Final = "Log truncated"
-_SHORT_OF_FUNDS: Final = {
-    (_SYSTEM, 1),
-    ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", 1),
-}
-"""The System program's and SPL Token's error for a transfer of more than there is."""
+_TOKEN_PROGRAMS: Final = frozenset(map(str, tokens.PROGRAMS.values()))
+_SHORT_OF_FUNDS: Final = {(program, 1) for program in (_SYSTEM, *_TOKEN_PROGRAMS)}
+"""The System program's and the token programs' error for a transfer of more than there is."""
 _ANCHOR_ERROR: Final = re.compile(r"Program log: AnchorError .*Error Code: (\w+)\.")
 _RUNTIME_LINE: Final = re.compile(r"Program \w+ (?P<verb>invoke|success|failed:|consumed (?P<units>\d+))")
 _FAILED: Final = re.compile(r"Program (\w+) failed: (.*)", re.DOTALL)
@@ -43,6 +41,7 @@ class Deployed:
     name: str
     program: Program
     deployer: str = DEPLOYER
+    code: bytes = b""
 
 
 class Decoder:
@@ -87,8 +86,14 @@ class Decoder:
         code = receipt.custom_code
         failed = (line.split()[1] for line in receipt.logs if line.split()[2:3] == ["failed:"])
         culprit = next(failed, str(called.id))
+        if (culprit, code) in _SHORT_OF_FUNDS:
+            return failures.INSUFFICIENT_FUNDS
         if culprit not in self.contracts:
-            return failures.INSUFFICIENT_FUNDS if (culprit, code) in _SHORT_OF_FUNDS else failures.PEER_FAILED
+            invoker = next(
+                (self.contracts[each].program for each in failed if each in self.contracts), called
+            )
+            refuses_asset = culprit in _TOKEN_PROGRAMS and invoker.only_moves_assets
+            return failures.PAYMENT_FAILED if refuses_asset else failures.PEER_FAILED
         if code is None or missing_account(receipt):
             return None
         return self.contracts[culprit].program.errors.get(code)
@@ -161,6 +166,6 @@ def _foreign_failure(receipt: Receipt, contracts: Mapping[str, Deployed]) -> str
 
 def _well_known_errors(program: str) -> Mapping[int | None, str]:
     """These programs fail with bare numbers, which would not tell one's errors from another's."""
-    if program in map(str, tokens.PROGRAMS.values()):
+    if program in _TOKEN_PROGRAMS:
         return {each["code"]: f"token: {each['name']}" for each in tokens.idl()["errors"]}
     return _SYSTEM_ERRORS if program == _SYSTEM else {}

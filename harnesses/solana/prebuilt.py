@@ -22,7 +22,7 @@ from proofforge.harnesses.solana import field_views, tokens
 from proofforge.harnesses.solana.accounts import Sender, argument_named
 from proofforge.harnesses.solana.idl_types import IdlTypes
 from proofforge.harnesses.solana.layouts import Layouts
-from proofforge.harnesses.solana.litesvm import UPGRADEABLE_LOADER
+from proofforge.harnesses.solana.loader import UPGRADEABLE_LOADER
 from proofforge.harnesses.solana.program import Program
 from proofforge.harnesses.solana.wiring import CallPlan, Key, Wiring, reached
 

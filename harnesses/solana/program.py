@@ -9,6 +9,7 @@ from solders.instruction import Instruction
 from solders.pubkey import Pubkey
 
 from proofforge.compiler.build.artifact import Artifact
+from proofforge.compiler.capabilities import CPI
 from proofforge.compiler.contract.interface import Interface, Method
 from proofforge.compiler.contract.solana_keys import AddressBook
 from proofforge.compiler.contract.values import Json, Value
@@ -32,13 +33,21 @@ class Program:
         self.errors: dict[int, str] = {error["code"]: error[spelling] for error in idl.get("errors", ())}
         self._idl = idl
         self._home = Home(program_id, Pubkey.from_string(idl["address"]), lambda: self.layouts)
+        self.migration: Method | None = None
         self.foreign = False
+        self.only_moves_assets = False
+        """Whether it has assets, and no other way to call a token program."""
 
     @classmethod
     def of(cls, artifact: Artifact, program_id: Pubkey) -> "Program":
         idl = json.loads(artifact.files[artifact.details["idl"]])
         program = cls(program_id, idl, artifact.interface, artifact.details.get("initializer"))
+        if migration := artifact.details.get("migration"):
+            written = artifact.interface.migrate
+            program.migration = Method(migration, written.params if written else ())
         program.foreign = artifact.details.get("foreign", False)
+        invokes = CPI in artifact.metadata.get("capabilities", ())
+        program.only_moves_assets = bool(artifact.interface.assets) and not invokes
         return program
 
     @cached_property

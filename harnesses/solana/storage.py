@@ -31,11 +31,13 @@ def read_storage(
         return book.name(Pubkey(key))
 
     found, values, home = Findings(layout), Padded(t.HASH, name_of, True), contract_address(program)
-    for variable in (each for each in layout if not each.keys):
+    fields = [each for each in layout if not each.keys]
+    size = max((each.at("accountBytes") for each in fields), default=0)  # Each upgrade may add to it.
+    for variable in fields:
         with found.decoding(f"`{variable.name}`"):
             data = accounts.get(home, b"")
-            if not data.startswith(STATE_SEED) or len(data) != variable.at("accountBytes"):
-                raise Undecodable(f"the state account is not one of {variable.at('accountBytes'):,} bytes")
+            if not data.startswith(STATE_SEED) or len(data) != size:
+                raise Undecodable(f"the state account is not one of {size:,} bytes")
             found.cells[variable.name,] = values.read(
                 variable.type, bcs.Reader(data[variable.at("offset") :])
             )

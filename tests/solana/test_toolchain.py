@@ -16,7 +16,8 @@ from proofforge.compiler.backends.solana.syntax.parser import parse
 from proofforge.compiler.contract.solana_keys import derive
 from proofforge.harnesses.protocol import DEPLOYER, Call, Clock, Deploy
 from proofforge.harnesses.solana.chain import SolanaChain
-from proofforge.harnesses.solana.litesvm import UPGRADEABLE_LOADER, LiteSvmCluster, LiteSvmExecutor
+from proofforge.harnesses.solana.litesvm import LiteSvmCluster, LiteSvmExecutor
+from proofforge.harnesses.solana.loader import UPGRADEABLE_LOADER
 from tests.solana.contracts import build
 
 SOURCE = """

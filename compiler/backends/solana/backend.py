@@ -34,17 +34,23 @@ def generate(module: Module, context: BuildContext) -> BackendOutput:
         code_bytes=len(elf),
         plan=plan,
         assembly=lambda: render(generated.program),
-        storage_layout=_storage_layout(plan, context.source),
+        storage_layout=_storage_layout(plan, context),
         source_map=_source_map(generated),
         frames=generated.frames,
-        details={"idl": IDL_FILE, "initializer": plan.instructions[0].name, "sbpf": version},
+        details={"idl": IDL_FILE, "initializer": plan.instructions[0].name, "sbpf": version}
+        | ({"migration": plan.instructions[-1].name} if context.predecessor else {}),
     )
 
 
-def _storage_layout(plan: ProgramPlan, module: Module) -> tuple[StorageEntry, ...]:
-    """An account is never resized, so its size is part of where a value lives. A payer may follow that."""
+def _storage_layout(plan: ProgramPlan, context: BuildContext) -> tuple[StorageEntry, ...]:
+    """`accountBytes` is the account's size in the version that added the variable.
+
+    An entry is never resized, though a payer may follow it. The state grows, so its size is the greatest.
+    """
+    old = context.predecessor.storage_layout if context.predecessor else ()
+    sizes = {each.name: each.location.get("accountBytes") for each in old}
     entries = []
-    for variable in module.state:
+    for variable in context.unoptimized.state:
         if kind := plan.maps.get(variable.name):
             location = {
                 "discriminator": kind.discriminator.hex(),
@@ -55,7 +61,7 @@ def _storage_layout(plan: ProgramPlan, module: Module) -> tuple[StorageEntry, ..
             location = {
                 "account": "state",
                 "offset": plan.state[variable.name].offset,
-                "accountBytes": plan.state_bytes,
+                "accountBytes": sizes.get(variable.name, plan.state_bytes),
             }
         entries.append(StorageEntry(variable.name, variable.type, location))
     return tuple(entries)

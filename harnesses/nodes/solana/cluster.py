@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from solders import system_program
+from solders.account import Account
 from solders.address_lookup_table_account import LOOKUP_TABLE_MAX_ADDRESSES, AddressLookupTableAccount
 from solders.instruction import Instruction
 from solders.keypair import Keypair
@@ -11,9 +12,9 @@ from solders.pubkey import Pubkey
 from solders.transaction import VersionedTransaction
 
 from proofforge.compiler.contract.solana_keys import ACTOR_LAMPORTS
-from proofforge.harnesses.nodes.solana import loader
 from proofforge.harnesses.nodes.solana.client import Rpc, sign
 from proofforge.harnesses.protocol import Clock, Deploy
+from proofforge.harnesses.solana import loader
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.cluster import Cluster, Receipt
 from proofforge.harnesses.solana.litesvm import MAX_TRANSACTION_BYTES
@@ -76,6 +77,17 @@ class RpcCluster(Cluster):
             return Receipt((), 0, f"the transaction takes {size:,} bytes of {MAX_TRANSACTION_BYTES:,}")
         return self._attempt(transaction, commit)
 
+    def change_program(self, program: Pubkey, instruction: Instruction, payer: Keypair) -> Receipt:
+        receipt = self.submit([instruction], payer, commit=True)
+        self.rpc.next_slot()
+        return receipt
+
+    def account(self, key: Pubkey) -> Account:
+        return self.rpc.account(key) or Account.default()
+
+    def rent(self, size: int) -> int:
+        return self.rpc.rent(size)
+
     def _attempt(self, transaction: VersionedTransaction, commit: bool) -> Receipt:
         receipt = self.rpc.simulate(transaction)
         if receipt.error is None and commit:
@@ -124,6 +136,9 @@ class RpcChain(SolanaChain):
 
     def place(self, name: str) -> None:
         self.book.program(name, self.cluster.program_key(name).pubkey())
+
+    def mint_seed(self, name: str) -> str:
+        return super().mint_seed(str(self.cluster.program_key(name).pubkey()))
 
     def upload(self, step: Deploy) -> str | None:
         self.place(step.name)

@@ -13,11 +13,11 @@ from proofforge.compiler.contract.solana_keys import contract_address
 from proofforge.harnesses.nodes.deployment import Progress
 from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.journal import Journal, Signed
-from proofforge.harnesses.nodes.solana import loader
 from proofforge.harnesses.nodes.solana.client import BATCH, Rpc
 from proofforge.harnesses.nodes.solana.cluster import RpcChain, RpcCluster
 from proofforge.harnesses.nodes.solana.courier import SolanaCourier
 from proofforge.harnesses.protocol import Deploy, Outcome
+from proofforge.harnesses.solana import loader
 from proofforge.harnesses.solana.cluster import Receipt
 
 _SLOT_SECONDS: Final = 0.4

@@ -4,11 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Final
 
-from proofforge.compiler.backends.solana.planning import errors, layout, log_budget
+from proofforge.compiler.backends.solana.planning import errors, layout, log_budget, tokens
 from proofforge.compiler.backends.solana.syntax.instructions import Instruction, Program, Routine
 from proofforge.compiler.backends.solana.syntax.parser import parse
+from proofforge.compiler.contract import base58
 from proofforge.compiler.contract.limits import MAX_RUNNING_CONTRACTS
+from proofforge.compiler.ir.operations.accounts import TOKEN_PROGRAM
+
+_PROGRAMS: Final = {
+    "token_program": TOKEN_PROGRAM,
+    "token_2022_program": tokens.TOKEN_2022_PROGRAM,
+    "associated_token_program": tokens.ASSOCIATED_TOKEN_PROGRAM,
+    "upgradeable_loader": layout.UPGRADEABLE_LOADER,
+}
 
 
 def link(routines: Sequence[Routine], constants: Mapping[str, bytes]) -> Program:
@@ -35,7 +45,8 @@ def runtime_routine(name: str) -> Routine:
 def _library() -> tuple[dict[str, Routine], dict[str, bytes]]:
     names = _shared_names()
     routines: dict[str, Routine] = {}
-    constants = {"purse_label": layout.PURSE_LABEL}
+    constants = {"purse_label": layout.PURSE_LABEL, "mint_label": layout.MINT_LABEL}
+    constants |= {name: base58.decode_key(key) or b"" for name, key in _PROGRAMS.items()}
     for source in (files("proofforge.compiler.backends.solana") / "runtime").iterdir():
         if source.name.endswith(".s"):
             program = parse(source.read_text(encoding="utf-8"), names)

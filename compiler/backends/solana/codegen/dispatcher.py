@@ -43,8 +43,11 @@ def dispatcher(plan: ProgramPlan, handlers: Sequence[Handler]) -> Routine:
 
     Data too short for a discriminator runs into the program's id, and the handler's size check refuses it.
     """
-    initializer, *methods = handlers
-    not_ready = f"{ENTRYPOINT}.not_ready"
+    methods = [each for each in handlers if not each.instruction.is_for_authority]
+    initializer, *migrations = (each for each in handlers if each.instruction.is_for_authority)
+    not_ready, resized, of_any_size, last_chance = (
+        f"{ENTRYPOINT}.{step}" for step in ("not_ready", "resized", "migrate", "initialize")
+    )
     lines: list[Line] = [
         Instruction("ldxdw", _SIZE, _DATA, -8),
         Instruction("mov64", _PROGRAM_ID, _DATA),
@@ -52,21 +55,31 @@ def dispatcher(plan: ProgramPlan, handlers: Sequence[Handler]) -> Routine:
         Instruction("ldxdw", _TAG, _DATA),
         Instruction("ldxdw", _WORK, _INPUT),
         Instruction("jeq", _WORK, symbol=not_ready),
-        *_check_state(plan, not_ready),
+        Instruction("ldxdw", _WORK, _INPUT, _STATE + layout.DATA_LENGTH),
+        Instruction("jne", _WORK, imm=plan.state_bytes, symbol=resized if migrations else not_ready),
+        *_check_state(not_ready),
         *_search(
             sorted(methods, key=lambda handler: handler.tag) if len(methods) > _LINEAR_SEARCH else methods
         ),
         Label(FROM_PEER),
         *_peer_calls(plan, methods),
         _fail_with(plan, failures.BAD_INPUT),
-        Label(last_chance := f"{ENTRYPOINT}.initialize"),
-        Instruction("lddw", _WORK, imm=initializer.tag),
-        Instruction("jeq", _TAG, _WORK, symbol=initializer.label),
+        *(line for migration in migrations for line in (Label(of_any_size), *_test(migration))),
+        Label(last_chance),
+        *_test(initializer),
         _EXIT,
         Label(not_ready),
         _fail_with(plan, failures.NOT_INITIALIZED),
         Instruction("ja", symbol=last_chance),
     ]
+    if migrations:
+        lines += [
+            Label(resized),
+            Instruction("jlt", _WORK, imm=layout.STATE_HEADER_BYTES, symbol=not_ready),
+            *_check_state(not_ready),
+            _fail_with(plan, failures.WRONG_CODE_VERSION),
+            Instruction("ja", symbol=of_any_size),
+        ]
     for handler in handlers:
         if not handler.jumped_to:
             lines += Label(handler.label), Instruction("call", symbol=handler.symbol), _EXIT
@@ -77,11 +90,9 @@ def _fail_with(plan: ProgramPlan, failure: str) -> Instruction:
     return Instruction("mov64", 0, imm=plan.error_codes[failure])
 
 
-def _check_state(plan: ProgramPlan, wrong: str) -> list[Line]:
+def _check_state(wrong: str) -> list[Line]:
     """Only the initialiser writes this discriminator, to one PDA, so there is no need to derive that."""
     lines: list[Line] = [
-        Instruction("ldxdw", _WORK, _INPUT, _STATE + layout.DATA_LENGTH),
-        Instruction("jne", _WORK, imm=plan.state_bytes, symbol=wrong),
         Instruction("ldxdw", _WORK, _INPUT, _STATE + layout.DATA),
         Instruction("lddw", _EXPECTED, imm=int.from_bytes(layout.STATE_TAG, "little")),
         Instruction("jne", _WORK, _EXPECTED, symbol=wrong),
@@ -95,22 +106,23 @@ def _check_state(plan: ProgramPlan, wrong: str) -> list[Line]:
     return lines
 
 
-def _search(handlers: Sequence[Handler]) -> list[Line]:
-    def test(handler: Handler) -> list[Line]:
-        return [
-            Instruction("lddw", _WORK, imm=handler.tag),
-            Instruction("jeq", _TAG, _WORK, symbol=handler.label),
-        ]
+def _test(handler: Handler) -> list[Line]:
+    return [
+        Instruction("lddw", _WORK, imm=handler.tag),
+        Instruction("jeq", _TAG, _WORK, symbol=handler.label),
+    ]
 
+
+def _search(handlers: Sequence[Handler]) -> list[Line]:
     if len(handlers) <= _LINEAR_SEARCH:
         return [
-            *(line for handler in handlers for line in test(handler)),
+            *(line for handler in handlers for line in _test(handler)),
             Instruction("ja", symbol=FROM_PEER),
         ]
     middle = len(handlers) // 2
     above = f"{ENTRYPOINT}.above_{handlers[middle].symbol}"
     return [
-        *test(handlers[middle]),
+        *_test(handlers[middle]),
         Instruction("jgt", _TAG, _WORK, symbol=above),
         *_search(handlers[:middle]),
         Label(above),
@@ -163,7 +175,7 @@ def _answer_check(plan: ProgramPlan) -> list[Line]:
         Instruction("call", symbol="report_logged"),
     ]
     return [
-        *(report if any(map(_reports, plan.instructions[1:])) else []),
+        *(report if any(_reports(each) for each in plan.instructions if not each.is_for_authority) else []),
         Label(_ANSWERED),
         Instruction("jne", 0, symbol=done),
         Instruction("jeq", _EXPECTED, symbol=done),
@@ -188,5 +200,5 @@ def dispatch_cost(routine: Routine, handler: Handler) -> int:
             if line.dst == _TAG and line.op == "jeq" and handler.tag == compared:
                 return steps + (0 if handler.jumped_to else 2)
             above = line.dst == _TAG and line.op == "jgt" and handler.tag > compared
-            if above or (handler.instruction.role is FunctionKind.INIT and line.op in ("jne", "ja")):
+            if above or (handler.instruction.role is FunctionKind.INIT and line.op in ("jne", "jlt", "ja")):
                 at = labels[line.symbol]

@@ -41,7 +41,7 @@ def generate_helper(unit: Unit, function: Function) -> Code:
 def generate_instruction(unit: Unit, function: Function, instruction: InstructionPlan) -> Code:
     """The dispatcher passes the input, the instruction's data, that data's size and the program's id.
 
-    It has checked the state account, unless this is the initialiser.
+    It has checked the state account, unless this is the initialiser, and its size unless this is a migration.
     """
     scope = Scope(unit, function)
     code = scope.code
@@ -50,13 +50,16 @@ def generate_instruction(unit: Unit, function: Function, instruction: Instructio
     types = [param.type for param in instruction.params]
     borsh.decode(scope, function.params, types, Memory(data.number), size, layout.TAG_BYTES, BAD_INPUT)
     code.release_pointers()
-    creates_state = instruction.role is FunctionKind.INIT
-    second = layout.FIRST_ACCOUNT + layout.account_span(0 if creates_state else unit.plan.state_bytes)
-    caller = scope.input.at(second)
+    sizes = {FunctionKind.INIT: 0, FunctionKind.MIGRATE: unit.plan.old_state_bytes or 0}
+    state_bytes = sizes.get(instruction.role, unit.plan.state_bytes)
+    caller = scope.input.at(layout.FIRST_ACCOUNT + layout.account_span(state_bytes))
     scope.values[CALLER.name] = caller.at(layout.KEY)
     entries = Entries(scope)
-    if creates_state:
+    if instruction.role is FunctionKind.INIT:
         _create_state(scope, instruction, program_id)
+        entries.start()
+    elif instruction.role is FunctionKind.MIGRATE:
+        code.call("begin_migration", state_bytes, unit.plan.state_bytes, may_fail=True)
         entries.start()
     elif unit.context.optimize and entries.declared(instruction):
         _expect_declared(scope, entries, instruction, caller)

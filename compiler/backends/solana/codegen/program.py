@@ -12,7 +12,7 @@ from proofforge.compiler.backends.solana.codegen.dispatcher import Handler, disp
 from proofforge.compiler.backends.solana.codegen.functions import generate_helper, generate_instruction
 from proofforge.compiler.backends.solana.codegen.scope import Unit
 from proofforge.compiler.backends.solana.planning import layout
-from proofforge.compiler.backends.solana.planning.plan import ProgramPlan, initializer
+from proofforge.compiler.backends.solana.planning.plan import ProgramPlan, public_functions
 from proofforge.compiler.backends.solana.planning.renaming import split_locals
 from proofforge.compiler.backends.solana.syntax.instructions import Program, Routine, slots
 from proofforge.compiler.contract.diagnostics import Refusal, Span
@@ -64,7 +64,7 @@ def _too_long(generated: Generated) -> list[tuple[Frame, int]]:
 
 
 def _generate(module: Module, plan: ProgramPlan, context: BuildContext, promote: bool) -> Generated:
-    public = (initializer(module), *module.entrypoints)
+    public = public_functions(module)
     helpers = [function for function in module.functions if function.role is FunctionKind.HELPER]
     unit = Unit(plan, context, _symbols([*public, *helpers]), _on_heap(module, promote))
     instructions = {instruction.function: instruction for instruction in plan.instructions}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from proofforge.compiler.backends.solana.codegen import explicit, expressions, helpers, logs, peers
+from proofforge.compiler.backends.solana.codegen import assets, explicit, expressions, helpers, logs, peers
 from proofforge.compiler.backends.solana.codegen.borrowing import WINDOW, Reads
 from proofforge.compiler.backends.solana.codegen.expressions import Condition
 from proofforge.compiler.backends.solana.codegen.maps import Entries, Facts
@@ -16,6 +16,7 @@ from proofforge.compiler.contract.failures import LOOP_BOUND
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import FunctionKind
+from proofforge.compiler.ir.operations.assets import operation_of
 
 
 class Body:
@@ -126,6 +127,8 @@ class Body:
                 helpers.call(scope, statement)
             case n.Invoke():
                 peers.invoke(scope, statement)
+            case n.CapabilityCall() if operation := operation_of(statement):
+                assets.perform(scope, operation, statement)
             case n.CapabilityCall():
                 explicit.perform(scope, statement)
             case n.Release():

@@ -30,7 +30,11 @@ def bounds(module: Module, context: BuildContext) -> dict[str, CostBound]:
     cases = analysis.cases()
     return {
         DEPLOYMENT: analysis.bound(initializer, [_NOTHING]),
-        **{handler.instruction.name: analysis.bound(handler, cases) for handler in methods},
+        **{
+            handler.instruction.name: analysis.bound(handler, cases)
+            for handler in methods
+            if not handler.instruction.is_for_authority
+        },
     }
 
 
@@ -49,8 +53,10 @@ class _Analysis:
         """Between calls, all the entries of one of these exist.
 
         They follow by induction from what the constructor leaves. Only an entry that deletes can lead to a
-        case that no earlier one covers.
+        case that no earlier one covers. Nothing is known of what an earlier version has left.
         """
+        if self._plan.old_state_bytes is not None:
+            return [_NOTHING]
         cases: list[Present] = []
         pending = self._after(self.handlers[0], _NOTHING)
         deleters = [handler for handler in self.handlers[1:] if handler.instruction.closes_entries]
@@ -68,7 +74,9 @@ class _Analysis:
         price = self._price(handler, cases)
         fixed = price.units + dispatch_cost(self._dispatcher, handler)
         fixed += self._heap and self._heap + prices.BUILT_IN_CALL
-        dearest_try = max((entry_try(kind.header_bytes) for kind in self._plan.maps.values()), default=0)
+        seeds = [kind.header_bytes for kind in self._plan.maps.values()]
+        seeds += [layout.HOLDING_SEED_BYTES] if handler.instruction.assets else []
+        dearest_try = max(map(entry_try, seeds), default=0)
         terms = [
             CostTerm(
                 "PDA tries for entries after the first",

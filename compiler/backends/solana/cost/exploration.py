@@ -35,8 +35,24 @@ _LISTED: Final = layout.GLOBALS + layout.ACCOUNT_TABLE
 _WIDTHS: Final = {
     kind + suffix: width for width, suffix in sbpf.WIDTH_SUFFIX.items() for kind in ("ldx", "stx", "st")
 }
+_ON_ASSETS: Final = (
+    "bind_mint",
+    "create_mint",
+    "collect_tokens",
+    "send_tokens",
+    "mint_tokens",
+    "burn_tokens",
+)
 _SEARCHES: Final = frozenset(
-    {"list_accounts", "require_account", "close_deleted", "find_peer", "find_entry", "create_entry"}
+    {
+        "list_accounts",
+        "require_account",
+        "close_deleted",
+        "find_peer",
+        "find_entry",
+        "create_entry",
+        *_ON_ASSETS,
+    }
 )
 _PEER_CALL: Final = ("open_purse", "invoke_peer", "read_answer", "close_purse")
 _RESULTS: Final = {

@@ -14,7 +14,8 @@ from proofforge.compiler.backends.solana.syntax.instructions import Program, is_
 
 _SCAN: Final = "find_entry"
 _UNLISTED: Final = "list_accounts.unlisted"
-_DERIVE: Final = "derive_entry"
+_DERIVE: Final = "derive_address"
+_DERIVING: Final = (_SCAN, _DERIVE)
 _LONG_HEADER: Final = ("find_entry.long", "entry_seeds.long")
 
 
@@ -86,7 +87,7 @@ class Tariff:
     def _of(self, routine: str, size: int = 0) -> Price:
         if (units := self._quote(routine, size)) is not None:
             return Price(units, int(routine == prices.DERIVE_SYSCALL), 0, int(routine == _SCAN))
-        counted = (prices.DERIVE_SYSCALL, "create_account", _SCAN)
+        counted = ((prices.DERIVE_SYSCALL,), ("create_account",), _DERIVING)
         return Price(self._units(routine, size), *(self._count(routine, size, each) for each in counted))
 
     def _lookup(self, header_bytes: int, present: bool) -> Price:
@@ -130,9 +131,9 @@ class Tariff:
 
         return LongestPaths(self._flows.of, self._names, quote, (_UNLISTED,)).through(routine)
 
-    def _count(self, routine: str, size: int, wanted: str) -> int:
+    def _count(self, routine: str, size: int, wanted: Collection[str]) -> int:
         def quote(callee: str, _: int) -> int | None:
-            is_leaf = callee in (wanted, _SCAN) or is_syscall(callee) or callee in arithmetic_prices.DEAREST
-            return int(callee == wanted) if is_leaf else None
+            is_leaf = callee in (*wanted, *_DERIVING, *arithmetic_prices.DEAREST) or is_syscall(callee)
+            return int(callee in wanted) if is_leaf else None
 
         return LongestPaths(self._flows.of, self._names, quote, step=0).through(routine, size)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Final, NamedTuple
 
+from proofforge.compiler import capabilities
+from proofforge.compiler.backends.solana.planning import tokens
 from proofforge.compiler.backends.solana.planning.aliases import CALLER, SELF, Aliases
 from proofforge.compiler.backends.solana.planning.layout import TAG_BYTES, size_of
 from proofforge.compiler.backends.solana.planning.log_budget import (
@@ -22,6 +24,7 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Function, Module
 from proofforge.compiler.ir.operations import accounts as operations
+from proofforge.compiler.ir.operations.assets import Operation, asset_of, operation_of
 from proofforge.compiler.ir.worst_case import worst_totals
 
 PEERS: Final = "()peer"
@@ -31,7 +34,11 @@ ACCOUNTS: Final = "()account"
 SIGNERS: Final = "()signer"
 """Peers and their purses, the payers of deleted entries, explicit accounts and those of them that must sign
 count as entries of maps with these names."""
+MINTS: Final = "()mint"
+HOLDINGS: Final = "()holding"
+"""So do assets, and token accounts other than the contract's, by their asset and their holder."""
 _LOAN_CALLS: Final = 2
+_TRANSFERS: Final = (Operation.COLLECT, Operation.SEND)
 
 
 class Use(Flag):
@@ -42,6 +49,7 @@ class Use(Flag):
     WRITES_ENTRIES = auto()
     DELETES = auto()
     ACTS_OUTSIDE = auto()
+    OPENS_HOLDINGS = auto()
 
 
 class EntryKey(NamedTuple):
@@ -74,6 +82,10 @@ class Footprint:
         self.uses |= other.uses
 
 
+def asset_key(name: str) -> n.Var:
+    return n.Var(f"{MINTS} {name}", t.U64)
+
+
 def is_known(key: EntryKey) -> bool:
     """Whether the entry follows from the arguments and the caller."""
     return not any(isinstance(atom, n.Var) and atom.name.startswith("?") for atom in key.keys)
@@ -90,12 +102,16 @@ def footprints(module: Module) -> dict[str, Footprint]:
 
 
 def _inner_calls(statement: n.Stmt) -> int:
+    if isinstance(statement, n.CapabilityCall) and (operation := operation_of(statement)):
+        return tokens.inner_calls(operation, statement.capability == capabilities.ISSUE)
     if isinstance(statement, n.Invoke):
         return 1 if statement.view else 1 + _LOAN_CALLS
     return isinstance(statement, n.CapabilityCall) and statement.operation == operations.INVOKE
 
 
 def _log_bytes(statement: n.Stmt) -> int:
+    if isinstance(statement, n.CapabilityCall) and (operation := operation_of(statement)):
+        return tokens.log_bytes(operation, statement.capability == capabilities.ISSUE)
     if isinstance(statement, n.Emit):
         return EVENT_LOG_BYTES + base64_size(TAG_BYTES + sum(size_of(each.type) for each in statement.args))
     if isinstance(statement, n.Invoke):
@@ -168,6 +184,8 @@ class _Measure:
             total.include(self._call(statement))
         elif isinstance(statement, n.Invoke):
             self._peer(statement, total)
+        elif isinstance(statement, n.CapabilityCall) and (operation := operation_of(statement)):
+            self._asset(statement, operation, total)
         elif isinstance(statement, n.CapabilityCall):
             self._explicit(statement, total)
         elif (place := walk.place_of(statement)) and isinstance(place.root, n.State):
@@ -196,6 +214,20 @@ class _Measure:
                 total.uses |= Use.WRITES_ENTRIES
         elif writes:
             total.uses |= Use.WRITES_STATE
+
+    def _asset(self, call: n.CapabilityCall, operation: Operation, total: Footprint) -> None:
+        asset = asset_key(asset_of(call))
+        writes_mint = call.capability == capabilities.ISSUE and operation not in _TRANSFERS
+        total.touch(EntryKey(MINTS, (asset,)), Touches(1, int(writes_mint)))
+        if operation is Operation.COLLECT:
+            total.touch(EntryKey(HOLDINGS, (asset, CALLER)), Touches(1, 0))
+            total.uses |= Use.CALLER
+        elif operation is not Operation.BURN:
+            total.uses |= Use.ACTS_OUTSIDE | Use.OPENS_HOLDINGS
+        if operation in (Operation.SEND, Operation.MINT):
+            total.touch(EntryKey(HOLDINGS, (asset, to := self._term(call.args[-2]))), Touches(1, 0))
+            if to != CALLER:  # To create a token account takes its holder's own.
+                total.touch(EntryKey(ACCOUNTS, (to,)), Touches(1, 0))
 
     def _explicit(self, call: n.CapabilityCall, total: Footprint) -> None:
         wanted: list[tuple[n.Atom, bool]] = []

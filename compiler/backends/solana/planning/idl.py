@@ -3,45 +3,42 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from typing import Final, assert_never
+from typing import assert_never
 
 from proofforge.compiler.backends.protocol import BuildContext
 from proofforge.compiler.backends.solana.planning import errors, layout
-from proofforge.compiler.backends.solana.planning.aliases import CALLER, SELF
+from proofforge.compiler.backends.solana.planning.idl_accounts import AccountLists
 from proofforge.compiler.backends.solana.planning.names import Namespace, pascal_case
 from proofforge.compiler.backends.solana.planning.plan import (
-    DeclaredEntry,
     InstructionPlan,
     ProgramPlan,
-    seeds,
 )
 from proofforge.compiler.contract import base58
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.contract.values import Json
-from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.compiler.ir.module import FunctionKind
-from proofforge.compiler.ir.operations.accounts import SYSTEM_PROGRAM
-
-_UPGRADEABLE_LOADER: Final = "BPFLoaderUpgradeab1e11111111111111111111111"
-_ACCOUNT_OF: Final = {CALLER: "caller", SELF: "state"}
 
 
 def make_idl(plan: ProgramPlan, context: BuildContext) -> Json:
     module = context.source
     address = _program_id(plan, context)
     types = _Types([*(type_.name for type_ in walk.named_types(module)), *module.events_by_name()])
-    instructions = [_instruction(instruction, plan, address, types) for instruction in plan.instructions]
+    names = Namespace(name for name in plan.state if "." not in name)
+    bump, lists = names.claim("bump"), AccountLists(plan, address, names)
+    instructions = [_instruction(each, lists.of(each), types) for each in plan.instructions]
     for event in module.events:
         types.define(event.name, [(field.name, types.sent(field.type)) for field in event.fields])
-    state = [(field.name, types.stored(field.type)) for field in plan.state.values()]
-    accounts = {
-        types.invent("ContractState", [(Namespace(plan.state).claim("bump"), "u8"), *state]): layout.STATE_TAG
-    }
+    state = [(bump, "u8"), *((name, "pubkey") for record in lists.records.values() for name in record)]
+    for field in plan.state.values():
+        if field.offset >= layout.STATE_HEADER_BYTES + layout.ASSET_BYTES * len(plan.assets):
+            # Anchor's clients take a dot for a path.
+            name = names.claim(field.name.strip(".").replace(".", "_")) if "." in field.name else field.name
+            state.append((name, types.stored(field.type)))
+    accounts = {types.invent("ContractState", state): layout.STATE_TAG}
     for entries in plan.maps.values():
-        names = ["key"] if len(entries.keys) == 1 else [f"key{at}" for at in range(1, len(entries.keys) + 1)]
-        fields = zip((*names, "value"), map(types.stored, (*entries.keys, entries.value)), strict=True)
+        keys = ["key"] if len(entries.keys) == 1 else [f"key{at}" for at in range(1, len(entries.keys) + 1)]
+        fields = zip((*keys, "value"), map(types.stored, (*entries.keys, entries.value)), strict=True)
         accounts[types.invent(f"{pascal_case(entries.name)}Entry", fields)] = entries.discriminator
     return {
         "address": base58.encode(address),
@@ -101,23 +98,7 @@ def _errors(plan: ProgramPlan) -> Json:
     return listed
 
 
-def _instruction(instruction: InstructionPlan, plan: ProgramPlan, address: bytes, types: "_Types") -> Json:
-    accounts = [_account("state", instruction.writes_state, pda={"seeds": [_constant(layout.STATE_TAG)]})]
-    if instruction.takes_caller:
-        accounts.append(_account("caller", instruction.caller_pays, signer=True))
-    if instruction.role is FunctionKind.INIT:
-        loader = _constant(base58.decode_key(_UPGRADEABLE_LOADER) or b"")
-        accounts.append(
-            _account("program_data", False, pda={"seeds": [_constant(address)], "program": loader})
-        )
-    names = Namespace(["system_program", *(account["name"] for account in accounts)])
-    accounts += [_entry(entry, plan.maps[entry.map].discriminator, names) for entry in instruction.entries]
-    if instruction.takes_system_program:
-        accounts.append(_account("system_program", False, address=SYSTEM_PROGRAM))
-    for declared in instruction.accounts:
-        signs = {"signer": True} if declared.signer else {}
-        name = names.claim(declared.name)
-        accounts.append(_account(name, declared.writable, docs=[f"The argument `{declared.name}`"], **signs))
+def _instruction(instruction: InstructionPlan, accounts: list[Json], types: "_Types") -> Json:
     return {
         "name": instruction.name,
         "discriminator": list(instruction.discriminator),
@@ -125,29 +106,6 @@ def _instruction(instruction: InstructionPlan, plan: ProgramPlan, address: bytes
         "args": [{"name": param.name, "type": types.sent(param.type)} for param in instruction.params],
         **({"returns": types.sent(instruction.result)} if instruction.result else {}),
     }
-
-
-def _entry(entry: DeclaredEntry, discriminator: bytes, names: Namespace) -> Json:
-    written = [_constant(discriminator)]
-    for seed in seeds(entry.keys):
-        if isinstance(seed, bytes):
-            written.append(_constant(seed))
-        else:
-            written.append({"kind": "account" if seed in _ACCOUNT_OF else "arg", "path": _seed_name(seed)})
-    name = "_".join([entry.map, *(_seed_name(key) for key in entry.keys if isinstance(key, n.Var))])
-    return _account(names.claim(name), entry.writable, pda={"seeds": written})
-
-
-def _seed_name(key: n.Var) -> str:
-    return _ACCOUNT_OF.get(key, key.name)
-
-
-def _account(name: str, writable: bool, **details: Json) -> Json:
-    return {"name": name, **({"writable": True} if writable else {}), **details}
-
-
-def _constant(data: bytes) -> Json:
-    return {"kind": "const", "value": list(data)}
 
 
 class _Types:

@@ -67,6 +67,15 @@ STATE_TAG: Final = tag("account", "ContractState")
 STATE_HEADER_BYTES: Final = TAG_BYTES + 1
 PURSE_LABEL: Final = tag("account", "Purse")
 """A purse's seeds are this and the callee's address."""
+MINT_LABEL: Final = tag("account", "Mint")
+"""The seed of the mint that a contract issues."""
+
+# Each asset has a record after the state's header. Its token program comes first.
+ASSET_MINT, ASSET_VAULT, ASSET_BYTES = 32, 64, 96
+HOLDING_SEED_BYTES: Final = 96
+"""An associated token account's seeds: its holder, the token program and the mint."""
+
+UPGRADEABLE_LOADER: Final = "BPFLoaderUpgradeab1e11111111111111111111111"
 
 
 def account_span(data_bytes: int) -> int:

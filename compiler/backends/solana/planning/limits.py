@@ -19,7 +19,7 @@ from proofforge.compiler.backends.solana.planning.log_budget import (
     base64_size,
 )
 from proofforge.compiler.backends.solana.planning.names import pascal_case
-from proofforge.compiler.backends.solana.planning.plan import InstructionPlan, ProgramPlan, initializer
+from proofforge.compiler.backends.solana.planning.plan import InstructionPlan, ProgramPlan, public_functions
 from proofforge.compiler.backends.solana.planning.seeds import ambiguous_seeds
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Diagnostic, Span
@@ -50,9 +50,7 @@ def validate(plan: ProgramPlan, context: BuildContext) -> Iterator[Diagnostic]:
             message = f"{what} takes {size:,} bytes, and a program can create {MAX_ACCOUNT_BYTES:,}"
             hint = SPLIT_THE_ENTRY if variable.name in plan.maps else "spread the data over a `Map`"
             yield context.over_limit("account_bytes", message, variable.span, hint)
-    for instruction, function in zip(
-        plan.instructions, (initializer(module), *module.entrypoints), strict=True
-    ):
+    for instruction, function in zip(plan.instructions, public_functions(module), strict=True):
         for limit, needed, most, unit, hint in _demands(instruction):
             if needed > most:
                 message = f"`{function.name}` may need {needed:,} {unit}, and Solana allows {most:,}"
@@ -85,12 +83,12 @@ def _names(context: BuildContext) -> Iterator[Diagnostic]:
     named, spans = walk.named_types(module), module.spans_by_name()
     scopes: list[Iterable[tuple[str, Span]]] = [
         ((function.public_name or "", function.span) for function in module.entrypoints),
-        ((variable.name, variable.span) for variable in module.state),
+        ((variable.name, variable.span) for variable in module.state if "." not in variable.name),
         [(type_.name, spans.get((type_.name, ""), module.span)) for type_ in named]
         + [(event.name, event.span) for event in module.events],
     ]
     owned = [("", scope) for scope in scopes]
-    for function in (initializer(module), *module.entrypoints):
+    for function in public_functions(module):
         owned.append((function.name, [(param.name, function.span) for param in function.params]))
     records = [(event.name, [field.name for field in event.fields], event.span) for event in module.events]
     for type_ in named:

@@ -8,6 +8,8 @@ RUNTIME_LOG_BYTES: Final = 700
 CALL_LOG_BYTES: Final = 280
 """Its lines about a call to another program, without the answer."""
 SYSTEM_CALL_LOG_BYTES: Final = 99
+NEW_HOLDING_LOG_BYTES: Final = 1_550
+"""What the associated token program and its own calls log to create a token account."""
 EVENT_LOG_BYTES: Final = len("Program data: ")
 
 REPORT_BYTES: Final = 10

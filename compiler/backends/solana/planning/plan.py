@@ -4,15 +4,18 @@ Its types are those of the source, which clients see.
 """
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from proofforge.compiler.backends.protocol import BuildContext
+from proofforge.compiler.backends.protocol import BuildContext, Predecessor
 from proofforge.compiler.backends.solana.planning import layout
 from proofforge.compiler.backends.solana.planning.aliases import CALLER, SELF
 from proofforge.compiler.backends.solana.planning.errors import failure_codes
 from proofforge.compiler.backends.solana.planning.footprint import (
     ACCOUNTS,
+    HOLDINGS,
+    MINTS,
     PAYERS,
     PEERS,
     PURSES,
@@ -20,17 +23,21 @@ from proofforge.compiler.backends.solana.planning.footprint import (
     EntryKey,
     Footprint,
     Use,
+    asset_key,
     footprints,
     is_known,
     key_count,
 )
 from proofforge.compiler.backends.solana.planning.names import Namespace
+from proofforge.compiler.backends.solana.planning.tokens import AssetRecord, DeclaredAsset
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
+from proofforge.compiler.lowering.versions import VERSION
 
 _PAYS: Final = Use.WRITES_ENTRIES | Use.DELETES | Use.ACTS_OUTSIDE
+_FOR_AUTHORITY: Final = (FunctionKind.INIT, FunctionKind.MIGRATE)
 _NO_INITIALIZER: Final = "__init__"
 
 
@@ -95,8 +102,8 @@ class WorstCase:
 
 @dataclass(frozen=True)
 class InstructionPlan:
-    """The accounts are the state, the caller, the initialiser's program data, the entries, the System
-    program and the declared accounts, each only if it is needed. Any others follow, in any order."""
+    """The accounts are the state, the caller, the program's data, the entries, the System program, the
+    declared accounts and those of assets, each only if it is needed. Any others follow, in any order."""
 
     name: str
     function: str
@@ -111,6 +118,8 @@ class InstructionPlan:
     entries: tuple[DeclaredEntry, ...]
     takes_system_program: bool
     accounts: tuple[DeclaredAccount, ...]
+    assets: tuple[DeclaredAsset, ...]
+    opens_holdings: bool
     closes_entries: bool
     worst_case: WorstCase
 
@@ -118,21 +127,38 @@ class InstructionPlan:
     def is_view(self) -> bool:
         return self.role is FunctionKind.VIEW
 
+    @property
+    def is_for_authority(self) -> bool:
+        return self.role in _FOR_AUTHORITY
+
 
 @dataclass(frozen=True)
 class ProgramPlan:
     name: str
     state: dict[str, StateField]
     state_bytes: int
+    old_state_bytes: int | None
+    """Under the version that this one upgrades."""
+    assets: dict[str, AssetRecord]
     maps: dict[str, MapAccounts]
     instructions: tuple[InstructionPlan, ...]
-    """The initialiser comes first."""
+    """The initialiser comes first, and a migration last."""
     error_codes: dict[str, int]
 
 
 def initializer(module: Module) -> Function:
     """Every program has one, because something must create the state account."""
-    return module.init or Function(_NO_INITIALIZER, FunctionKind.INIT, (), (), (), span=module.span)
+    stamp = tuple(
+        statement
+        for statement in (module.migration.body if module.migration else ())
+        if isinstance(statement, n.Store) and statement.place.root == VERSION
+    )
+    return module.init or Function(_NO_INITIALIZER, FunctionKind.INIT, (), (), stamp, span=module.span)
+
+
+def public_functions(module: Module) -> tuple[Function, ...]:
+    """One for each instruction."""
+    return initializer(module), *module.entrypoints, *filter(None, [module.migration])
 
 
 def make_plan(context: BuildContext) -> ProgramPlan:
@@ -145,9 +171,12 @@ def make_plan(context: BuildContext) -> ProgramPlan:
         if isinstance(statement, n.Delete)
     }
     state, maps = {}, {}
-    offset = layout.STATE_HEADER_BYTES
-    for variable in source.state:
-        keys, value = t.map_shape(variable.type)
+    assets = _asset_records(source)
+    offset = layout.STATE_HEADER_BYTES + layout.ASSET_BYTES * len(assets)
+    bindings = {f".{name}.token": asset.offset + layout.ASSET_MINT for name, asset in assets.items()}
+    declared = {variable.name: variable.type for variable in source.state}
+    for variable in module.state:
+        keys, value = t.map_shape(declared.get(variable.name, variable.type))
         if keys:
             header = layout.TAG_BYTES + sum(map(layout.size_of, keys))
             tag = layout.tag("account", f"{variable.name}_entry")
@@ -155,18 +184,44 @@ def make_plan(context: BuildContext) -> ProgramPlan:
             maps[variable.name] = MapAccounts(
                 variable.name, tag, keys, value, header, size, variable.name in deleted
             )
+        elif variable.name in bindings:
+            state[variable.name] = StateField(variable.name, value, bindings[variable.name])
         else:
             state[variable.name] = StateField(variable.name, value, offset)
             offset += layout.size_of(value)
     measured = footprints(module)
-    init_name = Namespace(method.name for method in interface.entrypoints).claim("initialize")
+    names = Namespace(method.name for method in interface.entrypoints)
     instructions = tuple(
         _instruction(
-            function, function.public_name or init_name, measured.get(function.name, Footprint()), maps
+            function,
+            function.public_name or names.claim("migrate" if function is source.migration else "initialize"),
+            measured.get(function.name, Footprint()),
+            maps,
+            source,
         )
-        for function in (initializer(source), *source.entrypoints)
+        for function in public_functions(source)
     )
-    return ProgramPlan(module.name, state, offset, maps, instructions, failure_codes(interface.errors))
+    old_bytes = _state_bytes_of(context.predecessor) if context.predecessor else None
+    codes = failure_codes(interface.errors)
+    return ProgramPlan(module.name, state, offset, old_bytes, assets, maps, instructions, codes)
+
+
+def _asset_records(module: Module) -> dict[str, AssetRecord]:
+    """No upgrade changes the assets or their order."""
+    return {
+        asset.name: AssetRecord(
+            asset.name,
+            layout.STATE_HEADER_BYTES + layout.ASSET_BYTES * position,
+            asset.bound_by,
+            asset.issued.decimals if asset.issued else None,
+        )
+        for position, asset in enumerate(module.assets)
+    }
+
+
+def _state_bytes_of(old: Predecessor) -> int:
+    sizes = (each.location["accountBytes"] for each in old.storage_layout if "account" in each.location)
+    return int(max(sizes, default=layout.STATE_HEADER_BYTES))
 
 
 def seeds(keys: tuple[n.Atom, ...]) -> list[n.Var | bytes]:
@@ -182,11 +237,13 @@ def seeds(keys: tuple[n.Atom, ...]) -> list[n.Var | bytes]:
 
 
 def _instruction(
-    function: Function, name: str, footprint: Footprint, maps: dict[str, MapAccounts]
+    function: Function, name: str, footprint: Footprint, maps: dict[str, MapAccounts], module: Module
 ) -> InstructionPlan:
-    creates_state = function.role is FunctionKind.INIT
+    sets_up = function.role in _FOR_AUTHORITY
+    # A program can ask for any account but these, and a client must not lack them under a later version.
+    takes_all = sets_up or (module.upgradeable and function.role is FunctionKind.ENTRY)
     uses = footprint.uses
-    pays = creates_state or bool(uses & _PAYS)
+    pays = takes_all or bool(uses & _PAYS)
     entries = tuple(
         DeclaredEntry(key.map, key.keys, touches.written > 0)
         for key, touches in footprint.entries.items()
@@ -198,7 +255,7 @@ def _instruction(
         if (touches := footprint.entries.get(EntryKey(ACCOUNTS, (param,))))
     )
     takes_caller = pays or Use.CALLER in uses
-    takes_system_program = creates_state or bool(uses & (Use.WRITES_ENTRIES | Use.ACTS_OUTSIDE))
+    takes_system_program = takes_all or bool(uses & (Use.WRITES_ENTRIES | Use.ACTS_OUTSIDE))
     return InstructionPlan(
         name,
         function.name,
@@ -206,18 +263,28 @@ def _instruction(
         layout.tag("global", name),
         tuple(t.Member(param.name, param.type) for param in function.params),
         function.results[0] if function.results else None,
-        writes_state=creates_state or Use.WRITES_STATE in uses,
+        writes_state=takes_all or Use.WRITES_STATE in uses,
         takes_caller=takes_caller,
         caller_pays=pays,
         helpers_read_caller=Use.CALLER_IN_HELPER in uses,
         entries=entries,
         takes_system_program=takes_system_program,
         accounts=accounts,
+        assets=tuple(_declared_assets(footprint, function, (asset.name for asset in module.assets))),
+        opens_holdings=Use.OPENS_HOLDINGS in uses,
         closes_entries=Use.DELETES in uses,
-        worst_case=_worst_case(
-            footprint, maps, creates_state, len(entries), takes_caller + takes_system_program
-        ),
+        worst_case=_worst_case(footprint, maps, sets_up, len(entries), takes_caller + takes_system_program),
     )
+
+
+def _declared_assets(
+    footprint: Footprint, function: Function, names: Iterable[str]
+) -> Iterator[DeclaredAsset]:
+    for name in names:
+        if mint := footprint.entries.get(EntryKey(MINTS, (asset := asset_key(name),))):
+            known = (CALLER, *function.params)
+            holders = (each for each in known if EntryKey(HOLDINGS, (asset, each)) in footprint.entries)
+            yield DeclaredAsset(name, mint.written > 0, tuple(holders))
 
 
 def _derivable(key: EntryKey, function: Function) -> bool:
@@ -225,7 +292,7 @@ def _derivable(key: EntryKey, function: Function) -> bool:
 
     They make none of bools or padded text, and a wrong one of a negative number.
     """
-    if key.map in (PEERS, PURSES, PAYERS, ACCOUNTS, SIGNERS) or not is_known(key):
+    if key.map in (PEERS, PURSES, PAYERS, ACCOUNTS, SIGNERS, MINTS, HOLDINGS) or not is_known(key):
         return False
     plain = [
         param for param in function.params if isinstance(param.type, t.IntType | t.AddressType | t.HashType)
@@ -236,7 +303,7 @@ def _derivable(key: EntryKey, function: Function) -> bool:
 
 
 def _worst_case(
-    footprint: Footprint, maps: dict[str, MapAccounts], creates_state: bool, declared: int, fixed: int
+    footprint: Footprint, maps: dict[str, MapAccounts], sets_up: bool, declared: int, fixed: int
 ) -> WorstCase:
     read: Counter[str] = Counter()
     written: Counter[str] = Counter()
@@ -247,7 +314,9 @@ def _worst_case(
     entries = max(declared, sum(min(read[name], most) for name, most in room.items()))
     created = sum(min(written[name], most) for name, most in room.items())
     deleted = min(read[PAYERS], created)
-    others = creates_state + entries + deleted + 2 * read[PEERS] + read[PURSES] + read[ACCOUNTS]
+    others = sets_up + entries + deleted + 2 * read[PEERS] + read[PURSES] + read[ACCOUNTS]
+    others += len(("mint", "program", "vault")) * read[MINTS] + read[HOLDINGS]
+    others += Use.OPENS_HOLDINGS in footprint.uses
     return WorstCase(
         accounts=len(("state", "fee payer", "this program", "System", "ComputeBudget")) + others,
         passed_accounts=1 + fixed + others,
@@ -257,6 +326,6 @@ def _worst_case(
         entries=entries,
         entries_written=created,
         entries_deleted=deleted,
-        inner_calls=footprint.inner_calls + created + creates_state,
+        inner_calls=footprint.inner_calls + created + sets_up,
         log_bytes=footprint.log_bytes,
     )

@@ -21,6 +21,7 @@ class _Seed(NamedTuple):
 
 def ambiguous_seeds(plan: ProgramPlan, context: BuildContext) -> Iterator[Diagnostic]:
     reserved = [layout.STATE_TAG, layout.PURSE_LABEL, *(kind.discriminator for kind in plan.maps.values())]
+    reserved += [layout.MINT_LABEL] if context.source.issued else []
     seen: dict[tuple[_Seed, ...], n.CapabilityCall] = {}
     for function in context.unoptimized.functions:
         for call in walk.statements(function.body):

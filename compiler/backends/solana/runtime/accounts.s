@@ -155,7 +155,7 @@ describe_account:
 
 ; Creates a rent-exempt PDA. The System program refuses an address that holds lamports, which anyone
 ; can send to it, so those go to the payer first.
-; r1 = account, r2 = seeds with the bump, r3 = how many, r5 = payer, r8 = size, r9 = this program's id
+; r1 = account, r2 = seeds with the bump, r3 = how many, r5 = payer, r8 = size, r9 = its owner
 .equ SIGNER, -16
 .equ REQUEST, -72                   ; u32 instruction, u64 lamports, u64 size, owner
 .equ INSTRUCTION, -112

@@ -41,10 +41,10 @@ entry_seeds:
 
 ; Finds the canonical PDA, and returns its bump. That is the first hash that is no point of the curve, as
 ; in `sol_try_find_program_address`, which charges over four times as much for a try.
-; r1 = the seeds, joined, r2 = their size, r3 = where to put the address
+; r1 = the seeds, joined, r2 = their size, r3 = where to put the address, r4 = the program's id
 .equ ENDING, -56                    ; the bump, the program's id and "ProgramDerivedAddress"
 .equ SLICES, -88
-derive_entry:
+derive_address:
     mov64 r6, r3
     stxdw [r10+SLICES], r1
     stxdw [r10+SLICES+8], r2
@@ -52,14 +52,13 @@ derive_entry:
     add64 r1, ENDING
     stxdw [r10+SLICES+16], r1
     stdw [r10+SLICES+24], PDA_ENDING_BYTES
-    lddw r1, INPUT + FIRST_ACCOUNT + OWNER
-    ldxdw r0, [r1+0]
+    ldxdw r0, [r4+0]
     stxdw [r10+ENDING+1], r0
-    ldxdw r0, [r1+8]
+    ldxdw r0, [r4+8]
     stxdw [r10+ENDING+9], r0
-    ldxdw r0, [r1+16]
+    ldxdw r0, [r4+16]
     stxdw [r10+ENDING+17], r0
-    ldxdw r0, [r1+24]
+    ldxdw r0, [r4+24]
     stxdw [r10+ENDING+25], r0
     stw [r10+ENDING+33], 0x676F7250
     stw [r10+ENDING+37], 0x446D6172
@@ -142,7 +141,8 @@ find_entry:
 .derive:
     mov64 r3, r10
     add64 r3, ADDRESS
-    call derive_entry
+    lddw r4, INPUT + FIRST_ACCOUNT + OWNER
+    call derive_address
     mov64 r9, r1
     mov64 r1, r10
     add64 r1, ADDRESS

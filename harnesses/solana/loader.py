@@ -5,17 +5,22 @@ from enum import IntEnum
 from typing import Final
 
 from solders import system_program, sysvar
+from solders.account import Account
 from solders.instruction import AccountMeta, Instruction
 from solders.pubkey import Pubkey
 
 from proofforge.compiler.contract.solana_keys import derive
 from proofforge.harnesses.solana.cluster import Receipt
-from proofforge.harnesses.solana.litesvm import UPGRADEABLE_LOADER
 
+UPGRADEABLE_LOADER: Final = Pubkey.from_string("BPFLoaderUpgradeab1e11111111111111111111111")
 BUFFER_HEADER_BYTES: Final = 37
 PROGRAM_BYTES: Final = 36
 PROGRAM_DATA_HEADER_BYTES: Final = 45
 
+AUTHORITY_AT: Final = 12
+"""In a program's data account, after its kind and the slot of its last change: a flag, and then the key."""
+
+_LEAST_EXTENSION: Final = 10_240
 _CHUNK_BYTES: Final = 900
 """What is left of a transaction when the payer and the authority both sign."""
 
@@ -24,7 +29,13 @@ class _Tag(IntEnum):
     INITIALIZE_BUFFER = 0
     WRITE = 1
     DEPLOY_WITH_MAX_DATA_LEN = 2
+    UPGRADE = 3
     CLOSE = 5
+    EXTEND_PROGRAM = 6
+
+
+def data_address(program: Pubkey) -> Pubkey:
+    return derive((bytes(program),), UPGRADEABLE_LOADER)
 
 
 def create_account(payer: Pubkey, account: Pubkey, size: int, lamports: int) -> Instruction:
@@ -52,8 +63,32 @@ def deploy(payer: Pubkey, program: Pubkey, buffer: Pubkey, authority: Pubkey, si
         _Tag.DEPLOY_WITH_MAX_DATA_LEN,
         struct.pack("<Q", size),
         AccountMeta(payer, is_signer=True, is_writable=True),
-        *map(_writable, (derive((bytes(program),), UPGRADEABLE_LOADER), program, buffer)),
+        *map(_writable, (data_address(program), program, buffer)),
         *map(_readable, (sysvar.RENT, sysvar.CLOCK, system_program.ID)),
+        _signer(authority),
+    )
+
+
+def extension(program: Pubkey, data: Account, size: int, payer: Pubkey) -> Instruction | None:
+    """What makes room for code of that size in the program's data account, unless it has the room."""
+    if (lacking := PROGRAM_DATA_HEADER_BYTES + size - len(data.data)) <= 0:
+        return None
+    return _instruction(
+        _Tag.EXTEND_PROGRAM,
+        struct.pack("<I", max(lacking, _LEAST_EXTENSION)),
+        *map(_writable, (data_address(program), program)),
+        _readable(system_program.ID),
+        AccountMeta(payer, is_signer=True, is_writable=True),
+    )
+
+
+def upgrade(program: Pubkey, buffer: Pubkey, authority: Pubkey) -> Instruction:
+    """The buffer's rent goes back to the authority."""
+    return _instruction(
+        _Tag.UPGRADE,
+        b"",
+        *map(_writable, (data_address(program), program, buffer, authority)),
+        *map(_readable, (sysvar.RENT, sysvar.CLOCK)),
         _signer(authority),
     )
 
