@@ -12,6 +12,7 @@ from benchmarks.evm.meter import MeteredMachine, Reading
 from benchmarks.subjects import ROUTINES, load_subject
 from benchmarks.tables import header, row
 from proofforge.compiler.build import pipeline
+from proofforge.compiler.ir.module import Module
 from proofforge.harnesses.evm.chain import EvmChain, bytecode
 from proofforge.harnesses.protocol import MAIN, Call, Deploy
 from proofforge.harnesses.tools import store
@@ -42,7 +43,8 @@ def sources_of(peer: str) -> dict[str, str]:
         each.package: store.install(Tool(each.package.strip("@").partition("/")[0], "A peer", each))
         for each in PACKAGES
     }
-    sources = {peer: (HERE / "routines" / f"{peer.lower()}.sol").read_text(encoding="utf-8")}
+    own = {peer: f"{peer.lower()}.sol", "lists.sol": "lists.sol"}
+    sources = {name: (HERE / "routines" / file).read_text(encoding="utf-8") for name, file in own.items()}
     for importer in (pending := [peer]):
         for path in _IMPORT.findall(sources[importer]):
             if path.startswith("."):
@@ -54,6 +56,12 @@ def sources_of(peer: str) -> dict[str, str]:
     return sources
 
 
+def alone(module: Module, method: str) -> Module:
+    """Each peer's routine is a contract of its own too, so that all pay for the same dispatch."""
+    others = {entry.name for entry in module.entrypoints} - {method}
+    return replace(module, functions=tuple(f for f in module.functions if f.name not in others))
+
+
 def measure() -> Iterator[tuple[str, dict[str, Reading]]]:
     """For each call, the cheapest build of everyone who has the routine. All give the expected result."""
     built = {
@@ -61,10 +69,10 @@ def measure() -> Iterator[tuple[str, dict[str, Reading]]]:
         for peer, sources in zip(PEERS, map(sources_of, PEERS), strict=True)
     }
     for subject in map(load_subject, ROUTINES):
-        ours = pipeline.build(subject.contracts[MAIN].module, "evm").artifact
         for step, expected in zip(subject.script.steps, subject.reference, strict=True):
             if not isinstance(step, Call):
                 continue
+            ours = pipeline.build(alone(subject.contracts[MAIN].module, step.method), "evm").artifact
             name = step.method.title().replace("_", "")
             entrants = [(peer, each[name]) for peer in PEERS for each in built[peer] if name in each]
             best: dict[str, Reading] = {}

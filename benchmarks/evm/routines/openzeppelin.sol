@@ -6,6 +6,7 @@ import {Arrays} from "@openzeppelin/contracts/utils/Arrays.sol";
 import {Strings} from "@openzeppelin/contracts/utils/Strings.sol";
 import {MerkleProof} from "@openzeppelin/contracts/utils/cryptography/MerkleProof.sol";
 import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
+import {answer, loaded} from "lists.sol";
 
 contract SquareRoot {
     function square_root(uint256 x) external pure returns (uint256) {
@@ -58,13 +59,15 @@ contract Log10 {
 }
 
 contract Sort {
-    function sort(uint256[] memory items) external pure returns (uint256[] memory) {
-        return Arrays.sort(items);
+    function sort(uint256[] calldata given) external pure returns (uint256[] memory) {
+        uint256[] memory items = loaded(given);
+        answer(Arrays.sort(items));
     }
 }
 
 contract Search {
-    function search(uint256[] memory items, uint256 wanted) external pure returns (uint256) {
+    function search(uint256[] calldata given, uint256 wanted) external pure returns (uint256) {
+        uint256[] memory items = loaded(given);
         uint256 at = Arrays.lowerBoundMemory(items, wanted);
         return at < items.length && items[at] == wanted ? at : items.length;
     }

@@ -7,6 +7,7 @@ import {JSONParserLib} from "solady/src/utils/JSONParserLib.sol";
 import {LibBit} from "solady/src/utils/LibBit.sol";
 import {LibSort} from "solady/src/utils/LibSort.sol";
 import {MerkleProofLib} from "solady/src/utils/MerkleProofLib.sol";
+import {answer, loaded} from "lists.sol";
 
 contract SquareRoot {
     function square_root(uint256 x) external pure returns (uint256) {
@@ -95,36 +96,41 @@ contract LowestBit {
 }
 
 contract Sort {
-    function sort(uint256[] memory items) external pure returns (uint256[] memory) {
+    function sort(uint256[] calldata given) external pure returns (uint256[] memory) {
+        uint256[] memory items = loaded(given);
         LibSort.insertionSort(items);
-        return items;
+        answer(items);
     }
 }
 
 contract Search {
-    function search(uint256[] memory items, uint256 wanted) external pure returns (uint256) {
+    function search(uint256[] calldata given, uint256 wanted) external pure returns (uint256) {
+        uint256[] memory items = loaded(given);
         (bool found, uint256 at) = LibSort.searchSorted(items, wanted);
         return found ? at : items.length;
     }
 }
 
 contract IsSorted {
-    function is_sorted(uint256[] memory items) external pure returns (bool) {
+    function is_sorted(uint256[] calldata given) external pure returns (bool) {
+        uint256[] memory items = loaded(given);
         return LibSort.isSorted(items);
     }
 }
 
 contract Reverse {
-    function reverse(uint256[] memory items) external pure returns (uint256[] memory) {
+    function reverse(uint256[] calldata given) external pure returns (uint256[] memory) {
+        uint256[] memory items = loaded(given);
         LibSort.reverse(items);
-        return items;
+        answer(items);
     }
 }
 
 contract Distinct {
-    function distinct(uint256[] memory items) external pure returns (uint256[] memory) {
+    function distinct(uint256[] calldata given) external pure returns (uint256[] memory) {
+        uint256[] memory items = loaded(given);
         LibSort.uniquifySorted(items);
-        return items;
+        answer(items);
     }
 }
 
