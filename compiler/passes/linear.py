@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from math import gcd
+from operator import itemgetter
 from typing import Generic, Protocol, TypeVar
 
 from proofforge.compiler.passes.intervals import Interval
 
-_MOST_STEPS, _MOST_GOALS = 160, 40
+_MOST_STEPS, _MOST_GOALS = 100, 16
 """Of a whole proof and of one of its cases, so that a check that has to stay costs constant time."""
 
 
@@ -77,7 +78,7 @@ def extent(sum_: Linear[U], known: Knowledge[U]) -> Interval:
 class Proof(Generic[U]):
     """Takes the newest unknown out of the goal, with a fact or with its range, until ranges settle it.
 
-    Facts lead round in circles, so it goes breadth first.
+    Facts lead round in circles, so it always goes on from the goal whose range looks best.
     """
 
     def __init__(self, known: Knowledge[U]) -> None:
@@ -85,23 +86,25 @@ class Proof(Generic[U]):
         self._steps = _MOST_STEPS
 
     def shows(self, first: Linear[U]) -> bool:
-        goals, undecided = [first], []
+        goals: list[tuple[int, Linear[U]]] = []
+        undecided: list[tuple[Linear[U], U]] = []
         tried: dict[frozenset[tuple[U, int]], int] = {}
-        for goal in islice(goals, _MOST_GOALS):
-            low, high = extent(goal, self._known)
-            if low >= 0:
-                return True
+        found: Iterable[Linear[U]] = (first,)
+        while True:
+            for goal in map(_reduced, found):
+                low, high = extent(goal, self._known)
+                if low >= 0:
+                    return True
+                terms = frozenset(goal.terms.items())
+                if high >= 0 and (terms not in tried or tried[terms] < goal.constant):
+                    tried[terms] = goal.constant
+                    insort(goals, (100 * high // (high - low), goal), key=itemgetter(0))
+            if not goals or len(undecided) == _MOST_GOALS or self._steps <= 0:
+                return any(self._shows_by_cases(*each) for each in undecided if self._steps > 0)
             self._steps -= 1
-            if high < 0 or self._steps < 0:
-                continue
-            newest = max(goal.terms, key=lambda unknown: unknown.serial)
-            undecided.append((goal, newest))
-            for easier in map(_reduced, self._without(goal, newest)):
-                terms = frozenset(easier.terms.items())
-                if terms not in tried or tried[terms] < easier.constant:
-                    tried[terms] = easier.constant
-                    goals.append(easier)
-        return any(self._shows_by_cases(*each) for each in undecided if self._steps > 0)
+            goal = goals.pop()[1]
+            undecided.append((goal, max(goal.terms, key=lambda unknown: unknown.serial)))
+            found = self._without(*undecided[-1])
 
     def _without(self, goal: Linear[U], unknown: U) -> Iterator[Linear[U]]:
         """Goals that each imply this one."""
