@@ -1,5 +1,7 @@
 import pytest
 
+from proofforge.harnesses import tools
+from tests.near.market import token_code
 from tests.wasm_hosts import opened
 
 
@@ -21,3 +23,12 @@ def ours():
 @pytest.fixture
 def nearcore():
     return opened("wasm-near", "near-vm-runner")
+
+
+@pytest.fixture(params=["ours", "near-contract-standards"])
+def any_token(request):
+    """The code of a NEP-141 token."""
+    try:
+        return token_code(request.param)
+    except tools.ToolMissing as missing:
+        pytest.skip(str(missing))
