@@ -142,7 +142,7 @@ class NearBridge(Bridge):
                 w.function(method_symbol(function), body)
             )
         if self._has_new and not module.init:
-            checks = map(w.call, ("$near.refuse_deposit", "$near.open_input", "$near.no_arguments"))
+            checks = map(w.call, ("$near.refuse_deposit", "$near.refuse_input"))
             saved = storage.save_record(unit, unit.plan.records[ROOT])
             body = [*self._admission(FunctionKind.INIT), *checks, saved]
             self.program.exports[INIT_METHOD] = self.program.add(w.function("$near.new", body))
@@ -165,8 +165,6 @@ class NearBridge(Bridge):
         if function.params:
             read = json_reader.read_object(unit, signature.params, arguments(unit, function))
             opening += [w.about(w.part(0), read), w.call("$near.close_input")]
-        else:
-            opening.append(w.call("$near.no_arguments"))
 
         def answering(value: Node) -> Node:
             assert signature.result
@@ -177,15 +175,15 @@ class NearBridge(Bridge):
         return near_token.wire(unit, function, plain) if is_tokens else plain
 
     def _admission(self, role: FunctionKind) -> Code:
-        """Where there is a `new`, it also loads the root record."""
+        """Where there is a `new`, it leaves the root record in memory."""
         code = [w.call("$upgrade.require_self")] if role is FunctionKind.MIGRATE else []
         if not self._has_new:
             return code
-        present = storage.load_record(self.unit, self.unit.plan.records[ROOT])
+        root = self.unit.plan.records[ROOT]
         if role is FunctionKind.INIT:
-            code = [w.fail_if(present, f.ALREADY_INITIALIZED), w.call("$near.require_deployer")]
+            code = [w.call("$near.require_uninitialized", w.text(root.key)), w.call("$near.require_deployer")]
             return code + [w.call("$upgrade.record_deployer")] * self.unit.module.upgradeable
-        check = w.fail_if(w.negate(present), f.NOT_INITIALIZED)
+        check = w.fail_if(w.negate(storage.load_record(self.unit, root)), f.NOT_INITIALIZED)
         return [*code, w.call(self.program.add(w.function("$near.require_initialized", [check])))]
 
     def _method(self, function: Function, wire: Wire) -> Code:

@@ -72,6 +72,7 @@ _HOST_PRICES: Final[dict[str, Callable[[Sizes, int], int]]] = {
     "storage_read": lambda args, moved: (
         _read(args[0]) + 56_356_845_750 + 30_952_533 * args[0] + 5_611_005 * moved + _give(moved)
     ),
+    "storage_has_key": lambda args, moved: _read(args[0]) + 54_039_896_625 + 30_790_845 * args[0],
     "storage_write": lambda args, moved: (
         _read(args[0])
         + 64_196_736_000

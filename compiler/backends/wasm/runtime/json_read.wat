@@ -20,7 +20,12 @@
     (if (i32.eqz (local.get $holds)) (then (@unusual) (@fail "BadInput"))))
 
   (func $json.expect (param $byte i32)
-    (call $json.require (i32.eq (call $json.token) (local.get $byte))))
+    (if (i32.ne (i32.load8_u (global.get $json.cursor)) (local.get $byte))
+      (then
+        (@unusual)
+        (call $json.require (i32.eq (call $json.token) (local.get $byte)))
+        (return)))
+    (global.set $json.cursor (i32.add (global.get $json.cursor) (i32.const 1))))
 
   ;; Consumes white space, and then `byte` if that is next.
   (func $json.consumes (param $byte i32) (result i32)
@@ -58,7 +63,9 @@
   ;; No short escape spells such a character, and the caller refuses whatever it did not expect.
   (func $json.plain_char (result i32)
     (local $byte i32)
-    (if (i32.eq (local.tee $byte (call $json.next)) (i32.const 92))
+    (local.set $byte (i32.load8_u (global.get $json.cursor)))
+    (global.set $json.cursor (i32.add (global.get $json.cursor) (i32.const 1)))
+    (if (i32.eq (local.get $byte) (i32.const 92))
       (then
         (@unusual)
         (call $json.require (i32.eq (call $json.next) (i32.const 117)))

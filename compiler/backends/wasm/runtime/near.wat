@@ -8,6 +8,7 @@
   (import "env" "panic_utf8" (func $fail (param i64 i64)))
   (import "env" "log_utf8" (func $log_utf8 (param i64 i64)))
   (import "env" "storage_read" (func $storage_read (param i64 i64 i64) (result i64)))
+  (import "env" "storage_has_key" (func $storage_has_key (param i64 i64) (result i64)))
   (import "env" "storage_write" (func $storage_write (param i64 i64 i64 i64 i64) (result i64)))
   (import "env" "storage_remove" (func $storage_remove (param i64 i64 i64) (result i64)))
   (import "env" "predecessor_account_id" (func $predecessor_account_id (param i64)))
@@ -37,11 +38,14 @@
     (i32.store (local.get $text) (call $near.register_size))
     (call $near.take (i32.add (local.get $text) (i32.const 4))))
 
+  ;; Each name is fetched once, since that costs as much as ten thousand instructions.
   (func $env.read_caller
+    (if (i32.load (@address $env.caller)) (then (return)))
     (call $predecessor_account_id (i64.const 0))
     (call $near.take_account (@address $env.caller)))
 
   (func $env.read_self_address
+    (if (i32.load (@address $env.self_address)) (then (return)))
     (call $current_account_id (i64.const 0))
     (call $near.take_account (@address $env.self_address)))
 
@@ -72,6 +76,10 @@
         (@extra)
         (call $fail (@constant $UNCONFIRMED_SIZE) (i64.extend_i32_u (@constant $UNCONFIRMED))))))
 
+  (func $near.require_uninitialized (param $root_key i32)
+    (if (i32.wrap_i64 (call $storage_has_key (i64.const 1) (i64.extend_i32_u (local.get $root_key))))
+      (then (@fail "AlreadyInitialized"))))
+
   ;; The caller's name must be the contract's, or what follows the first dot of it.
   (func $near.require_deployer
     (local $extra i32) (local $label i32)
@@ -96,6 +104,9 @@
   ;; byte after it that the reader needs.
   (func $near.open_input
     (call $input (i64.const 0))
+    (call $near.take_input))
+
+  (func $near.take_input
     (global.set $json.cursor (@constant $HEAP_BASE))
     (call $near.take (@constant $HEAP_BASE)))
 
@@ -108,6 +119,15 @@
         (call $json.expect (i32.const 123))
         (call $json.expect (i32.const 125))
         (call $near.close_input))))
+
+  ;; For a method without parameters. No argument fits in the two bytes of `{}`, so they are not fetched.
+  (func $near.refuse_input
+    (call $input (i64.const 0))
+    (if (i32.and (call $near.register_size) (i32.const -3))
+      (then
+        (@unusual)
+        (call $near.take_input)
+        (call $near.no_arguments))))
 
   ;; 2 to 64 characters of a-z and 0-9, with single separators (- _ .) between them; or none at all.
   (func $json.address (param $text i32)

@@ -5,11 +5,6 @@
   (global $assets.is_brought (mut i32) (i32.const 0))
   (@buffer $assets.token 72)
 
-  (func $env.read_caller
-    (if (global.get $assets.is_brought) (then (return)))
-    (call $predecessor_account_id (i64.const 0))
-    (call $near.take_account (@address $env.caller)))
-
   (func $deposit.payer (result i32)
     (if (global.get $assets.is_brought)
       (then (call $copy (@address $promise.payer) (@address $env.caller) (i32.const 72)))
