@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from proofforge.compiler import capabilities as c
+from proofforge.compiler.targets.model import CodeSwap
 from proofforge.compiler.targets.move import move_target
 
 _PRIMITIVES = {
@@ -21,4 +22,5 @@ _PRIMITIVES = {
 TARGET = replace(
     move_target("aptos", _PRIMITIVES, max_bytecode=64 * 1024, hints={}),
     cost_unit="gas",
+    code_swap=CodeSwap.ATOMIC,
 )

@@ -21,10 +21,7 @@ def move_target(
         lowerings=tuple(m.Lowering(id_, m.LoweringKind.GENERATED, used) for id_, used in primitives.items()),
         profile=m.RuntimeProfile("none", "none", frozenset(), None, max_bytecode),
         bind_allocator=_bind,
-        hints={
-            m.STORAGE_LAYOUT: "a Move upgrade changes no struct; keep the state and its names as they were",
-            **hints,
-        },
+        hints=hints,
         stores_initialization=True,
         keeps_structure=True,
     )

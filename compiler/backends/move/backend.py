@@ -10,7 +10,8 @@ from proofforge.compiler.backends.move.assembler import linker
 from proofforge.compiler.backends.move.codegen import declarations
 from proofforge.compiler.backends.move.codegen.dialect import Dialect
 from proofforge.compiler.backends.move.codegen.functions import lower_function
-from proofforge.compiler.backends.move.planning import details, limits
+from proofforge.compiler.backends.move.planning import compatibility, declared, details, limits
+from proofforge.compiler.backends.move.planning.heritage import Heritage, heritage_of
 from proofforge.compiler.backends.move.planning.plan import Plan
 from proofforge.compiler.backends.move.planning.planner import BUILT_IN_CODES, make_plan
 from proofforge.compiler.backends.move.syntax import nodes as s
@@ -19,7 +20,7 @@ from proofforge.compiler.backends.protocol import BackendOutput, BuildContext, S
 from proofforge.compiler.contract.diagnostics import Diagnostic, Refusal
 from proofforge.compiler.ir.module import FunctionKind, Module
 
-_ORDER = (FunctionKind.INIT, FunctionKind.ENTRY, FunctionKind.VIEW, FunctionKind.HELPER)
+_ORDER = (FunctionKind.INIT, FunctionKind.MIGRATE, FunctionKind.ENTRY, FunctionKind.VIEW, FunctionKind.HELPER)
 _SOURCE_PER_BYTECODE = 4
 """The chains limit bytecode, which only their compilers make. Its source is two to three times as long."""
 _NOT_CODE = re.compile(r'"[^"\n]*"|//.*')
@@ -29,24 +30,35 @@ _QUALIFIER_OR_TYPE = re.compile(r"(?<![:\w])(\w+(?=::)|[A-Z]\w*)")
 @dataclass(frozen=True)
 class _Lowered:
     plan: Plan
+    state: declarations.StateDeclarations
     functions: dict[str, tuple[s.Function, ...]]
     refusals: list[Diagnostic]
 
 
 def generate_package(module: Module, context: BuildContext, dialect: Dialect) -> BackendOutput:
-    source = context.unoptimized
-    lowered = _lower(source, context, dialect)
+    source, old = context.unoptimized, heritage_of(context)
+    lowered = _lower(source, context, dialect, old)
     if lowered.refusals:
         raise Refusal(lowered.refusals)
     # A pass must never cost a contract its build, so code that it pushed over a limit is set aside.
-    if module is not source and not (optimized := _lower(module, context, dialect)).refusals:
+    if module is not source and not (optimized := _lower(module, context, dialect, old)).refusals:
         lowered = optimized
     plan = lowered.plan
-    text, source_map, routines = _main_module(plan, dialect, source, lowered.functions)
+    friends = dialect.friends(plan, lowered.functions[source.migration.name][-1]) if source.migration else {}
+    text, source_map, routines = _main_module(lowered, dialect, source, old, friends)
+    modules = {plan.module: text}
+    # What was public stays so, whether or not it is still called.
+    if routines := routines | set(declared.signatures_in(old.sources.get(plan.runtime_module, ""))):
+        modules[plan.runtime_module] = _runtime_module(plan, dialect, routines)
+    for name, lines in friends.items():
+        doc = f"Written by ProofForge: a step in the upgrades of `{plan.module}`."
+        modules[name] = "\n".join(
+            (*_head(f"{plan.module}::{name}", doc, lines, dialect.imports), *lines, "}\n")
+        )
+    if old.module and (found := compatibility.refusals(old, modules, plan, dialect, context)):
+        raise Refusal(found)
     primary = f"sources/{plan.module}.move"
-    sources = {primary: text}
-    if routines:
-        sources[f"sources/{plan.runtime_module}.move"] = _runtime_module(plan, dialect, routines)
+    sources = {f"sources/{name}.move": each for name, each in modules.items()}
     size, most = sum(map(len, sources.values())), context.target.profile.max_artifact_bytes
     if size > _SOURCE_PER_BYTECODE * most:
         message = f"the Move source takes {size:,} bytes, too many to compile to {most:,} bytes of bytecode"
@@ -66,24 +78,33 @@ def generate_package(module: Module, context: BuildContext, dialect: Dialect) ->
     )
 
 
-def _lower(module: Module, context: BuildContext, dialect: Dialect) -> _Lowered:
-    plan = make_plan(module, context, dialect)
+def _lower(module: Module, context: BuildContext, dialect: Dialect, old: Heritage) -> _Lowered:
+    plan = make_plan(module, context, dialect, old)
     ordered = sorted(module.functions, key=lambda function: _ORDER.index(function.role))
-    functions = {function.name: lower_function(plan, dialect, function) for function in ordered}
+    state = declarations.state(plan, dialect, context.unoptimized)
+    functions = {each.name: lower_function(plan, dialect, each, state.added_now) for each in ordered}
     refusals = limits.refusals(module, functions, dialect.limits, dialect.own_entries(plan), context)
-    return _Lowered(plan, functions, refusals)
+    return _Lowered(plan, state, functions, refusals)
 
 
 def _main_module(
-    plan: Plan, dialect: Dialect, source: Module, lowered: Mapping[str, tuple[s.Function, ...]]
+    package: _Lowered, dialect: Dialect, source: Module, old: Heritage, friends: Mapping[str, list[str]]
 ) -> tuple[str, tuple[SourceMapping, ...], set[str]]:
-    state, creators = declarations.state(plan, dialect, source)
-    functions = [*creators, *itertools.chain(*lowered.values()), *declarations.getters(plan, source)]
+    plan, state, lowered = package.plan, package.state, package.functions
+    functions = [*state.on_publish, *itertools.chain(*lowered.values()), *declarations.getters(plan, source)]
     functions += declarations.support_functions(plan, source, functions)
     printer = Printer(dialect.edition_2024)
+    for name in (name for name, lines in friends.items() if lines):
+        printer.lines += (f"{INDENT}friend {plan.module}::{name};", "")
     for constant in declarations.constants(plan, functions):
         printer.constant(constant)
-    for struct in (*state, *declarations.structs(plan, dialect, source)):
+    structs = [*state.structs, *declarations.structs(plan, dialect, source)]
+    in_use = {struct.name.partition("<")[0] for struct in structs}
+    doc = "Only an earlier version used this, but no upgrade may drop a struct."
+    for struct in (
+        *structs,
+        *(replace(each, doc=doc) for name, each in old.structs.items() if name not in in_use),
+    ):
         printer.lines.append("")
         printer.struct(struct)
     origins = {forms[-1].name: name for name, forms in lowered.items()}

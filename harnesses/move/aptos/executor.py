@@ -3,14 +3,18 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from proofforge.compiler.build.artifact import Artifact
+from proofforge.compiler.contract.failures import NOT_DEPLOYER
 from proofforge.compiler.contract.interface import Method
+from proofforge.compiler.contract.values import Value
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.aptos import caps, stand_in
 from proofforge.harnesses.move.aptos.compiler import MoveCompiler
 from proofforge.harnesses.move.aptos.ffi import library_path
+from proofforge.harnesses.move.aptos.migration import files_to_publish
 from proofforge.harnesses.move.aptos.node_json import as_a_node_writes
 from proofforge.harnesses.move.aptos.port import AptosPort
 from proofforge.harnesses.move.aptos.storage import read_storage
@@ -21,14 +25,27 @@ from proofforge.harnesses.move.aptos.vm import (
     MoveVm,
     Receipt,
     Storage,
+    modules_at,
 )
 from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sources_of, tool_folder
 from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
-from proofforge.harnesses.protocol import MAIN, Call, Chain, Clock, Deploy, Outcome, Unavailable
+from proofforge.harnesses.protocol import (
+    MAIN,
+    Call,
+    Chain,
+    Clock,
+    Deploy,
+    Inapplicable,
+    Outcome,
+    Unavailable,
+    Upgrade,
+)
 from proofforge.harnesses.storage.contents import Stored
 from proofforge.harnesses.wire.errors import Undecodable
 
 _CREATE_APT = FunctionId(FRAMEWORK_ADDRESS, "aptos_coin", "create")
+_NOT_THE_OWNER = ("code", 0x50002)
+_MIGRATION = Method("migrate", ())
 
 
 class AptosExecutor(MoveExecutor):
@@ -111,9 +128,8 @@ class AptosChain(Chain):
     def publish(self, step: Deploy) -> Outcome:
         """The first half of a deployment, which leaves the contract waiting for its initialiser."""
         abi = MoveAbi(step.artifact, self._accounts, step.name)
-        address = self._accounts.address(step.name)
         try:
-            modules = self._compiler.compile(sources_of(step.artifact), abi.module, address)
+            modules = self._compile(step.artifact, abi, None)
         except PackageRefused as refusal:
             return Outcome(fault=f"the package cannot be published: {refusal}")
         size = sum(map(len, modules))
@@ -121,6 +137,41 @@ class AptosChain(Chain):
             return Outcome(fault=f"the package cannot be published: {error}", code_bytes=size)
         self.contracts[step.name] = abi
         return Outcome(code_bytes=size)
+
+    def upgrade(self, step: Upgrade) -> Outcome:
+        if step.name in self._ports:
+            raise Inapplicable("a port is not upgraded")
+        before = self.snapshot()
+        outcome = self._replace_code(step)
+        if outcome.fault or outcome.failure is not None:
+            # The VM has written nothing, but a transaction past a cap must go too.
+            self.restore(before)
+        return outcome
+
+    def _replace_code(self, step: Upgrade) -> Outcome:
+        """One transaction, in which the VM checks compatibility and then runs the migration."""
+        abi, address = MoveAbi(step.artifact, self._accounts, step.name), self._accounts.address(step.name)
+        try:
+            modules = self._compile(step.artifact, abi, step.args)
+        except PackageRefused as refusal:
+            return Outcome(fault=f"the package cannot be published: {refusal}")
+        if error := caps.too_large("its bytecode", modules):
+            return Outcome(fault=f"the package cannot be published: {error}")
+        # On Aptos the framework's `code` module refuses this, and not the VM.
+        brought = {PurePosixPath(path).stem for path in sources_of(step.artifact)}
+        if dropped := modules_at(self._storage, address) - brought:
+            return Outcome(fault=f"the package cannot be published: it drops the module `{min(dropped)}`")
+        sender = self._accounts.address(step.caller)
+        receipt = self._vm.upgrade(self._storage, step.clock, sender, address, modules)
+        if receipt.abort() == _NOT_THE_OWNER:
+            return Outcome(failure=NOT_DEPLOYER, cost=receipt.gas)
+        self.contracts[step.name] = abi
+        outcome = self._judged(abi, _MIGRATION, receipt, modules)
+        return replace(outcome, code_bytes=sum(map(len, modules)))
+
+    def _compile(self, artifact: Artifact, abi: MoveAbi, migration: Sequence[Value] | None) -> list[bytes]:
+        sources = sources_of(replace(artifact, files=files_to_publish(artifact, abi, migration)))
+        return self._compiler.compile(sources, abi.module, self._accounts.address(abi.name))
 
     def _put_in_object(self, step: Deploy, modules: Sequence[bytes]) -> str | None:
         """What went wrong, if anything."""
@@ -149,11 +200,14 @@ class AptosChain(Chain):
             receipt = self._vm.view(self._storage, clock, function, args)
         else:
             receipt = self._vm.transact(self._storage, clock, self._accounts.address(caller), function, args)
+        return self._judged(abi, method, receipt, args)
+
+    def _judged(self, abi: MoveAbi, method: Method, receipt: Receipt, payload: Sequence[bytes]) -> Outcome:
         try:
             outcome = _outcome(abi, method, as_a_node_writes(abi, method, receipt))
         except Undecodable as error:
             return Outcome(fault=str(error))
-        if broken := caps.broken_cap(receipt, args, _event_sizes(abi, method, outcome)):
+        if broken := caps.broken_cap(receipt, payload, _event_sizes(abi, method, outcome)):
             receipt.undo(self._storage)
             return Outcome(fault=broken, cost=receipt.gas)
         return outcome

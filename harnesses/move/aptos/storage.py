@@ -1,4 +1,4 @@
-"""Reads a contract's state from the resource `State`, and from every entry of its tables."""
+"""Reads a contract's state from its resources, and from every entry of their tables."""
 
 from collections import defaultdict
 from typing import Final
@@ -7,7 +7,7 @@ from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract import types as t
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.aptos.vm import Space, Storage
-from proofforge.harnesses.move.state_struct import STATE, fields_of
+from proofforge.harnesses.move.state_struct import fields_of
 from proofforge.harnesses.protocol import Inapplicable
 from proofforge.harnesses.storage.contents import Stored
 from proofforge.harnesses.storage.layout import Findings, layout_of, spelled
@@ -22,10 +22,7 @@ _SIZES: Final = {"bool": 1, "address": _ADDRESS_BYTES, **{f"u{bits}": bits // 8 
 def read_storage(storage: Storage, address: bytes, artifact: Artifact, accounts: Accounts) -> Stored:
     found = Findings(layout_of(artifact))
     values = BinaryValues(BCS, accounts.address, accounts.name)
-    unread = {variable.at("field"): variable for variable in found.layout}
     tables = _tables(storage) if any(variable.keys for variable in found.layout) else {}
-    tag = address + bcs.text(artifact.details["module"]) + bcs.text(STATE) + bcs.sequence([])
-    resource = bcs.Reader(storage.get(address + bytes([Space.RESOURCE]) + tag, b""))
 
     def read_struct(struct: str, path: str) -> None:
         for field, type_ in fields_of(artifact, struct).items():
@@ -48,11 +45,16 @@ def read_storage(storage: Storage, address: bytes, artifact: Artifact, accounts:
         elif type_.isidentifier():
             read_struct(type_, f"{path}.")
         else:
-            raise Inapplicable(f"`{STATE}` has a field `{path}: {type_}`, which is not in the layout")
+            raise Inapplicable(f"the state has a field `{path}: {type_}`, which is not in the layout")
 
-    if found.layout:  # A package without variables may have no resource.
-        with found.decoding(f"the resource `{STATE}`"):
-            read_struct(STATE, "")
+    # The first version's variables are in `State`, and each upgrade's in a resource of their own.
+    for place in dict.fromkeys(variable.at("struct") for variable in found.layout):
+        module, _, holder = place.partition("::")
+        unread = {each.at("field"): each for each in found.layout if each.at("struct") == place}
+        tag = address + bcs.text(module) + bcs.text(holder) + bcs.sequence([])
+        resource = bcs.Reader(storage.get(address + bytes([Space.RESOURCE]) + tag, b""))
+        with found.decoding(f"the resource `{holder}`"):
+            read_struct(holder, "")
     return found.stored()
 
 

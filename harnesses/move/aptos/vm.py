@@ -169,11 +169,14 @@ class MoveVm:
         return self._storage
 
     def publish(self, storage: Storage, clock: Clock, address: bytes, modules: Sequence[bytes]) -> Receipt:
-        code = bcs.blobs(modules)
-        storage[_PUBLISHED] = hashlib.sha256(storage.get(_PUBLISHED, b"") + code).digest()
-        return self.transact(
-            storage, clock, address, FunctionId(FRAMEWORK_ADDRESS, "code", "publish"), [code]
-        )
+        publish = FunctionId(FRAMEWORK_ADDRESS, "code", "publish")
+        return self.transact(storage, clock, address, publish, [_noted(storage, modules)])
+
+    def upgrade(
+        self, storage: Storage, clock: Clock, sender: bytes, code_object: bytes, modules: Sequence[bytes]
+    ) -> Receipt:
+        upgrade = FunctionId(FRAMEWORK_ADDRESS, "code", "upgrade_object")
+        return self.transact(storage, clock, sender, upgrade, [_noted(storage, modules), code_object])
 
     def transact(
         self, storage: Storage, clock: Clock, sender: bytes, function: FunctionId, args: Sequence[bytes]
@@ -266,10 +269,22 @@ def has_module(storage: Storage, address: bytes, name: str) -> bool:
     return address + bytes([Space.CODE]) + bcs.text(name) in storage
 
 
+def modules_at(storage: Storage, address: bytes) -> set[str]:
+    prefix = address + bytes([Space.CODE])
+    return {bcs.Reader(key.removeprefix(prefix)).text() for key in storage if key.startswith(prefix)}
+
+
 def holders(storage: Storage, type_tag: bytes) -> list[bytes]:
     """The addresses that hold a resource of this type."""
     ending = bytes([Space.RESOURCE]) + type_tag[1:]
     return [key[:32] for key in storage if key[32:] == ending]
+
+
+def _noted(storage: Storage, modules: Sequence[bytes]) -> bytes:
+    """Their BCS, which joins the storage's digest of its code."""
+    code = bcs.blobs(modules)
+    storage[_PUBLISHED] = hashlib.sha256(storage.get(_PUBLISHED, b"") + code).digest()
+    return code
 
 
 def _space(key: bytes) -> Space:

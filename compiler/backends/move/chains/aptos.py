@@ -1,15 +1,20 @@
 """The Aptos dialect: the state is a resource at the package's address, and the caller is a signer."""
 
+from dataclasses import replace
 from typing import ClassVar, Final, assert_never
 
 from proofforge.compiler.backends.move.backend import generate_package
+from proofforge.compiler.backends.move.codegen import values as v
 from proofforge.compiler.backends.move.codegen.dialect import ChainLimits, Dialect, Door, Doorway
 from proofforge.compiler.backends.move.planning import plan as p
 from proofforge.compiler.backends.move.syntax import nodes as s
+from proofforge.compiler.backends.move.syntax.printer import Printer
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
+from proofforge.compiler.contract.failures import WRONG_CODE_VERSION
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.lowering.versions import VERSION
 
 _MANIFEST: Final = """\
 [package]
@@ -24,6 +29,8 @@ git = "https://github.com/aptos-labs/aptos-framework.git"
 rev = "mainnet"
 subdir = "aptos-framework"
 """
+_PACKAGE_SIGNER: Final = s.Local(p.PACKAGE_SIGNER, "&signer")
+_BLANK: Final = "FILL_IN"
 
 
 class Aptos(Dialect):
@@ -53,6 +60,8 @@ class Aptos(Dialect):
     environment_needs: ClassVar = {n.EnvKey.CALLER: (p.CALLER,)}
     event_abilities = "drop, store"
     event_attribute = "event"
+    added_abilities = "key"
+    lasting_modifiers = ("public", "entry")
     string_bytes = "string::bytes"
     runtime_rewrites = ((r"(?<![&\w])mut ", ""), (r"sui::address::from_bytes", "from_bcs::to_address"))
 
@@ -80,12 +89,60 @@ class Aptos(Dialect):
     def own_state(self, plan: p.Plan) -> tuple[tuple[s.Local, s.Expr], ...]:
         return ()
 
-    def on_publish(self, plan: p.Plan, state: s.Pack | None) -> tuple[s.Function, ...]:
-        package = s.Name("package_signer")
-        calls = [s.apply("runtime::require_object", package)] if plan.reads_own_address else []
-        calls += [s.apply("move_to", package, state)] if state else []
-        body = tuple(s.Do(operands=(call,)) for call in calls)
-        return (s.Function("init_module", (s.Local("package_signer", "&signer"),), (), body),) if body else ()
+    def on_publish(
+        self, plan: p.Plan, state: s.Pack | None, added: tuple[s.Pack, ...]
+    ) -> tuple[s.Function, ...]:
+        body = _set_up(plan, (state, *added) if state else added)
+        return (s.Function("init_module", (_PACKAGE_SIGNER,), (), body),) if body else ()
+
+    def added_state(self, added: p.AddedState, writing: bool) -> s.Expr:
+        return s.Name(added.local)
+
+    def migration(self, plan: p.Plan, function: s.Function, added: tuple[s.Pack, ...]) -> s.Function:
+        holder = plan.added_with(VERSION.name)
+        assert plan.upgrade and holder, "a first version stores none"
+        stored = s.select(
+            s.apply(f"borrow_global<{holder.name}>", _address(plan)), holder.fields[VERSION.name]
+        )
+        is_fresh = s.infix(_exists(plan, holder), "&&", s.infix(stored, "==", v.number(plan.upgrade.tag)))
+        body = (
+            s.If(operands=(is_fresh,), blocks=((s.Jump("return"),), ())),
+            *(
+                v.check(plan, _exists(plan, each), WRONG_CODE_VERSION)
+                for each in plan.added
+                if not each.is_new
+            ),
+            *_set_up(plan, added),
+            *function.body,
+        )
+        return replace(function, modifier="public(friend)", body=body)
+
+    def migration_details(self, plan: p.Plan) -> dict[str, Json]:
+        return {"module": _migration_module(plan), "blank": _BLANK}
+
+    def friends(self, plan: p.Plan, migration: s.Function) -> dict[str, list[str]]:
+        """Aptos runs `init_module` of each module that an upgrade brings, in the upgrade's transaction.
+
+        So the migration cannot be left out, be repeated or fail on its own. It also gets the package's signer
+        there, which nothing else gives. No module may be dropped, so those of earlier upgrades stay, empty.
+        """
+        assert plan.upgrade
+        given = [s.Let((each,), operands=(s.Literal(_BLANK),), typed=True) for each in migration.params[1:]]
+        args = (s.Name(each.name) for each in (_PACKAGE_SIGNER, *migration.params[1:]))
+        call = s.apply(f"{plan.module}::{plan.module}::{migration.name}", *args)
+        doc = (
+            f"Before you publish, write each argument of `@migrate` in place of its {_BLANK}."
+            if given
+            else ""
+        )
+        printer = Printer(self.edition_2024)
+        printer.function(
+            s.Function("init_module", (_PACKAGE_SIGNER,), (), (*given, s.Do(operands=(call,))), doc=doc)
+        )
+        earlier = (
+            name for name in plan.upgrade.old_modules if name not in (plan.module, plan.runtime_module)
+        )
+        return {**{name: [] for name in earlier}, _migration_module(plan): printer.lines}
 
     def is_publisher(self, plan: p.Plan) -> s.Expr:
         return s.apply("runtime::is_publisher", s.Name(p.CALLER), _address(plan))
@@ -99,6 +156,10 @@ class Aptos(Dialect):
                 # Not a signer: a user hands theirs to every package that they call.
                 caller = s.apply("object::address_from_extend_ref", sender)
                 return Doorway((s.Local(p.SENDER, "&object::ExtendRef"),), caller=caller)
+            case Door.MIGRATION:
+                return Doorway(
+                    (_PACKAGE_SIGNER,), caller=s.apply("runtime::publisher", s.Name(_PACKAGE_SIGNER.name))
+                )
             case Door.VIEW:
                 return Doorway(attribute="view")
             case Door.INNER:
@@ -107,10 +168,14 @@ class Aptos(Dialect):
                 assert_never(door)
 
     def find_state(self, plan: p.Plan, function: p.FunctionPlan) -> s.Block:
-        if p.STATE not in function.needs:
-            return ()
-        borrow = f"borrow_global{'_mut' if function.writes else ''}<{p.STATE_STRUCT}>"
-        return (s.Assign((p.STATE,), operands=(s.apply(borrow, _address(plan)),)),)
+        borrow = f"borrow_global{'_mut' if function.writes else ''}"
+        return tuple(
+            s.Assign((local,), operands=(s.apply(f"{borrow}<{struct}>", _address(plan)),))
+            for local, struct in _resources(plan, function).items()
+        )
+
+    def acquired(self, plan: p.Plan, function: p.FunctionPlan) -> tuple[str, ...]:
+        return tuple(_resources(plan, function).values())
 
     def call_details(self, function: p.FunctionPlan) -> dict[str, Json]:
         return {}
@@ -122,3 +187,26 @@ def generate(module: Module, context: BuildContext) -> BackendOutput:
 
 def _address(plan: p.Plan) -> s.Literal:
     return s.Literal(f"@{plan.module}")
+
+
+def _resources(plan: p.Plan, function: p.FunctionPlan) -> dict[str, str]:
+    """Those that the function uses, by their locals."""
+    every = {p.STATE: p.STATE_STRUCT, **{added.local: added.name for added in plan.added}}
+    return {local: struct for local, struct in every.items() if local in function.needs}
+
+
+def _exists(plan: p.Plan, added: p.AddedState) -> s.Expr:
+    return s.apply(f"exists<{added.name}>", _address(plan))
+
+
+def _set_up(plan: p.Plan, resources: tuple[s.Pack, ...]) -> s.Block:
+    package = s.Name(_PACKAGE_SIGNER.name)
+    calls = [s.apply("runtime::require_object", package)] if plan.reads_own_address else []
+    calls += (s.apply("move_to", package, resource) for resource in resources)
+    return tuple(s.Do(operands=(call,)) for call in calls)
+
+
+def _migration_module(plan: p.Plan) -> str:
+    """With the tag, so that another upgrade of the same version is never taken for this one."""
+    assert plan.upgrade
+    return f"{plan.module}_v{plan.upgrade.version}_{plan.upgrade.tag:012x}"

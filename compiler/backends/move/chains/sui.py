@@ -1,20 +1,24 @@
 """The Sui dialect: the state is a shared object, and the caller and the time are passed in."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import ClassVar, Final, assert_never
 
 from proofforge.compiler.backends.move.backend import generate_package
 from proofforge.compiler.backends.move.chains import sui_coins as coins
+from proofforge.compiler.backends.move.codegen import values as v
 from proofforge.compiler.backends.move.codegen.dialect import ChainLimits, Dialect, Door, Doorway, state_type
 from proofforge.compiler.backends.move.codegen.round_trips import hide_round_trips
 from proofforge.compiler.backends.move.planning import plan as p
 from proofforge.compiler.backends.move.planning.names import Namespace
 from proofforge.compiler.backends.move.syntax import nodes as s
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
+from proofforge.compiler.contract.failures import NOT_DEPLOYER, WRONG_CODE_VERSION
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.operations.assets import Operation
+from proofforge.compiler.lowering.versions import VERSION
 
 _MANIFEST: Final = """\
 [package]
@@ -59,6 +63,8 @@ class Sui(Dialect):
     asset_needs: ClassVar = coins.NEEDS
     event_abilities = "copy, drop"
     event_attribute = ""
+    added_abilities = "store"
+    lasting_modifiers = ("public",)
     string_bytes = "string::as_bytes"
     runtime_rewrites = ()
     recovery_abort = "0x2::ecdsa_k1::0"
@@ -93,21 +99,40 @@ class Sui(Dialect):
         identity = (s.Local("id", "UID"), s.apply("object::new", _CONTEXT))
         return (identity, (s.Local("publisher", "address"), _SENDER)) if plan.has_initializer else (identity,)
 
-    def on_publish(self, plan: p.Plan, state: s.Pack | None) -> tuple[s.Function, ...]:
+    def on_publish(
+        self, plan: p.Plan, state: s.Pack | None, added: tuple[s.Pack, ...]
+    ) -> tuple[s.Function, ...]:
         assert state, "the state holds at least its id"
         params = (s.Local(p.CONTEXT, "&mut TxContext"),)
         witness: tuple[s.Expr, ...] = ()
-        init = s.Function("init", params, (), (_share(state),))
+        steps, init_params = list(map(_attach, added)), params
         if own := plan.issued:
-            witness = (s.Pack(own.type, ()),)
-            made = s.Let((s.Local(p.STATE, p.STATE_STRUCT, mutable=True),), operands=(state,))
-            body = (made, coins.create_currency(own), _share(s.Name(p.STATE)))
-            init = s.Function("init", (s.Local(coins.WITNESS, own.type), *params), (), body)
+            witness, init_params = (s.Pack(own.type, ()),), (s.Local(coins.WITNESS, own.type), *params)
+            steps.append(coins.create_currency(own))
+        made = s.Let((s.Local(p.STATE, p.STATE_STRUCT, mutable=True),), operands=(state,))
+        body = (made, *steps, _share(s.Name(p.STATE))) if steps else (_share(state),)
+        init = s.Function("init", init_params, (), body)
         forward = s.Do(operands=(s.apply("init", *witness, _CONTEXT),))
         return (
             init,
             s.Function("init_for_testing", params, (), (forward,), "public", "test_only"),
         )
+
+    def added_state(self, added: p.AddedState, writing: bool) -> s.Expr:
+        borrow = f"sui::dynamic_field::borrow{'_mut' * writing}<vector<u8>, {added.name}>"
+        return s.dereference(s.apply(borrow, *_field(added.name, writing)))
+
+    def migration(self, plan: p.Plan, function: s.Function, added: tuple[s.Pack, ...]) -> s.Function:
+        checks = [v.check(plan, s.negate(_has(each.struct)), WRONG_CODE_VERSION) for each in added]
+        if plan.has_initializer:
+            publisher = s.select(s.Name(p.STATE), "publisher")
+            checks.insert(0, v.check(plan, s.infix(_SENDER, "==", publisher), NOT_DEPLOYER))
+        return replace(function, modifier="entry", body=(*checks, *map(_attach, added), *function.body))
+
+    def find_state(self, plan: p.Plan, function: p.FunctionPlan) -> s.Block:
+        # A released package has no version in its state, and the check of the version must not abort.
+        holder = plan.added_with(VERSION.name)
+        return (v.check(plan, _has(holder.name), WRONG_CODE_VERSION),) if holder else ()
 
     def is_publisher(self, plan: p.Plan) -> s.Expr:
         return s.infix(s.Name(p.CALLER), "==", s.select(s.Name(p.STATE), "publisher"))
@@ -127,6 +152,8 @@ class Sui(Dialect):
                 caller = s.apply("object::uid_to_address", s.Name(p.SENDER))
                 after = (clock, s.Local(p.CONTEXT, "&mut TxContext")) if plan.assets else (clock,)
                 return Doorway(before, after, caller, _allowing("unused_mut_parameter", *spare))
+            case Door.MIGRATION:
+                return Doorway((state,), (*needed_clock, s.Local("ctx", "&mut TxContext")), _SENDER)
             case Door.VIEW | Door.INNER:
                 return Doorway((state,), (*needed_clock, context) if makes_objects else needed_clock)
             case _:
@@ -167,3 +194,17 @@ def _share(state: s.Expr) -> s.Stmt:
 
 def _allowing(*warnings: str) -> str:
     return f"allow({', '.join(warnings)})" if warnings else ""
+
+
+def _field(struct: str, writing: bool) -> tuple[s.Expr, s.Expr]:
+    """The object and the name of the dynamic field that holds what an upgrade added."""
+    own_id = s.borrow(s.select(s.Name(p.STATE), "id"), s.BORROW_MUT if writing else s.BORROW)
+    return own_id, s.Literal(f'b"{struct}"')
+
+
+def _has(struct: str) -> s.Expr:
+    return s.apply("sui::dynamic_field::exists_", *_field(struct, False))
+
+
+def _attach(added: s.Pack) -> s.Stmt:
+    return s.Do(operands=(s.apply("sui::dynamic_field::add", *_field(added.struct, True), added),))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from proofforge.compiler.backends.move.codegen import boundary
 from proofforge.compiler.backends.move.codegen import values as v
@@ -17,6 +18,7 @@ from proofforge.compiler.backends.move.syntax import nodes as s
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import FunctionKind, Module
+from proofforge.compiler.lowering.versions import VERSION
 
 Field = tuple[s.Local, s.Expr]
 """A field of the state, with its first value."""
@@ -29,11 +31,17 @@ def _own_state(plan: p.Plan, dialect: Dialect) -> tuple[Field, ...]:
     return (*dialect.own_state(plan), *([flag] if plan.has_initializer else []))
 
 
-def state(plan: p.Plan, dialect: Dialect, module: Module) -> tuple[list[s.Struct], tuple[s.Function, ...]]:
-    """The state's struct with those of its parts and keys, and the functions that create it."""
+class StateDeclarations(NamedTuple):
+    structs: list[s.Struct]
+    """The state's, with those of its parts, its keys and what upgrades added."""
+    on_publish: tuple[s.Function, ...]
+    added_now: tuple[s.Pack, ...]
+
+
+def state(plan: p.Plan, dialect: Dialect, module: Module) -> StateDeclarations:
     structs: list[s.Struct] = []
     variables: dict[str, Field] = {}
-    for variable in module.state:
+    for variable in (each for each in module.state if plan.stores(each.name)):
         keys, entry = t.map_shape(variable.type)
         type_, first_value = plan.type_of(entry), v.zero(plan, entry)
         if key := plan.keys.get(variable.name):
@@ -42,22 +50,34 @@ def state(plan: p.Plan, dialect: Dialect, module: Module) -> tuple[list[s.Struct
             type_ = f"Table<{key.name if key else plan.type_of(keys[0])}, {type_}>"
             first_value = dialect.new_table()
         variables[variable.name] = (s.Local(plan.state_path(variable.name)[-1], type_), first_value)
+    zeros = dict(variables)
+    if plan.upgrade and VERSION.name in zeros:
+        # A package that is published afresh has nothing to migrate.
+        variables[VERSION.name] = zeros[VERSION.name][0], v.number(plan.upgrade.tag)
     fields = [*_own_state(plan, dialect), *(variables[name] for name in plan.state.fields)]
     for field, part in plan.state_parts.items():
         struct, created = _created(part.name, "store", [variables[name] for name in part.fields])
         structs.append(struct)
         fields.append((s.Local(field, part.name), created))
-    if not fields:
-        return [], dialect.on_publish(plan, None)
-    struct, created = _created(p.STATE_STRUCT, "key", fields)
-    return [struct, *structs], dialect.on_publish(plan, created)
+    whole = None
+    if fields:
+        struct, whole = _created(p.STATE_STRUCT, "key", fields)
+        structs.insert(0, struct)
+    added, added_now = list[s.Pack](), list[s.Pack]()
+    for each in plan.added:
+        struct, created = _created(
+            each.name, dialect.added_abilities, [variables[name] for name in each.fields]
+        )
+        structs.append(struct)
+        added.append(created)
+        added_now += [_created(each.name, "", [zeros[name] for name in each.fields])[1]] * each.is_new
+    return StateDeclarations(structs, dialect.on_publish(plan, whole, tuple(added)), tuple(added_now))
 
 
 def _created(name: str, abilities: str, fields: list[Field]) -> tuple[s.Struct, s.Pack]:
-    declared, first_values = zip(*fields, strict=True)
-    return s.Struct(name, abilities, declared), s.Pack(
-        name, tuple(f.name for f in declared), operands=first_values
-    )
+    declared = tuple(local for local, _ in fields)
+    made = s.Pack(name, tuple(f.name for f in declared), operands=tuple(value for _, value in fields))
+    return s.Struct(name, abilities, declared), made
 
 
 def structs(plan: p.Plan, dialect: Dialect, module: Module) -> Iterator[s.Struct]:

@@ -4,15 +4,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from proofforge.compiler.backends.move.planning.names import Namespace
-from proofforge.compiler.backends.move.planning.plan import AssetPlan, FunctionPlan, Plan
+from proofforge.compiler.backends.move.planning.plan import (
+    INITIALIZED_FIELD,
+    STATE,
+    STATE_STRUCT,
+    AddedState,
+    AssetPlan,
+    FunctionPlan,
+    Plan,
+)
 from proofforge.compiler.backends.move.syntax import nodes as s
 from proofforge.compiler.contract.diagnostics import CompilerFault
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.operations.assets import Operation
+
+INITIALIZED: Final = s.select(s.Name(STATE), INITIALIZED_FIELD)
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,7 @@ class Door(Enum):
     VIEW = auto()
     INNER = auto()
     """The private function that holds an entry's body, behind the first two."""
+    MIGRATION = auto()
 
 
 @dataclass(frozen=True)
@@ -71,10 +82,18 @@ class Dialect(ABC):
     asset_needs: ClassVar[Mapping[Operation, tuple[str, ...]]] = {}
     event_abilities: str
     event_attribute: str
+    added_abilities: str
     string_bytes: str
     """The function that lends a string's bytes."""
     runtime_rewrites: tuple[tuple[str, str], ...]
     """Patterns and replacements that turn the run-time routines, which are in Sui's Move, into this."""
+    lasting_modifiers: tuple[str, ...]
+    """An upgrade must keep each function that has one of these, with its signature."""
+    keeps_version_apart: bool = False
+    """Whether `version` and `set_version` hold the hidden variable, which is then in no struct.
+
+    Each upgrade then adds a struct even if it adds no variable.
+    """
     recovery_abort: str | None = None
     """`ADDRESS::module::code`, if the framework aborts where no key fits a signature."""
 
@@ -100,8 +119,35 @@ class Dialect(ABC):
         """The dialect's own fields of the state, with their first values."""
 
     @abstractmethod
-    def on_publish(self, plan: Plan, state: s.Pack | None) -> tuple[s.Function, ...]:
-        """What the chain runs when the package is published, to put `state`, if any, in its place."""
+    def on_publish(
+        self, plan: Plan, state: s.Pack | None, added: tuple[s.Pack, ...]
+    ) -> tuple[s.Function, ...]:
+        """What the chain runs when the package is first published, to put the state, if any, in its place."""
+
+    @abstractmethod
+    def added_state(self, added: AddedState, writing: bool) -> s.Expr:
+        """The place of the struct. Helpers are handed the local that it starts from."""
+
+    @abstractmethod
+    def migration(self, plan: Plan, function: s.Function, added: tuple[s.Pack, ...]) -> s.Function:
+        """Makes `function` run only for whoever may upgrade, and first store the structs that are new."""
+
+    def version(self, plan: Plan) -> s.Expr:
+        raise CompilerFault("this dialect keeps the version with the other variables")
+
+    def set_version(self, plan: Plan, tag: s.Expr) -> s.Expr:
+        raise CompilerFault("this dialect keeps the version with the other variables")
+
+    def is_initialized(self, plan: Plan) -> s.Expr:
+        return INITIALIZED
+
+    def migration_details(self, plan: Plan) -> dict[str, Json]:
+        """What a deployer must know besides the function's name."""
+        return {}
+
+    def friends(self, plan: Plan, migration: s.Function) -> dict[str, list[str]]:
+        """The lines of each further module that an upgrade has, by its name."""
+        return {}
 
     @abstractmethod
     def is_publisher(self, plan: Plan) -> s.Expr:
@@ -135,6 +181,10 @@ class Dialect(ABC):
         """The statements that take the state from global storage, where it is not passed in."""
         return ()
 
+    def acquired(self, plan: Plan, function: FunctionPlan) -> tuple[str, ...]:
+        """The resources that `find_state` takes."""
+        return ()
+
     @abstractmethod
     def call_details(self, function: FunctionPlan) -> dict[str, Json]:
         """What a client must pass besides the arguments."""
@@ -144,5 +194,5 @@ class Dialect(ABC):
         return function
 
 
-def state_type(writes: bool) -> str:
-    return "&mut State" if writes else "&State"
+def state_type(writes: bool, struct: str = STATE_STRUCT) -> str:
+    return f"{s.BORROW_MUT if writes else s.BORROW}{struct}"

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Final
 
-from proofforge.compiler.backends.move.planning.plan import STATE
 from proofforge.compiler.backends.move.syntax import nodes as s
 
 MAX_GAP: Final = 32
@@ -86,9 +85,7 @@ def _reaches(node: s.Expr, table: s.Expr) -> bool:
     """Whether it names the table, or anything that the table lies in."""
     if node in s.terms((table,)):
         return True
-    if isinstance(node, s.Select) and all(
-        isinstance(part, s.Select) or part == s.Name(STATE) for part in s.terms((node,))
-    ):
+    if isinstance(node, s.Select) and all(isinstance(part, s.Select | s.Name) for part in s.terms((node,))):
         return False
     return any(_reaches(operand, table) for operand in node.operands)
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from proofforge.compiler.backends.move.codegen import boundary, scopes, trees
 from proofforge.compiler.backends.move.codegen import values as v
-from proofforge.compiler.backends.move.codegen.dialect import Dialect, Door, state_type
+from proofforge.compiler.backends.move.codegen.dialect import INITIALIZED, Dialect, Door, state_type
 from proofforge.compiler.backends.move.codegen.entries import HeldEntries
 from proofforge.compiler.backends.move.codegen.statements import BodyLowering, handed_on
 from proofforge.compiler.backends.move.planning import limits
@@ -17,8 +17,8 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Function, FunctionKind
 
-_OUR_LOCALS: Final = (p.STATE, p.CALLER, p.CLOCK, boundary.INPUT, p.SENDER, p.CONTEXT)
-_MODIFIERS: Final = {Door.TRANSACTION: "entry", Door.PACKAGE: "public", Door.VIEW: "public", Door.INNER: ""}
+_OUR_LOCALS: Final = (p.STATE, p.CALLER, p.CLOCK, boundary.INPUT, p.SENDER, p.PACKAGE_SIGNER, p.CONTEXT)
+_MODIFIERS: Final = {Door.TRANSACTION: "entry", Door.PACKAGE: "public", Door.VIEW: "public"}
 
 
 def entrypoint_plan(plan: p.Plan, function: Function) -> p.FunctionPlan:
@@ -29,8 +29,13 @@ def entrypoint_plan(plan: p.Plan, function: Function) -> p.FunctionPlan:
     return replace(own, needs=own.needs | {p.STATE}) if plan.has_initializer else own
 
 
-def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> tuple[s.Function, ...]:
-    """The last holds the body. An entry has one before it for transactions, and one for other packages."""
+def lower_function(
+    plan: p.Plan, dialect: Dialect, function: Function, added_now: tuple[s.Pack, ...]
+) -> tuple[s.Function, ...]:
+    """The last holds the body. An entry has one before it for transactions, and one for other packages.
+
+    `added_now` are the structs that a migration creates.
+    """
     variables = walk.locals_of(function)
     # Aptos lets a local hide a function of the same name.
     called = (
@@ -38,7 +43,7 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> tuple[
     )
     inner = [entry.inner] if (entry := plan.entries.get(function.name)) else []
     support = (*plan.zeros.values(), *plan.readers.values(), *plan.checkers.values())
-    namespace = Namespace((*_OUR_LOCALS, *called, *inner, *support))
+    namespace = Namespace((*_OUR_LOCALS, *(added.local for added in plan.added), *called, *inner, *support))
     names = namespace.claim_all((var.name for var in variables if "." not in var.name), lower_name)
     # Until they are known to stay, the compiler's own locals keep names that Move would not take.
     made = {var.name: var.name for var in variables if "." in var.name}
@@ -59,15 +64,17 @@ def lower_function(plan: p.Plan, dialect: Dialect, function: Function) -> tuple[
     if function.role is FunctionKind.HELPER:
         own = plan.functions[function.name]
         params = tuple(s.Local(names[param.name], plan.type_of(param.type)) for param in function.params)
-        params += tuple(s.Local(need, _ambient_types(own)[need]) for need in handed_on(own))
+        params += tuple(s.Local(need, _ambient_types(plan, own)[need]) for need in handed_on(plan, own))
         results = tuple(map(plan.type_of, function.results))
         lowered = s.Function(own.name, params, results, body, generics=dialect.generics(plan, own.assets))
     else:
         own = entrypoint_plan(plan, function)
         *doors, lowered = _entrypoint(plan, dialect, function, body, names, namespace)
+        if function.role is FunctionKind.MIGRATE:
+            lowered = dialect.migration(plan, lowered, added_now)
     types = {names[var.name]: plan.type_of(var.type) for var in variables if var.name in names}
     types |= {names[name]: type_ for name, type_ in held.references.items()}
-    types |= _ambient_types(own)
+    types |= _ambient_types(plan, own)
     declared = scopes.declare(lowered, types)
     if limits.count_locals(declared) > limits.MAX_LOCALS:
         declared = scopes.declare(scopes.share_slots(lowered, types), types)
@@ -90,8 +97,9 @@ def _name_made_locals(made: list[str], namespace: Namespace) -> dict[str, str]:
     return {name: namespace.claim(lower_name(stem or f"t{next(numbers)}")) for name, stem in stems.items()}
 
 
-def _ambient_types(function: p.FunctionPlan) -> dict[str, str]:
+def _ambient_types(plan: p.Plan, function: p.FunctionPlan) -> dict[str, str]:
     return {
+        **{added.local: state_type(function.writes, added.name) for added in plan.added},
         p.STATE: state_type(function.writes),
         p.CALLER: "address",
         p.CLOCK: "&Clock",
@@ -118,8 +126,7 @@ def _entrypoint(
     ]
     params = tuple(param for param, _ in admitted)
     checks = (statement for _, block in admitted for statement in block)
-    state = dialect.find_state(plan, own)
-    body = (*state, *_initialisation_checks(plan, dialect, function), *checks, *body)
+    body = (*dialect.find_state(plan, own), *_initialisation_checks(plan, dialect, function), *checks, *body)
     results = tuple(map(plan.type_of, function.results))
 
     def through(door: Door, name: str, results: tuple[str, ...], body: s.Block) -> s.Function:
@@ -132,9 +139,9 @@ def _entrypoint(
             (*doorway.before, *params, *doorway.after, *handed),
             results,
             body,
-            modifier=_MODIFIERS[door],
+            modifier=_MODIFIERS.get(door, ""),
             attribute=doorway.attribute,
-            acquires=p.STATE_STRUCT if state else "",
+            acquires=", ".join(dialect.acquired(plan, own)),
             generics=dialect.generics(plan, own.assets if door in (Door.INNER, Door.VIEW) else plan.assets),
         )
 
@@ -142,6 +149,8 @@ def _entrypoint(
         return (through(Door.VIEW, own.name, results or ("bool",), body),)
     if function.role is FunctionKind.INIT:
         return (through(Door.TRANSACTION, own.name, (), body),)
+    if function.role is FunctionKind.MIGRATE:
+        return (through(Door.MIGRATION, own.name, (), body),)
     entry = plan.entries[function.name]
     inner = through(Door.INNER, entry.inner, results, body)
     run = s.apply(inner.name + inner.generics, *(s.Name(param.name) for param in inner.params))
@@ -159,11 +168,10 @@ def _entrypoint(
 
 
 def _initialisation_checks(plan: p.Plan, dialect: Dialect, function: Function) -> s.Block:
-    initialized = s.select(s.Name(p.STATE), p.INITIALIZED_FIELD)
     if function.role is FunctionKind.INIT:
         return (
-            v.check(plan, s.negate(initialized), f.ALREADY_INITIALIZED),
+            v.check(plan, s.negate(dialect.is_initialized(plan)), f.ALREADY_INITIALIZED),
             v.check(plan, dialect.is_publisher(plan), f.NOT_DEPLOYER),
-            s.Store(operands=(initialized, s.Literal("true"))),
+            s.Store(operands=(INITIALIZED, s.Literal("true"))),
         )
-    return (v.check(plan, initialized, f.NOT_INITIALIZED),) if plan.has_initializer else ()
+    return (v.check(plan, dialect.is_initialized(plan), f.NOT_INITIALIZED),) if plan.has_initializer else ()

@@ -22,6 +22,7 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.effects import expression_failures
 from proofforge.compiler.ir.module import FunctionKind
 from proofforge.compiler.ir.operations.assets import Operation, asset_of
+from proofforge.compiler.lowering.versions import VERSION
 
 EVENTS: Final = "#events"
 """Stands for the list of events in `changes`. No local can have this name."""
@@ -33,13 +34,20 @@ _BOOLEAN_OPERATORS: Final = {"and": "&&", "or": "||", "xor": "!="}
 _COMPARISONS: Final = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _OF_ASSETS: Final = frozenset({f.BAD_INPUT, f.INSUFFICIENT_FUNDS})
 _STATE: Final[s.Expr] = s.Name(p.STATE)
-_HANDED_ON: Final = (p.CALLER, p.CLOCK, p.CONTEXT, p.STATE)
-"""The state goes last, so that the other arguments may read it before it is lent."""
 
 
-def handed_on(function: p.FunctionPlan) -> tuple[str, ...]:
-    """What a helper takes after its own parameters."""
-    return tuple(need for need in _HANDED_ON if need in function.needs)
+def handed_on(plan: p.Plan, function: p.FunctionPlan) -> tuple[str, ...]:
+    """What a helper takes after its own parameters.
+
+    The state goes last, so that the other arguments may read it before it is lent.
+    """
+    return tuple(
+        need for need in (p.CALLER, p.CLOCK, p.CONTEXT, *_state_locals(plan)) if need in function.needs
+    )
+
+
+def _state_locals(plan: p.Plan) -> tuple[str, ...]:
+    return (*(added.local for added in plan.added), p.STATE)
 
 
 class BodyLowering:
@@ -71,6 +79,8 @@ class BodyLowering:
                 pass
             case n.Assign(target, value):
                 add(s.Assign((self._names[target.name],), operands=(self._expression(value),)))
+            case n.Store(place, value) if self._is_kept_apart(place):
+                add(s.Do(operands=(self._dialect.set_version(self._plan, self._atom(value)),)))
             case n.Store(place, value):
                 add(self._store(place, self._atom(value)))
             case n.Delete(place):
@@ -104,6 +114,9 @@ class BodyLowering:
             case _:
                 assert_never(statement)
 
+    def _is_kept_apart(self, place: n.Place) -> bool:
+        return self._dialect.keeps_version_apart and place.root == VERSION
+
     def _store(self, place: n.Place, value: s.Expr) -> s.Stmt:
         whole = n.Place(place.root, place.path[:-1])
         if place.path[-1:] == (n.Field(t.LENGTH),) and isinstance(whole.type, t.BoundedListType):
@@ -114,8 +127,8 @@ class BodyLowering:
 
     def _call(self, call: n.Call) -> None:
         callee = self._plan.functions[call.function]
-        changed = (name for name, does in ((p.STATE, callee.writes), (EVENTS, callee.emits)) if does)
-        args = (*self._atoms(call.args), *map(s.Name, handed_on(callee)))
+        changed = _state_locals(self._plan) * callee.writes + (EVENTS,) * callee.emits
+        args = (*self._atoms(call.args), *map(s.Name, handed_on(self._plan, callee)))
         name = callee.name + self._dialect.generics(self._plan, callee.assets)
         value = s.Apply(name, operands=args, failures=callee.failures, changes=frozenset(changed))
         self._perform(value, call.targets)
@@ -170,6 +183,8 @@ class BodyLowering:
             case n.MulDiv():
                 routine = f"runtime::mul_div{'_up' if node.round_up else ''}_{node.a.type}"
                 return s.Apply(routine, operands=operands, failures=failures)
+            case n.Load(place) if self._is_kept_apart(place):
+                return self._dialect.version(self._plan)
             case n.Load(place):
                 return self._place(place, writing=False)
             case n.Contains(place):
@@ -260,8 +275,8 @@ class BodyLowering:
     def _variable_or_entry(self, place: n.Place, writing: bool) -> s.Expr:
         keys, type_ = t.map_shape(place.root.type)
         if not keys:
-            return self._root(place)
-        self.value_types[self._root(place)] = self._plan.type_of(type_)
+            return self._root(place, writing)
+        self.value_types[self._root(place, writing)] = self._plan.type_of(type_)
         entry, zero = self._entry(place, s.BORROW_MUT if writing else s.BORROW), v.zero(self._plan, type_)
         if writing:
             return s.dereference(s.apply("runtime::slot", *entry, zero))
@@ -283,11 +298,13 @@ class BodyLowering:
         """The table and the key of the map entry that a place leads into."""
         keys = tuple(self._atom(step.key) for step in place.path if isinstance(step, n.Key))
         key = keys[0] if len(keys) == 1 else v.pack(self._plan.keys[place.root.name], keys)
-        return s.borrow(self._root(place), lend), key
+        return s.borrow(self._root(place, lend == s.BORROW_MUT), lend), key
 
-    def _root(self, place: n.Place) -> s.Expr:
+    def _root(self, place: n.Place, writing: bool) -> s.Expr:
         if isinstance(place.root, n.State):
-            return reduce(s.select, self._plan.state_path(place.root.name), _STATE)
+            added = self._plan.added_with(place.root.name)
+            holder = self._dialect.added_state(added, writing) if added else _STATE
+            return reduce(s.select, self._plan.state_path(place.root.name), holder)
         return self._atom(place.root)
 
     def _atom(self, atom: n.Atom) -> s.Expr:

@@ -23,6 +23,10 @@ def describe(plan: p.Plan, dialect: Dialect, module: Module) -> dict[str, Json]:
 
     values = (s.value for f in module.functions for s in walk.statements(f.body) if isinstance(s, n.Assign))
     aborts = dialect.recovery_abort and any(isinstance(value, n.NativeRecover) for value in values)
+    upgrade: dict[str, Json] = {}
+    if plan.upgrade and module.migration:
+        migration = callable_(module.migration) | dialect.migration_details(plan)
+        upgrade = {"version": plan.upgrade.version, "migration": migration}
     return {
         "module": plan.module,
         "runtimeModule": plan.runtime_module,
@@ -35,15 +39,24 @@ def describe(plan: p.Plan, dialect: Dialect, module: Module) -> dict[str, Json]:
         "abortCodes": {str(each.code): name for name, each in plan.abort_codes.items()},
         "arithmeticError": failures.OVERFLOW,
         **({"frameworkAborts": {dialect.recovery_abort: failures.BAD_SIGNATURE}} if aborts else {}),
+        **upgrade,
     }
 
 
 def storage_layout(plan: p.Plan, module: Module) -> tuple[StorageEntry, ...]:
     """Neither chain lets an upgrade change a struct at all, so each location names the whole of it."""
-    whole = {"struct": f"{plan.module}::{p.STATE_STRUCT}", "variables": len(module.state)}
+    stored = [variable for variable in module.state if plan.stores(variable.name)]
+    first = [name for struct in (plan.state, *plan.state_parts.values()) for name in struct.fields]
     entries = []
-    for at, each in enumerate(module.state):
-        location = {**whole, "field": ".".join(plan.state_path(each.name)), "position": at}
+    for each in stored:
+        added = plan.added_with(each.name)
+        together = list(added.fields) if added else first
+        location: dict[str, Json] = {
+            "struct": f"{plan.module}::{(added or plan.state).name}",
+            "variables": len(together),
+            "field": ".".join(plan.state_path(each.name)),
+            "position": together.index(each.name),
+        }
         held = (plan.structs[part.name] for part in own_structs(t.parts(each.type)))
         if names := list(dict.fromkeys(struct.name for struct in held)):
             location["holds"] = names

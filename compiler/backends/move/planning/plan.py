@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final, assert_never
 
+from proofforge.compiler.backends.move.planning.names import snake_case
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.interface import Issuance
 
@@ -12,6 +13,7 @@ STATE: Final = "state"
 CALLER: Final = "caller"
 CLOCK: Final = "clock"
 SENDER: Final = "sender"
+PACKAGE_SIGNER: Final = "package_signer"
 CONTEXT: Final = "ctx"
 
 STATE_STRUCT: Final = "State"
@@ -25,6 +27,27 @@ class StructPlan:
     name: str
     fields: Mapping[str, str]
     """The Move name of each field of the source, in order."""
+
+
+@dataclass(frozen=True)
+class AddedState(StructPlan):
+    """The variables that one upgrade added. No struct may gain a field, so they lie beside the state."""
+
+    is_new: bool
+    """Whether this version adds them, so that its migration creates the struct."""
+
+    @property
+    def local(self) -> str:
+        return snake_case(self.name)
+
+
+@dataclass(frozen=True)
+class UpgradePlan:
+    version: int
+    """This one's number, counted from 1."""
+    tag: int
+    """What the migration stores in the hidden variable for the version."""
+    old_modules: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -76,6 +99,8 @@ class Plan:
     state: StructPlan
     state_parts: Mapping[str, StructPlan]
     """By their field of the state: the structs that hold the variables for which it has no room."""
+    added: tuple[AddedState, ...]
+    upgrade: UpgradePlan | None
     structs: Mapping[str, StructPlan]
     events: Mapping[str, StructPlan]
     keys: Mapping[str, StructPlan]
@@ -103,10 +128,18 @@ class Plan:
     def issued(self) -> AssetPlan | None:
         return next((asset for asset in self.assets.values() if asset.issued), None)
 
+    def stores(self, variable: str) -> bool:
+        """False only for the version, where the dialect keeps it apart."""
+        return any(variable in each.fields for each in (self.state, *self.state_parts.values(), *self.added))
+
+    def added_with(self, variable: str) -> AddedState | None:
+        """None for a variable of the first version."""
+        return next((added for added in self.added if variable in added.fields), None)
+
     def state_path(self, variable: str) -> tuple[str, ...]:
-        """The fields that lead from the state to a variable."""
-        if variable in self.state.fields:
-            return (self.state.fields[variable],)
+        """The fields that lead to a variable from the state, or from the struct that it was added with."""
+        if variable in (direct := self.added_with(variable) or self.state).fields:
+            return (direct.fields[variable],)
         field, part = next(pair for pair in self.state_parts.items() if variable in pair[1].fields)
         return field, part.fields[variable]
 

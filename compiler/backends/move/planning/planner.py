@@ -5,6 +5,7 @@ from typing import Final
 
 from proofforge.compiler.backends.move.codegen.dialect import Dialect
 from proofforge.compiler.backends.move.planning import plan as p
+from proofforge.compiler.backends.move.planning.heritage import Heritage, Kind
 from proofforge.compiler.backends.move.planning.names import (
     Namespace,
     constant_name,
@@ -12,6 +13,8 @@ from proofforge.compiler.backends.move.planning.names import (
     snake_case,
     type_name,
 )
+from proofforge.compiler.backends.move.planning.state import plan_state
+from proofforge.compiler.backends.move.syntax import nodes as s
 from proofforge.compiler.backends.protocol import BuildContext
 from proofforge.compiler.contract import failures
 from proofforge.compiler.contract import types as t
@@ -20,6 +23,7 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import FunctionKind, Module
 from proofforge.compiler.ir.operations.assets import asset_of, operation_of
+from proofforge.compiler.lowering.versions import VERSION
 from proofforge.compiler.targets.move import travels_natively
 
 FIRST_OWN_CODE: Final = 100
@@ -40,43 +44,51 @@ _RESERVED_MODULES: Final = (
     *("clock", "event", "from_bcs", "hash", "object", "option", "string", "table", "timestamp", "transfer"),
     *("tx_context", "internal"),
 )
-_MAX_FIELDS: Final = 30
-_DIRECT_VARIABLES: Final = 18
-"""Leaves room for as many parts as the limit on the size of a type allows."""
-_RESERVED_STATE_FIELDS: Final = ("id", "publisher", p.INITIALIZED_FIELD)
 
 
-def make_plan(module: Module, context: BuildContext, dialect: Dialect) -> p.Plan:
+def make_plan(module: Module, context: BuildContext, dialect: Dialect, old: Heritage) -> p.Plan:
     """Whatever a client sees follows from the unoptimised module, and is named before any helper."""
     source = context.unoptimized
-    name = Namespace(_RESERVED_MODULES).claim(snake_case(lower_name(source.name)))
+    name = old.module or Namespace(_RESERVED_MODULES).claim(snake_case(lower_name(source.name)))
     # On Sui a struct with the module's name in capitals would be taken for a one-time witness.
-    members = Namespace((*_RESERVED_MEMBERS, name.upper()))
-    public = members.claim_all((f.public_name or f.name for f in source.entrypoints), lower_name)
-    names = {f.name: public[f.public_name or f.name] for f in module.entrypoints}
+    members = Namespace((*_RESERVED_MEMBERS, name.upper(), *old.taken))
+
+    def lasting(kind: Kind, key: str, wanted: str) -> str:
+        return old.names.get((kind, key)) or members.claim(wanted)
+
+    def struct(kind: Kind, key: str, wanted: str, fields: Iterable[str]) -> p.StructPlan:
+        return p.StructPlan(lasting(kind, key, type_name(wanted)), Namespace().claim_all(fields, lower_name))
+
+    methods = {f.name: f.public_name or f.name for f in source.entrypoints}
+    public = {key: spelled for (kind, key), spelled in old.names.items() if kind is Kind.FUNCTION}
+    public |= members.claim_all((method for method in methods.values() if method not in public), lower_name)
+    names = {function: public[method] for function, method in methods.items()}
     if module.init:
-        names[module.init.name] = members.claim("initialize")
+        names[module.init.name] = lasting(Kind.INITIALIZER, "", "initialize")
+    if module.migration:
+        names[module.migration.name] = members.claim("migrate")
     named = walk.named_types(source)
-    events = {e.name: _struct(members, e.name, (f.name for f in e.fields)) for e in source.events}
+    events = {e.name: struct(Kind.EVENT, e.name, e.name, (f.name for f in e.fields)) for e in source.events}
     structs = {
-        type_.name: _struct(members, type_.name, (field.name for field in type_.fields))
+        type_.name: struct(Kind.STRUCT, type_.name, type_.name, (field.name for field in type_.fields))
         for type_ in own_structs(named)
     }
     keys = {
-        variable.name: _struct(members, _key_struct_name(variable.name), (f"k{at}" for at in range(depth)))
-        for variable in source.state
-        if (depth := len(t.map_shape(variable.type)[0])) > 1
+        each.name: struct(Kind.KEY, each.name, _key_struct_name(each.name), (f"k{at}" for at in range(depth)))
+        for each in source.state
+        if (depth := len(t.map_shape(each.type)[0])) > 1
     }
-    state, state_parts = _plan_state(source, members)
+    state, state_parts, added = plan_state(source, old, dialect.keeps_version_apart, members.claim)
     # Public names come before private ones, which an upgrade is free to change.
     entries = [f.name for f in module.entrypoints if f.role is FunctionKind.ENTRY]
-    public_forms = {entry: members.claim(f"call_{names[entry]}") for entry in entries}
+    public_forms = {each: lasting(Kind.PUBLIC_FORM, methods[each], f"call_{names[each]}") for each in entries}
+    returned = {type_.name: structs[type_.name] for type_ in structs_returned(source)}
     getters = {
-        type_.name: {
-            field: members.claim(f"{snake_case(structs[type_.name].name)}_{spelled}")
-            for field, spelled in structs[type_.name].fields.items()
+        key: {
+            field: lasting(Kind.GETTER, f"{each.name}.{spelled}", f"{snake_case(each.name)}_{spelled}")
+            for field, spelled in each.fields.items()
         }
-        for type_ in structs_returned(source)
+        for key, each in returned.items()
     }
     helpers = (f.name for f in module.functions if f.role is FunctionKind.HELPER)
     # The prelude's helpers are numbered 0, and their names say all without it.
@@ -88,6 +100,8 @@ def make_plan(module: Module, context: BuildContext, dialect: Dialect) -> p.Plan
         reads_own_address=_reads_own_address(source),
         state=state,
         state_parts=state_parts,
+        added=added,
+        upgrade=_plan_upgrade(source, old),
         structs=structs,
         events=events,
         keys=keys,
@@ -101,12 +115,12 @@ def make_plan(module: Module, context: BuildContext, dialect: Dialect) -> p.Plan
             failure: p.AbortCode(members.claim(f"E_{constant_name(failure)}"), code)
             for code, failure in enumerate(own_failures, FIRST_OWN_CODE)
         },
-        functions=_plan_functions(module, names, dialect),
+        functions=_plan_functions(module, names, added, dialect),
         entries={
             entry: p.EntryPlan(public_forms[entry], members.claim(f"run_{names[entry]}")) for entry in entries
         },
         getters=getters,
-        zeros={key: members.claim(f"zero_{snake_case(struct.name)}") for key, struct in structs.items()},
+        zeros={key: members.claim(f"zero_{snake_case(each.name)}") for key, each in structs.items()},
         readers=_named_by_type(members, "read", aggregates_read(source)),
         checkers=_named_by_type(members, "check", lists_checked(source)),
         assets={
@@ -157,30 +171,24 @@ def _reads_own_address(module: Module) -> bool:
     return any(isinstance(s, n.Assign) and s.value == n.Env(n.EnvKey.SELF_ADDRESS) for s in statements)
 
 
-def _plan_state(module: Module, members: Namespace) -> tuple[p.StructPlan, dict[str, p.StructPlan]]:
-    """A struct has room for about thirty fields, so a larger state goes on in further structs."""
-    fields = Namespace(_RESERVED_STATE_FIELDS)
-    names = list(fields.claim_all((variable.name for variable in module.state), lower_name).items())
-    direct = len(names) if len(names) <= _MAX_FIELDS - len(_RESERVED_STATE_FIELDS) else _DIRECT_VARIABLES
-    parts = {
-        fields.claim(f"part{number}"): p.StructPlan(
-            members.claim(f"StatePart{number}"), dict(names[start : start + _MAX_FIELDS])
-        )
-        for number, start in enumerate(range(direct, len(names), _MAX_FIELDS), 2)
-    }
-    return p.StructPlan(p.STATE_STRUCT, dict(names[:direct])), parts
-
-
-def _struct(members: Namespace, name: str, fields: Iterable[str]) -> p.StructPlan:
-    return p.StructPlan(members.claim(type_name(name)), Namespace().claim_all(fields, lower_name))
+def _plan_upgrade(module: Module, old: Heritage) -> p.UpgradePlan | None:
+    if module.migration is None:
+        return None
+    stores = (each for each in module.migration.body if isinstance(each, n.Store))
+    tag = next(store.value for store in stores if store.place.root == VERSION)
+    assert isinstance(tag, n.Const) and isinstance(tag.value, int)
+    return p.UpgradePlan(old.version + 1, tag.value, tuple(old.sources))
 
 
 def _key_struct_name(variable: str) -> str:
     return "".join(word.title() for word in variable.split("_")) + "Key"
 
 
-def _plan_functions(module: Module, names: dict[str, str], dialect: Dialect) -> dict[str, p.FunctionPlan]:
+def _plan_functions(
+    module: Module, names: dict[str, str], added: Iterable[p.AddedState], dialect: Dialect
+) -> dict[str, p.FunctionPlan]:
     graph = CallGraph(module)
+    roots = {name: s.root_of(dialect.added_state(each, False)) for each in added for name in each.fields}
     plans: dict[str, p.FunctionPlan] = {}
     for name in graph.callees_first():
         callees = [plans[callee] for callee in graph.callees[name]]
@@ -192,7 +200,7 @@ def _plan_functions(module: Module, names: dict[str, str], dialect: Dialect) -> 
             may_fail.update(effects.failures(statement))
             emits |= isinstance(statement, n.Emit)
             if (place := walk.place_of(statement)) and isinstance(place.root, n.State):
-                needs.add(p.STATE)
+                needs.add(roots.get(place.root.name) or p.STATE)
                 writes |= isinstance(statement, n.Store | n.Delete)
             elif isinstance(statement, n.Assign) and isinstance(statement.value, n.Env):
                 needs.update(dialect.environment_needs.get(statement.value.key, ()))

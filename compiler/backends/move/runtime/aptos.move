@@ -8,6 +8,12 @@ fun is_publisher(caller: address, code: address): bool {
     )
 }
 
+/// Who is publishing the package: the owner of its object, or else its own account.
+fun publisher(package: &signer): address {
+    let code = signer::address_of(package);
+    if (object::is_object(code)) object::owner(object::address_to_object<object::ObjectCore>(code)) else code
+}
+
 /// At an account's address the contract could not be told from that account. Use `aptos move deploy-object`.
 fun require_object(package: &signer) {
     assert!(object::is_object(signer::address_of(package)), 99);

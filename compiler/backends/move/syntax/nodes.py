@@ -97,6 +97,8 @@ class Let(Statement):
     """Declares locals, with a value if it has an operand."""
 
     locals: tuple[Local, ...]
+    typed: bool = False
+    """Whether to state the type even where the value tells it."""
 
 
 @dataclass(frozen=True, slots=True)

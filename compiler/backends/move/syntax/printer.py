@@ -63,7 +63,8 @@ class Printer:
         match statement:
             case s.Let(declared):
                 pattern = _tuple([self._binding(local) for local in declared])
-                if not operands or (isinstance(operands[0], s.Literal) and operands[0].text.isdigit()):
+                is_open = not operands or (isinstance(operands[0], s.Literal) and operands[0].text.isdigit())
+                if is_open or statement.typed:
                     pattern += f": {declared[0].type}"
                 if operands:
                     self._valued(depth, f"let {pattern} = ", operands[0], ";")

@@ -173,11 +173,22 @@ module aptos_framework::account {
 
 module aptos_framework::code {
     use std::string::String;
+    use aptos_framework::object;
+
+    /// The policy under which the VM holds an upgrade against the code that is there.
+    const COMPATIBLE: u8 = 1;
 
     native fun request_publish(owner: address, code: vector<vector<u8>>, policy: u8);
 
     entry fun publish(owner: &signer, code: vector<vector<u8>>) {
-        request_publish(std::signer::address_of(owner), code, 1)
+        request_publish(std::signer::address_of(owner), code, COMPATIBLE)
+    }
+
+    /// As `object_code_deployment::upgrade`, with its abort code for a stranger.
+    entry fun upgrade_object(sender: &signer, code: vector<vector<u8>>, at: address) {
+        let package = object::address_to_object<object::ObjectCore>(at);
+        assert!(object::is_owner(package, std::signer::address_of(sender)), 0x50002);
+        request_publish(at, code, COMPATIBLE)
     }
 
     // The VM calls these two by name.

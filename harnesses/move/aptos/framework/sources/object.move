@@ -71,6 +71,9 @@ module aptos_framework::object {
         owner_of(object.inner) == owner
     }
 
+    #[view]
+    public fun owner<T: key>(self: Object<T>): address acquires ObjectCore { owner_of(self.inner) }
+
     /// Does for the harness what deploying to an object does on Aptos: the publisher owns the object.
     entry fun create_owned(object: &signer, owner: address) { move_to(object, ObjectCore { owner }) }
 
@@ -140,9 +143,6 @@ module aptos_framework::object {
         let ObjectCore { owner: _ } = move_from<ObjectCore>(self.self);
         if (exists<Gated>(self.self)) { move_from<Gated>(self.self); }
     }
-
-    #[view]
-    public fun owner<T: key>(self: Object<T>): address acquires ObjectCore { owner_of(self.inner) }
 
     #[view]
     public fun owns<T: key>(object: Object<T>, owner: address): bool acquires ObjectCore {
