@@ -45,7 +45,9 @@ def _selector(signature: str) -> str:
 
 def _solana(artifact: Artifact) -> Json:
     idl = json.loads(artifact.files[artifact.details["idl"]])
-    instructions = {each["name"]: _instruction(each) for each in idl["instructions"]}
+    fields = _token_fields(idl, artifact)
+    instructions = {each["name"]: _instruction(each, fields) for each in idl["instructions"]}
+    instructions.pop(artifact.details.get("migration"), None)
     return {
         "initializer": instructions.pop(artifact.details["initializer"]),
         "methods": instructions,
@@ -56,10 +58,21 @@ def _solana(artifact: Artifact) -> Json:
     }
 
 
-def _instruction(described: Json) -> Json:
+def _token_fields(idl: Json, artifact: Artifact) -> dict[str, Json]:
+    """The accounts that only the state names. After its bump come three fields for each asset."""
+    state = next(each for each in idl["types"] if each["name"] == idl["accounts"][0]["name"])
+    names = [field["name"] for field in state["type"]["fields"][1:]]
+    return {
+        name: {"kind": "token", "asset": asset.name, "part": part}
+        for at, asset in enumerate(artifact.interface.assets)
+        for name, part in zip(names[3 * at :], ("program", "mint"), strict=False)
+    }
+
+
+def _instruction(described: Json, token_fields: Mapping[str, Json]) -> Json:
     addresses: dict[str, Json] = {}
     for account in described["accounts"]:
-        addresses[account["name"]] = _address(account, addresses)
+        addresses[account["name"]] = _address(account, addresses) or token_fields[account["name"]]
     return {
         "discriminator": bytes(described["discriminator"]).hex(),
         "accounts": [
@@ -75,21 +88,22 @@ def _instruction(described: Json) -> Json:
 
 
 def _address(account: Json, earlier: Mapping[str, Json]) -> Json:
+    """None for one that only the chain knows."""
     match account:
         case {"docs": [str(note)]} if note.startswith(_ARGUMENT_NOTE):
             return {"kind": "argument", "name": note[len(_ARGUMENT_NOTE) : -1]}
         case {"address": str(address)}:
             return _constant(base58.decode_key(address) or b"")
-        case {"pda": {"program": loader}}:
+        case {"name": "program_data", "pda": {"program": loader}}:
             # The IDL names its own stand-in address here, and a client knows the real one.
             return {"kind": "pda", "seeds": [{"kind": "program"}], "program": _seed(loader, earlier)}
-        case {"pda": {"seeds": list(seeds)}}:
+        case {"pda": {"seeds": list(seeds)} as pda}:
             return {
                 "kind": "pda",
                 "seeds": [_seed(seed, earlier) for seed in seeds],
-                "program": {"kind": "program"},
+                "program": _seed(pda["program"], earlier) if "program" in pda else {"kind": "program"},
             }
-    return {"kind": "caller"}
+    return {"kind": "caller"} if account.get("signer") else None
 
 
 def _seed(seed: Json, earlier: Mapping[str, Json]) -> Json:

@@ -217,8 +217,10 @@ TOOLS: tuple[Tool, ...] = (
     ),
     Tool(
         "js-clients",
-        "TypeScript, viem and Anchor's client, for the tests of clients",
-        NpmPackages(("typescript@7.1.2", "viem@2.58.13", "@coral-xyz/anchor@0.32.1")),
+        "TypeScript, viem, and Anchor's and SPL Token's clients, for the tests of clients",
+        NpmPackages(
+            ("typescript@7.1.2", "viem@2.58.13", "@coral-xyz/anchor@0.32.1", "@solana/spl-token@0.4.15")
+        ),
         optional=True,
     ),
     Tool(

@@ -8,7 +8,7 @@ from proofforge.compiler.backends.solana.assembler.encoding import positions
 from proofforge.compiler.backends.solana.codegen.program import Generated, generate_program
 from proofforge.compiler.backends.solana.planning.idl import make_idl
 from proofforge.compiler.backends.solana.planning.limits import validate
-from proofforge.compiler.backends.solana.planning.plan import ProgramPlan, make_plan
+from proofforge.compiler.backends.solana.planning.plan import ProgramPlan, in_stored_order, make_plan
 from proofforge.compiler.backends.solana.syntax.instructions import render
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.contract.records import json_file
@@ -50,7 +50,7 @@ def _storage_layout(plan: ProgramPlan, context: BuildContext) -> tuple[StorageEn
     old = context.predecessor.storage_layout if context.predecessor else ()
     sizes = {each.name: each.location.get("accountBytes") for each in old}
     entries = []
-    for variable in context.unoptimized.state:
+    for variable in in_stored_order(context):
         if kind := plan.maps.get(variable.name):
             location = {
                 "discriminator": kind.discriminator.hex(),

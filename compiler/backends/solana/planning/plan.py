@@ -33,7 +33,7 @@ from proofforge.compiler.backends.solana.planning.tokens import AssetRecord, Dec
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.compiler.ir.module import Function, FunctionKind, Module
+from proofforge.compiler.ir.module import Function, FunctionKind, Module, StateVariable
 from proofforge.compiler.lowering.versions import VERSION
 
 _PAYS: Final = Use.WRITES_ENTRIES | Use.DELETES | Use.ACTS_OUTSIDE
@@ -175,7 +175,7 @@ def make_plan(context: BuildContext) -> ProgramPlan:
     offset = layout.STATE_HEADER_BYTES + layout.ASSET_BYTES * len(assets)
     bindings = {f".{name}.token": asset.offset + layout.ASSET_MINT for name, asset in assets.items()}
     declared = {variable.name: variable.type for variable in source.state}
-    for variable in module.state:
+    for variable in in_stored_order(context):
         keys, value = t.map_shape(declared.get(variable.name, variable.type))
         if keys:
             header = layout.TAG_BYTES + sum(map(layout.size_of, keys))
@@ -204,6 +204,14 @@ def make_plan(context: BuildContext) -> ProgramPlan:
     old_bytes = _state_bytes_of(context.predecessor) if context.predecessor else None
     codes = failure_codes(interface.errors)
     return ProgramPlan(module.name, state, offset, old_bytes, assets, maps, instructions, codes)
+
+
+def in_stored_order(context: BuildContext) -> list[StateVariable]:
+    """The version comes before all else that is new, so all upgrades of a build keep it in one place."""
+    old = {each.name for each in context.predecessor.storage_layout} if context.predecessor else set()
+    return sorted(
+        context.unoptimized.state, key=lambda each: 0 if each.name in old else 1 + (each.name != VERSION.name)
+    )
 
 
 def _asset_records(module: Module) -> dict[str, AssetRecord]:

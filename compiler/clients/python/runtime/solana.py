@@ -19,11 +19,13 @@ _COMPUTE_BUDGET = "ComputeBudget111111111111111111111111111111"
 _DEFAULT_HEAP_BYTES = 32 << 10
 _MAX_ACCOUNTS = 64
 _FIRST_OWN_CODE = 6100
-_SHORT_OF_FUNDS = {
-    ("11111111111111111111111111111111", 1),
-    ("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA", 1),
-}
-"""How the System program and SPL Token refuse a transfer of more than there is."""
+_TOKEN_PROGRAMS = (
+    "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA",
+    "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb",
+)
+_SHORT_OF_FUNDS = {(program, 1) for program in ("11111111111111111111111111111111", *_TOKEN_PROGRAMS)}
+"""How the System program and the token programs refuse a transfer of more than there is."""
+_MINT_SEED = hashlib.sha256(b"account:Mint").digest()[:8]
 _STATE_SEED = hashlib.sha256(b"account:ContractState").digest()[:8]
 
 _LOG = "Program log: "
@@ -82,6 +84,16 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         super().__init__(key_text(derive([_STATE_SEED], key_bytes(program))), transport)
         self.program = program
         self.caller = caller
+        self._tokens: dict[str, dict[str, bytes]] = {}
+
+    @property
+    def issued_mint(self) -> str:
+        """Of the token that the contract issues, if it does. Its program is SPL Token."""
+        return key_text(derive([_MINT_SEED], key_bytes(self.program)))
+
+    def add_token(self, asset: str, mint: str, program: str = _TOKEN_PROGRAMS[0]) -> None:
+        """Says which token an asset is, which spares each call the simulations that find its accounts."""
+        self._tokens[asset] = {"mint": key_bytes(mint), "program": key_bytes(program)}
 
     def retry(self, request: SolanaRequest, reply: SolanaReply) -> SolanaRequest | None:
         """The request with the account or the compute units that it lacked, or None if it lacked neither."""
@@ -124,6 +136,7 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         accounts = [
             AccountMeta(key_text(self._resolve(each["address"], call)), each["signer"], each["writable"])
             for each in described["accounts"]
+            if self._can_resolve(each["address"])
         ]
         heap = max(each["heapBytes"] for each in (section, *self._peers.values()))
         frame = Instruction(_COMPUTE_BUDGET, (), b"\1" + heap.to_bytes(4, "little"))
@@ -133,6 +146,12 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         ]
         return SolanaRequest(method.mode, instructions, simulate=method.mode == "view")
 
+    def _can_resolve(self, source: Json) -> bool:
+        """The program asks for the accounts of a token that was not added."""
+        if source["kind"] == "token":
+            return source["asset"] in self._tokens
+        return all(map(self._can_resolve, source.get("seeds", ())))
+
     def _resolve(self, source: Json, call: AnyCall) -> bytes:
         match source["kind"]:
             case "bytes":
@@ -141,6 +160,8 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
                 return key_bytes(self.caller)
             case "program":
                 return key_bytes(self.program)
+            case "token":
+                return self._tokens[source["asset"]][source["part"]]
             case "argument":
                 at = call.method.params.names.index(source["name"])
                 return _BORSH.encode(call.method.params.parts[at], call.args[at])
@@ -159,6 +180,8 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         known = section if program == self.program else self._peers.get(program)
         if program and not known and section["callsAnyProgram"] and not _OUT_OF_UNITS.search(cause):
             return "PeerFailed"
+        if program in _TOKEN_PROGRAMS and code >= 0:
+            return "PaymentFailed"
         # Any peer shares the built-in codes.
         names = (known or section)["failures"] if known or code < _FIRST_OWN_CODE else {}
         if str(code) in names:
@@ -185,8 +208,9 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
                 running = [*running, change[1]] if change[2] == "invoke" else running[:-1]
             elif line.startswith(_EVENT) and running[-1:] == [self.program]:
                 data = base64.b64decode(line.removeprefix(_EVENT))
-                event = tagged_event(contract, section["events"], data[:8].hex())
-                yield event, _BORSH.decode(event, data[8:])
+                if (tag := data[:8].hex()) in section["events"].values():  # A later version may have more.
+                    event = tagged_event(contract, section["events"], tag)
+                    yield event, _BORSH.decode(event, data[8:])
         if running and contract.events:
             raise ChainError("the logs end before the transaction does, so it may have failed")
 

@@ -12,8 +12,10 @@ const DEFAULT_HEAP_BYTES = 32 << 10;
 const MAX_ACCOUNTS = 64;
 const FIRST_OWN_CODE = 6100;
 const MOST_UNITS = budgetRequest(2, 1_400_000);
-/** The System program and SPL Token, whose code 1 refuses a transfer of more than there is. */
-const KEEPERS_OF_FUNDS = ["11111111111111111111111111111111", "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA"];
+const SPL_TOKEN = "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA";
+const TOKEN_PROGRAMS = [SPL_TOKEN, "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb"];
+/** The System program and the token programs, whose code 1 refuses a transfer of more than there is. */
+const KEEPERS_OF_FUNDS = ["11111111111111111111111111111111", ...TOKEN_PROGRAMS];
 
 const EVENT = "Program data: ";
 const TRUNCATED = "Log truncated";
@@ -51,6 +53,7 @@ export interface SolanaReply {
 export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
   readonly name = "solana";
   readonly #caller: string;
+  readonly #tokens = new Map<string, Record<"mint" | "program", Uint8Array>>();
   /** The requests for contracts that have events. */
   readonly #emitting = new WeakSet<SolanaRequest>();
 
@@ -60,9 +63,23 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
     this.#caller = caller;
   }
 
-  override async address(): Promise<string> {
-    const seed = (await sha256(toUtf8("account:ContractState"))).subarray(0, 8);
+  override address(): Promise<string> {
+    return this.#own("ContractState");
+  }
+
+  /** Of the token that the contract issues, if it does. Its program is SPL Token. */
+  issuedMint(): Promise<string> {
+    return this.#own("Mint");
+  }
+
+  async #own(account: string): Promise<string> {
+    const seed = (await sha256(toUtf8(`account:${account}`))).subarray(0, 8);
     return keyText(await derive([seed], keyBytes(this.at)));
+  }
+
+  /** Says which token an asset is, which spares each call the simulations that find its accounts. */
+  addToken(asset: string, mint: string, program = SPL_TOKEN): void {
+    this.#tokens.set(asset, { mint: keyBytes(mint), program: keyBytes(program) });
   }
 
   /** The request with the account or the compute units that it lacked, or undefined if it lacked neither. */
@@ -109,6 +126,7 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
     const data = concat([fromHex(described.discriminator), BORSH.encode(params, call.args)]);
     const accounts: AccountMeta[] = [];
     for (const { address, signer, writable } of described.accounts) {
+      if (!this.#canResolve(address)) continue;
       accounts.push({ address: keyText(await this.#resolve(address, call)), signer, writable });
     }
     const heap = Math.max(...[section, ...this.peers.values()].map((each) => each.heapBytes));
@@ -119,6 +137,12 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
     return request;
   }
 
+  /** The program asks for the accounts of a token that was not added. */
+  #canResolve(source: Json): boolean {
+    if (source.kind === "token") return this.#tokens.has(source.asset);
+    return (source.seeds ?? []).every((seed: Json) => this.#canResolve(seed));
+  }
+
   async #resolve(source: Json, call: AnyCall): Promise<Uint8Array> {
     switch (source.kind) {
       case "bytes":
@@ -127,6 +151,8 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
         return keyBytes(this.#caller);
       case "program":
         return keyBytes(this.at);
+      case "token":
+        return this.#tokens.get(source.asset)![source.part as "mint" | "program"];
       case "argument": {
         const at = call.method.params.names.indexOf(source.name);
         return BORSH.encode(call.method.params.parts[at]!, call.args[at]);
@@ -147,6 +173,7 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
     if (overdrawn || error.includes("InsufficientFundsForRent")) return "InsufficientFunds";
     const known = program === this.at ? section : this.peers.get(program);
     if (program && !known && section.callsAnyProgram && !OUT_OF_UNITS.test(cause)) return "PeerFailed";
+    if (TOKEN_PROGRAMS.includes(program) && code >= 0) return "PaymentFailed";
     // Any peer shares the built-in codes.
     const name = known || code < FIRST_OWN_CODE ? (known ?? section).failures[code] : undefined;
     if (name !== undefined) return name;
@@ -173,7 +200,9 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
       else if (program) running.shift();
       else if (line.startsWith(EVENT) && running[0] === this.at) {
         const data = Uint8Array.from(atob(line.slice(EVENT.length)), (character) => character.charCodeAt(0));
-        const event = contract.taggedEvent(section.events, toHex(data.subarray(0, 8)));
+        const tag = toHex(data.subarray(0, 8));
+        if (!Object.values(section.events).includes(tag)) continue; // A later version may have more.
+        const event = contract.taggedEvent(section.events, tag);
         yield [event, BORSH.decode(event, data.subarray(8))];
       }
     }
