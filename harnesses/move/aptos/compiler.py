@@ -54,9 +54,15 @@ class MoveCompiler:
     def framework(self, files: Mapping[str, str] | None = None) -> list[bytes]:
         return list(self._build(tuple((files or self._framework).items()), ()).modules.values())
 
-    def compile(self, sources: Mapping[str, str], address_name: str, address: bytes) -> list[bytes]:
+    def compile(
+        self,
+        sources: Mapping[str, str],
+        address_name: str,
+        address: bytes,
+        framework: Mapping[str, str] | None = None,
+    ) -> list[bytes]:
         """The bytecode of each module. Raises `PackageRefused`."""
-        return list(self._alone(sources, address_name, address).modules.values())
+        return list(self._alone(sources, address_name, address, framework).modules.values())
 
     def compile_port(
         self, sources: Mapping[str, str], dependencies: Mapping[str, str], addresses: Mapping[str, bytes]
@@ -75,9 +81,15 @@ class MoveCompiler:
     def close(self) -> None:
         self._process.close()
 
-    def _alone(self, sources: Mapping[str, str], address_name: str, address: bytes) -> _Built:
+    def _alone(
+        self,
+        sources: Mapping[str, str],
+        address_name: str,
+        address: bytes,
+        framework: Mapping[str, str] | None = None,
+    ) -> _Built:
         package = _package(sources, _assignments({address_name: address}))
-        return self._remembered(package, tuple(self._framework.items()))
+        return self._remembered(package, tuple((framework or self._framework).items()))
 
     def _build(self, files: _Files, framework: _Files) -> _Built:
         self._builds += 1

@@ -17,7 +17,9 @@ from proofforge.harnesses.move.aptos.ffi import library_path
 from proofforge.harnesses.move.aptos.migration import files_to_publish
 from proofforge.harnesses.move.aptos.node_json import as_a_node_writes
 from proofforge.harnesses.move.aptos.port import AptosPort
+from proofforge.harnesses.move.aptos.port_values import from_hex
 from proofforge.harnesses.move.aptos.storage import read_storage
+from proofforge.harnesses.move.aptos.tokens import Tokens, named_object
 from proofforge.harnesses.move.aptos.vm import (
     CREATE_OBJECT,
     FRAMEWORK_ADDRESS,
@@ -25,6 +27,7 @@ from proofforge.harnesses.move.aptos.vm import (
     MoveVm,
     Receipt,
     Storage,
+    has_module,
     modules_at,
 )
 from proofforge.harnesses.move.packages import PackageRefused, refuse_value, sources_of, tool_folder
@@ -34,9 +37,12 @@ from proofforge.harnesses.protocol import (
     Call,
     Chain,
     Clock,
+    CreateAsset,
     Deploy,
     Inapplicable,
     Outcome,
+    ReadBalance,
+    Transfer,
     Unavailable,
     Upgrade,
 )
@@ -60,7 +66,7 @@ class AptosExecutor(MoveExecutor):
 
     @functools.cached_property
     def whole_genesis(self) -> Storage:
-        """With the part of the stand-in that only ports get."""
+        """With the part of the stand-in that only ports and assets need."""
         storage = self.vm.genesis(self.compiler.framework(stand_in.whole()))
         receipt = self.vm.transact(storage, Clock(), FRAMEWORK_ADDRESS, _CREATE_APT, [])
         assert not receipt.error, receipt.error
@@ -108,8 +114,7 @@ class AptosChain(Chain):
         return outcome
 
     def _deploy_port(self, step: Deploy) -> Outcome:
-        if not self._ports:
-            self._storage |= self._executor.whole_genesis
+        self._add_whole_framework()
         port = self._ports[step.name] = AptosPort(step, self._vm, self._accounts)
         published = port.publish(self._compiler, self._storage)
         if published.fault or published.failure is not None or not (init := port.interface.init):
@@ -118,16 +123,29 @@ class AptosChain(Chain):
         events = () if outcome.fault or outcome.failure is not None else published.events + outcome.events
         return replace(outcome, events=events, code_bytes=published.code_bytes)
 
+    def _add_whole_framework(self) -> None:
+        if not has_module(self._storage, FRAMEWORK_ADDRESS, "fungible_asset"):
+            self._storage |= self._executor.whole_genesis
+
     def _deploy_ours(self, step: Deploy) -> Outcome:
         outcome = published = self.publish(step)
         if not outcome.fault and (init := step.artifact.interface.init):
-            abi = self.contracts[step.name]
-            outcome = self.send(abi, init, abi.arguments(init, step.args), step.caller, step.clock)
+            abi, tokens = self.contracts[step.name], self._tokens()
+            binding = {asset.bound_by for asset in abi.interface.assets}
+            args = [
+                tokens.address(str(value)) if param.name in binding else encoded
+                for param, value, encoded in zip(
+                    init.params, step.args, abi.arguments(init, step.args), strict=True
+                )
+            ]
+            outcome = self.send(abi, init, args, step.caller, step.clock)
         return replace(outcome, code_bytes=published.code_bytes)
 
     def publish(self, step: Deploy) -> Outcome:
         """The first half of a deployment, which leaves the contract waiting for its initialiser."""
         abi = MoveAbi(step.artifact, self._accounts, step.name)
+        if abi.interface.assets:
+            self._add_whole_framework()
         try:
             modules = self._compile(step.artifact, abi, None)
         except PackageRefused as refusal:
@@ -171,7 +189,8 @@ class AptosChain(Chain):
 
     def _compile(self, artifact: Artifact, abi: MoveAbi, migration: Sequence[Value] | None) -> list[bytes]:
         sources = sources_of(replace(artifact, files=files_to_publish(artifact, abi, migration)))
-        return self._compiler.compile(sources, abi.module, self._accounts.address(abi.name))
+        framework = stand_in.whole() if abi.interface.assets else None
+        return self._compiler.compile(sources, abi.module, self._accounts.address(abi.name), framework)
 
     def _put_in_object(self, step: Deploy, modules: Sequence[bytes]) -> str | None:
         """What went wrong, if anything."""
@@ -203,14 +222,39 @@ class AptosChain(Chain):
         return self._judged(abi, method, receipt, args)
 
     def _judged(self, abi: MoveAbi, method: Method, receipt: Receipt, payload: Sequence[bytes]) -> Outcome:
+        package = self._accounts.address(abi.name)
+        own = [
+            (type_, data) for type_, data in receipt.events if from_hex(type_.partition("::")[0]) == package
+        ]
         try:
-            outcome = _outcome(abi, method, as_a_node_writes(abi, method, receipt))
+            outcome = _outcome(abi, method, as_a_node_writes(abi, method, replace(receipt, events=own)))
         except Undecodable as error:
             return Outcome(fault=str(error))
         if broken := caps.broken_cap(receipt, payload, _event_sizes(abi, method, outcome)):
             receipt.undo(self._storage)
             return Outcome(fault=broken, cost=receipt.gas)
-        return outcome
+        return (
+            replace(outcome, movements=self._tokens().movements(receipt)) if abi.interface.assets else outcome
+        )
+
+    def create_asset(self, step: CreateAsset) -> Outcome:
+        self._add_whole_framework()
+        return self._tokens().create(step)
+
+    def transfer(self, step: Transfer) -> Outcome:
+        return self._tokens().transfer(step)
+
+    def read_balance(self, step: ReadBalance) -> Outcome:
+        return self._tokens().balance(step)
+
+    def _tokens(self) -> Tokens:
+        def of_contracts(seed: str) -> dict[str, bytes]:
+            seeded = ((name, abi.details.get(seed)) for name, abi in self.contracts.items())
+            return {name: named_object(self._accounts.address(name), each) for name, each in seeded if each}
+
+        return Tokens(
+            self._vm, self._storage, self._accounts, of_contracts("tokenSeed"), of_contracts("custodySeed")
+        )
 
     def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
         return read_storage(self._storage, self._accounts.address(name), artifact, self._accounts)

@@ -1,4 +1,4 @@
-"""The stand-in framework. Our builds get its core; ports get all of it, which takes longer to compile."""
+"""The stand-in framework. Ports and builds with assets get all of it. Others get its core, for speed."""
 
 import functools
 import re
@@ -23,20 +23,20 @@ ADDRESSES: Final[Mapping[str, str]] = {
 }
 
 _FOLDER: Final = Path(__file__).with_name("framework")
-_FOR_PORTS: Final = "for_ports/"
-_REST_FOR_PORTS: Final = re.compile(
-    r"// Only ports get the rest of this module.*?^(?=})", re.DOTALL | re.MULTILINE
+_FURTHER: Final = "further/"
+_REST_OF_MODULE: Final = re.compile(
+    r"// The core leaves out the rest of this module.*?^(?=})", re.DOTALL | re.MULTILINE
 )
 
 
 def core() -> dict[str, str]:
     """The files of the package `AptosFramework`."""
     files = read_package(_FOLDER).items()
-    return {path: _REST_FOR_PORTS.sub("", text) for path, text in files if not path.startswith(_FOR_PORTS)}
+    return {path: _REST_OF_MODULE.sub("", text) for path, text in files if not path.startswith(_FURTHER)}
 
 
 def whole() -> dict[str, str]:
-    return {path.replace(_FOR_PORTS, "sources/"): text for path, text in read_package(_FOLDER).items()}
+    return {path.replace(_FURTHER, "sources/"): text for path, text in read_package(_FOLDER).items()}
 
 
 @functools.cache

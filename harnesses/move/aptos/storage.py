@@ -6,7 +6,7 @@ from typing import Final
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract import types as t
 from proofforge.harnesses.move.accounts import Accounts
-from proofforge.harnesses.move.aptos.vm import Space, Storage
+from proofforge.harnesses.move.aptos.vm import Space, Storage, resource_key
 from proofforge.harnesses.move.state_struct import fields_of
 from proofforge.harnesses.protocol import Inapplicable
 from proofforge.harnesses.storage.contents import Stored
@@ -15,8 +15,14 @@ from proofforge.harnesses.wire import bcs
 from proofforge.harnesses.wire.binary import BCS, BinaryValues
 
 _ADDRESS_BYTES: Final = 32
-_SIZES: Final = {"bool": 1, "address": _ADDRESS_BYTES, **{f"u{bits}": bits // 8 for bits in t.WIDTHS}}
-"""Of the fields that the runtime keeps for itself, such as `initialized`."""
+_SIZES: Final = {
+    "runtime::Custody": _ADDRESS_BYTES + 1,
+    "runtime::Issuer": 2 * _ADDRESS_BYTES,
+    "bool": 1,
+    "address": _ADDRESS_BYTES,
+    **{f"u{bits}": bits // 8 for bits in t.WIDTHS},
+}
+"""Of the fields that the runtime keeps for itself. The custody ends in an empty vector."""
 
 
 def read_storage(storage: Storage, address: bytes, artifact: Artifact, accounts: Accounts) -> Stored:
@@ -51,8 +57,7 @@ def read_storage(storage: Storage, address: bytes, artifact: Artifact, accounts:
     for place in dict.fromkeys(variable.at("struct") for variable in found.layout):
         module, _, holder = place.partition("::")
         unread = {each.at("field"): each for each in found.layout if each.at("struct") == place}
-        tag = address + bcs.text(module) + bcs.text(holder) + bcs.sequence([])
-        resource = bcs.Reader(storage.get(address + bytes([Space.RESOURCE]) + tag, b""))
+        resource = bcs.Reader(storage.get(resource_key(address, address, module, holder), b""))
         with found.decoding(f"the resource `{holder}`"):
             read_struct(holder, "")
     return found.stored()

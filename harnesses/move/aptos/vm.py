@@ -269,6 +269,10 @@ def has_module(storage: Storage, address: bytes, name: str) -> bool:
     return address + bytes([Space.CODE]) + bcs.text(name) in storage
 
 
+def resource_key(holder: bytes, address: bytes, module: str, struct: str) -> bytes:
+    return holder + bytes([Space.RESOURCE]) + address + bcs.text(module) + bcs.text(struct) + bcs.sequence([])
+
+
 def modules_at(storage: Storage, address: bytes) -> set[str]:
     prefix = address + bytes([Space.CODE])
     return {bcs.Reader(key.removeprefix(prefix)).text() for key in storage if key.startswith(prefix)}

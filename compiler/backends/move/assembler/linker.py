@@ -11,20 +11,21 @@ from importlib.resources import files
 
 from proofforge.compiler.backends.move.codegen.dialect import Dialect
 
-_ROUTINE = re.compile(r"^(?:(?:///|#\[).*\n)*fun (\w+)(?s:.*?)^}", re.MULTILINE)
+_ROUTINE = re.compile(r"^(?:(?:///|#\[).*\n)*(?:fun|struct) (\w+)(?s:.*?)^}", re.MULTILINE)
 _CALL = re.compile(r"(?<![:\w])(\w+)(?:<\w+>)?\(")
+_TYPE = re.compile(r"(?<![:\w])[A-Z]\w+")
 _WIDTH = re.compile(r"(\w+)_u(\d+)")
 
 
 def link(wanted: Iterable[str], dialect: Dialect) -> list[str]:
-    """The text of each routine, by name. Only those that are `wanted` directly are public."""
+    """The text of each routine and struct in use, by name. Only what is `wanted` directly is public."""
     public = set(wanted)
     found: dict[str, str] = {}
     pending = list(public)
     while pending:
         if (name := pending.pop()) not in found and (text := routine(name)):
             found[name] = text
-            pending += _CALL.findall(text)
+            pending += _CALL.findall(text) + _TYPE.findall(re.sub("//.*", "", text))
     linked = []
     for name, text in sorted(found.items()):
         for pattern, replacement in dialect.runtime_rewrites:

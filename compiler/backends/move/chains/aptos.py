@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import ClassVar, Final, assert_never
 
 from proofforge.compiler.backends.move.backend import generate_package
+from proofforge.compiler.backends.move.chains import aptos_assets as assets
 from proofforge.compiler.backends.move.codegen import values as v
 from proofforge.compiler.backends.move.codegen.dialect import ChainLimits, Dialect, Door, Doorway
 from proofforge.compiler.backends.move.planning import plan as p
@@ -14,6 +15,7 @@ from proofforge.compiler.contract.failures import WRONG_CODE_VERSION
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Module
+from proofforge.compiler.ir.operations.assets import Operation
 from proofforge.compiler.lowering.versions import VERSION
 
 _MANIFEST: Final = """\
@@ -53,11 +55,13 @@ class Aptos(Dialect):
         **{name: f"std::{name}" for name in ("bcs", "hash", "option", "signer", "string", "vector")},
         **{name: f"aptos_std::{name}" for name in ("aptos_hash", "from_bcs", "table")},
         **{name: f"aptos_framework::{name}" for name in ("block", "event", "object", "timestamp")},
+        **{name: f"aptos_framework::{name}" for name in ("fungible_asset", "primary_fungible_store")},
         "Option": "std::option::Option",
         "String": "std::string::String",
         "Table": "aptos_std::table::Table",
     }
     environment_needs: ClassVar = {n.EnvKey.CALLER: (p.CALLER,)}
+    asset_needs: ClassVar = assets.NEEDS
     event_abilities = "drop, store"
     event_attribute = "event"
     added_abilities = "key"
@@ -87,7 +91,18 @@ class Aptos(Dialect):
         return s.apply("table::new")
 
     def own_state(self, plan: p.Plan) -> tuple[tuple[s.Local, s.Expr], ...]:
-        return ()
+        return assets.fields(plan)
+
+    def move_asset(
+        self, plan: p.Plan, operation: Operation, asset: p.AssetPlan, args: tuple[s.Expr, ...]
+    ) -> s.Expr:
+        return assets.perform(_address(plan), operation, asset, args)
+
+    def before_return(self, function: p.FunctionPlan) -> s.Apply | None:
+        return assets.DELIVER if assets.SENDS in function.needs else None
+
+    def own_details(self, plan: p.Plan) -> dict[str, Json]:
+        return assets.details(plan)
 
     def on_publish(
         self, plan: p.Plan, state: s.Pack | None, added: tuple[s.Pack, ...]
@@ -151,11 +166,16 @@ class Aptos(Dialect):
         sender = s.Name(p.SENDER)
         match door:
             case Door.TRANSACTION:
-                return Doorway((s.Local(p.SENDER, "&signer"),), caller=s.apply("signer::address_of", sender))
+                return Doorway(
+                    (s.Local(p.SENDER, "&signer"),),
+                    caller=s.apply("signer::address_of", sender),
+                    payer=sender,
+                )
             case Door.PACKAGE:
                 # Not a signer: a user hands theirs to every package that they call.
                 caller = s.apply("object::address_from_extend_ref", sender)
-                return Doorway((s.Local(p.SENDER, "&object::ExtendRef"),), caller=caller)
+                payer = s.borrow(s.apply("object::generate_signer_for_extending", sender))
+                return Doorway((s.Local(p.SENDER, "&object::ExtendRef"),), caller=caller, payer=payer)
             case Door.MIGRATION:
                 return Doorway(
                     (_PACKAGE_SIGNER,), caller=s.apply("runtime::publisher", s.Name(_PACKAGE_SIGNER.name))

@@ -71,6 +71,8 @@ class Doorway:
     """The chain's own parameters, before and after the contract's."""
     caller: s.Expr | None = None
     attribute: str = ""
+    payer: s.Expr | None = None
+    """The signer from whom a `Paid` is collected."""
 
 
 class Dialect(ABC):
@@ -161,6 +163,14 @@ class Dialect(ABC):
     ) -> s.Expr:
         """What performs the operation, and gives its result if it has one."""
         raise CompilerFault(f"`{operation}` reached a dialect that has no assets")
+
+    def before_return(self, function: FunctionPlan) -> s.Apply | None:
+        """What makes the payments that an entrypoint's body has left waiting."""
+        return None
+
+    def own_details(self, plan: Plan) -> dict[str, Json]:
+        """What else a client must know of the package."""
+        return {}
 
     def admit_payment(self, name: str, asset: AssetPlan, names: Namespace) -> tuple[s.Local, s.Block]:
         """The parameter that brings a `Paid`, and the statements that make the amount `name` of it."""

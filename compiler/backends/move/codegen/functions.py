@@ -43,14 +43,15 @@ def lower_function(
     )
     inner = [entry.inner] if (entry := plan.entries.get(function.name)) else []
     support = (*plan.zeros.values(), *plan.readers.values(), *plan.checkers.values())
-    namespace = Namespace((*_OUR_LOCALS, *(added.local for added in plan.added), *called, *inner, *support))
+    ours = (*_OUR_LOCALS, *(added.local for added in plan.added), *[p.PAYER] * bool(function.paid))
+    namespace = Namespace((*ours, *called, *inner, *support))
     names = namespace.claim_all((var.name for var in variables if "." not in var.name), lower_name)
     # Until they are known to stay, the compiler's own locals keep names that Move would not take.
     made = {var.name: var.name for var in variables if "." in var.name}
     made |= dict.fromkeys(_copies_of_caller(function), p.CALLER)
     temporaries = {name for name in made.values() if name != p.CALLER}
     source = function.body + (n.Return(),) * walk.falls_through(function.body)
-    lowering = BodyLowering(plan, dialect, names | made, function.role)
+    lowering = BodyLowering(plan, dialect, names | made, function)
     held = HeldEntries(lowering.value_types)
     body = trees.rebuild(held.block(lowering.block(source)), temporaries)
     made |= {name: name for name in held.references}
@@ -105,6 +106,7 @@ def _ambient_types(plan: p.Plan, function: p.FunctionPlan) -> dict[str, str]:
         p.CLOCK: "&Clock",
         p.CONTEXT: "&mut TxContext",
         boundary.INPUT: "vector<u8>",
+        **({p.PAYER: "&signer"} if p.PAYER in function.needs else {}),
     }
 
 
@@ -131,9 +133,10 @@ def _entrypoint(
 
     def through(door: Door, name: str, results: tuple[str, ...], body: s.Block) -> s.Function:
         doorway = dialect.doorway(plan, own, door)
-        if doorway.caller and p.CALLER in own.needs:
-            body = (s.Assign((p.CALLER,), operands=(doorway.caller,)), *body)
-        handed = (s.Local(p.CALLER, "address"),) if door is Door.INNER and p.CALLER in own.needs else ()
+        known = {p.CALLER: doorway.caller, p.PAYER: doorway.payer}
+        needed = [need for need in known if need in own.needs]
+        body = (*(s.Assign((need,), operands=(value,)) for need in needed if (value := known[need])), *body)
+        handed = (s.Local(need, _ambient_types(plan, own)[need]) for need in needed if door is Door.INNER)
         return s.Function(
             name,
             (*doorway.before, *params, *doorway.after, *handed),

@@ -20,7 +20,7 @@ from proofforge.compiler.contract.diagnostics import CompilerFault
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.effects import expression_failures
-from proofforge.compiler.ir.module import FunctionKind
+from proofforge.compiler.ir.module import Function, FunctionKind
 from proofforge.compiler.ir.operations.assets import Operation, asset_of
 from proofforge.compiler.lowering.versions import VERSION
 
@@ -53,11 +53,13 @@ def _state_locals(plan: p.Plan) -> tuple[str, ...]:
 class BodyLowering:
     """A view must return something, so one without a result returns `true`."""
 
-    def __init__(self, plan: p.Plan, dialect: Dialect, names: Mapping[str, str], role: FunctionKind) -> None:
+    def __init__(self, plan: p.Plan, dialect: Dialect, names: Mapping[str, str], function: Function) -> None:
         self._plan = plan
         self._dialect = dialect
         self._names = names
-        self._role = role
+        self._role = function.role
+        is_helper = function.role is FunctionKind.HELPER
+        self._last_act = None if is_helper else dialect.before_return(plan.functions[function.name])
         self._out: list[s.Stmt] = []
         self._loop_steps: list[s.Stmt] = []
         self.value_types: dict[s.Expr, str] = {}
@@ -100,6 +102,9 @@ class BodyLowering:
             case n.Return(()) if self._role is FunctionKind.VIEW:
                 add(s.Jump("return", operands=(s.Literal("true"),)))
             case n.Return(results):
+                if self._last_act:
+                    failures, changes = frozenset({f.PAYMENT_FAILED}), frozenset({p.STATE, EVENTS})
+                    add(s.Do(operands=(replace(self._last_act, failures=failures, changes=changes),)))
                 add(s.Jump("return", operands=self._atoms(results)))
             case n.Assert(condition, failure):
                 self._check(self._atom(condition), failure)

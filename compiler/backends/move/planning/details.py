@@ -40,6 +40,7 @@ def describe(plan: p.Plan, dialect: Dialect, module: Module) -> dict[str, Json]:
         "arithmeticError": failures.OVERFLOW,
         **({"frameworkAborts": {dialect.recovery_abort: failures.BAD_SIGNATURE}} if aborts else {}),
         **upgrade,
+        **dialect.own_details(plan),
     }
 
 

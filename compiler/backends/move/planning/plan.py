@@ -13,12 +13,15 @@ STATE: Final = "state"
 CALLER: Final = "caller"
 CLOCK: Final = "clock"
 SENDER: Final = "sender"
+PAYER: Final = "payer"
 PACKAGE_SIGNER: Final = "package_signer"
 CONTEXT: Final = "ctx"
 
 STATE_STRUCT: Final = "State"
 RETURNED_EVENT: Final = "Returned"
 INITIALIZED_FIELD: Final = "initialized"
+CUSTODY_FIELD: Final = "custody"
+ISSUER_FIELD: Final = "issuer"
 ZERO_HASH: Final = "ZERO_HASH"
 
 

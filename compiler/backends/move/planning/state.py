@@ -28,7 +28,7 @@ def plan_state(module: Module, old: Heritage, version_apart: bool, claim: Callab
     ]
     if old.module:
         return _upgraded([name for name in variables if name not in old.places], old, version_apart, claim)
-    fields = Namespace(_RESERVED_STATE_FIELDS)
+    fields = Namespace(_RESERVED_STATE_FIELDS + (p.CUSTODY_FIELD, p.ISSUER_FIELD) * bool(module.assets))
     names = list(fields.claim_all(variables, lower_name).items())
     direct = len(names) if len(names) <= _MAX_FIELDS - len(_RESERVED_STATE_FIELDS) else _DIRECT_VARIABLES
     parts = {

@@ -7,7 +7,7 @@ module aptos_std::from_bcs {
 
     public fun to_address(bytes: vector<u8>): address { from_bytes<address>(bytes) }
 
-    // Only ports get the rest of this module.
+    // The core leaves out the rest of this module.
 
     public fun to_u64(bytes: vector<u8>): u64 { from_bytes<u64>(bytes) }
 
@@ -90,7 +90,7 @@ module aptos_std::table {
         val
     }
 
-    // Only ports get the rest of this module.
+    // The core leaves out the rest of this module.
 
     public fun borrow_with_default<K: copy + drop, V>(self: &Table<K, V>, key: K, default: &V): &V {
         if (contains(self, key)) borrow(self, key) else default
@@ -155,7 +155,7 @@ module aptos_framework::account {
         aptos_std::from_bcs::to_address(std::hash::sha3_256(bytes))
     }
 
-    // Only ports get the rest of this module.
+    // The core leaves out the rest of this module.
 
     public fun create_resource_address(source: &address, seed: vector<u8>): address { derive(source, seed, 0xff) }
 

@@ -5,7 +5,7 @@ module aptos_framework::object {
     use std::signer::address_of;
     use aptos_framework::account::{create_signer, derive};
 
-    // Codes with their categories, since only ports get `std::error`.
+    // Codes with their categories, since the core has no `std::error`.
     const EOBJECT_EXISTS: u64 = 0x80001;
     const EOBJECT_DOES_NOT_EXIST: u64 = 0x60002;
     const ENO_UNGATED_TRANSFERS: u64 = 0x50003;
@@ -77,7 +77,7 @@ module aptos_framework::object {
     /// Does for the harness what deploying to an object does on Aptos: the publisher owns the object.
     entry fun create_owned(object: &signer, owner: address) { move_to(object, ObjectCore { owner }) }
 
-    // Only ports get the rest of this module.
+    // The core leaves out the rest of this module.
 
     fun fresh_address(): address acquires Created {
         if (!exists<Created>(@0x1)) move_to(&create_signer(@0x1), Created { count: 0 });

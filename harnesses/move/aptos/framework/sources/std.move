@@ -43,7 +43,7 @@ module std::option {
         vector::pop_back(&mut self.vec)
     }
 
-    // Only ports get the rest of this module.
+    // The core leaves out the rest of this module.
 
     public fun is_none<T>(self: &Option<T>): bool { !is_some(self) }
 
@@ -115,7 +115,7 @@ module std::string {
 
     public fun length(self: &String): u64 { std::vector::length(&self.bytes) }
 
-    // Only ports get the rest of this module.
+    // The core leaves out the rest of this module.
 
     public fun is_empty(self: &String): bool { length(self) == 0 }
 

@@ -27,7 +27,7 @@ module std::vector {
         destroy_empty(more)
     }
 
-    // Only ports get the rest of this module.
+    // The core leaves out the rest of this module.
 
     public fun singleton<T>(item: T): vector<T> { vector[item] }
 

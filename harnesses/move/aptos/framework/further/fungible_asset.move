@@ -60,7 +60,7 @@ module aptos_framework::fungible_asset {
     ): Object<Metadata> {
         assert!(!created.can_generate_delete_ref(), error::invalid_argument(EOBJECT_IS_DELETABLE));
         assert!(name.length() <= 32, error::out_of_range(ENAME_TOO_LONG));
-        assert!(symbol.length() <= 10, error::out_of_range(ESYMBOL_TOO_LONG));
+        assert!(symbol.length() <= 32, error::out_of_range(ESYMBOL_TOO_LONG));
         assert!(decimals <= 32, error::out_of_range(EDECIMALS_TOO_LARGE));
         assert!(icon_uri.length() <= 512 && project_uri.length() <= 512, error::out_of_range(EURI_TOO_LONG));
         move_to(&created.generate_signer(), Metadata { name, symbol, decimals, icon_uri, project_uri });

@@ -23,6 +23,14 @@ module aptos_framework::primary_fungible_store {
         move_to(&created.generate_signer(), DeriveRefPod { derive: created.generate_derive_ref() })
     }
 
+    /// Makes a scenario's token at the sender's address, and gives each holder their amount.
+    entry fun create_for_harness(token: &signer, decimals: u8, holders: vector<address>, amounts: vector<u64>) acquires DeriveRefPod {
+        let (created, none) = (object::create_at(address_of(token)), std::string::utf8(b""));
+        create_primary_store_enabled_fungible_asset(&created, std::option::none(), none, none, decimals, none, none);
+        let minter = fungible_asset::generate_mint_ref(&created);
+        while (!holders.is_empty()) mint(&minter, holders.pop_back(), amounts.pop_back())
+    }
+
     public fun create_primary_store<T: key>(owner: address, metadata: Object<T>): Object<FungibleStore> acquires DeriveRefPod {
         let asset: Object<Metadata> = metadata.convert();
         let created = object::create_derived(owner, &DeriveRefPod[asset.object_address()].derive);
