@@ -27,6 +27,7 @@ def interface_document(artifacts: Sequence[Artifact], assurance: Json) -> Json:
         "init": _method(interface.init) if interface.init else None,
         "methods": [_method(method) for method in interface.entrypoints],
         "assets": [_asset(asset) for asset in interface.assets],
+        "upgradeable": interface.upgradeable,
         "events": [
             {"name": event.name, "fields": [_member(f) | {"indexed": f.indexed} for f in event.fields]}
             for event in interface.events

@@ -40,6 +40,8 @@ def python_chain(package, rig):
     chain = getattr(runtime, name)(*rig.connection(), transport)
     for peer in rig.peers:
         chain.add_peer(*peer)
+    for asset in rig.assets:
+        chain.add_asset(*asset)
     return chain
 
 
@@ -122,7 +124,7 @@ class TypeScriptDriver:
     def send(self, rig, method, args, value):
         chain = type(rig).__name__
         call = {"method": self.renamed.get(method, method), "args": args, "value": {"$bigint": str(value)}}
-        where = {"chain": chain, "connection": rig.connection(), "peers": rig.peers}
+        where = {"chain": chain, "connection": rig.connection(), "peers": rig.peers, "assets": rig.assets}
         message = self.node.request(self.address | where | call)
         while "request" in message:
             reply = rig.transport(_as_in_python(chain, untagged(message["request"])))

@@ -31,6 +31,8 @@ class Rig:
 
     peers = ()
     """Each one's address and interface document."""
+    assets = ()
+    """Each one's name and token."""
 
     def __init__(self, artifact, names=(MAIN,)):
         self.artifact = artifact

@@ -4,12 +4,13 @@ import { pathToFileURL } from "node:url";
 import { ask, receive, say } from "./wire.mjs";
 
 for (;;) {
-  const { folder, client, chain, connection, peers, method, args, value } = await receive();
+  const { folder, client, chain, connection, peers, assets, method, args, value } = await receive();
   const generated = await import(pathToFileURL(`${folder}/index.js`));
   const runtime = await import(pathToFileURL(`${folder}/runtime/index.js`));
   try {
     const connected = new runtime[chain](...connection, ask);
     for (const peer of peers) connected.addPeer(...peer);
+    for (const asset of assets) connected.addAsset(...asset);
     // Awaited, since a method named `then` would make the client pass for a promise.
     const contract = await new generated[client](connected);
     const { result = null, events } = await contract[method](...args).send(value);

@@ -3,7 +3,9 @@
 from .calls import AnyChain, Call, Chain, Contract, Mode, Outcome
 from .cosmwasm import CosmWasm, CosmWasmEvent, CosmWasmReply, CosmWasmRequest
 from .errors import BadArgument, ChainError, Failure
-from .evm import Evm, EvmLog, EvmReply, EvmRequest
+from .evm import Evm
+from .evm_messages import EvmLog, EvmReply, EvmRequest
+from .evm_token import Erc20
 from .move import Aptos, MoveAbort, MoveEvent, MoveReply, MoveRequest, SharedObject, Sui
 from .near import Near, NearLog, NearReply, NearRequest
 from .solana import AccountMeta, Instruction, Solana, SolanaReply, SolanaRequest
@@ -21,6 +23,7 @@ __all__ = [
     "CosmWasmEvent",
     "CosmWasmReply",
     "CosmWasmRequest",
+    "Erc20",
     "Evm",
     "EvmLog",
     "EvmReply",

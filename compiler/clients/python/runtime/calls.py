@@ -23,6 +23,16 @@ class Method:
     mode: Mode
     params: Type
     result: Type | None
+    paid: Mapping[str, str]
+    """The asset of each `Paid` parameter."""
+
+
+@dataclass(frozen=True)
+class Payment:
+    asset: str
+    amount: int
+    is_issued: bool
+    """Whether it is in the contract's own token."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,8 @@ class Contract(Generic[Event]):
 
     def _method(self, written: Json, mode: Mode) -> Method:
         result = read_type(written["result"], self._types) if written.get("result") else None
-        return Method(written["name"], mode, read_struct("", written["params"], self._types), result)
+        params = read_struct("", written["params"], self._types)
+        return Method(written["name"], mode, params, result, written.get("paid", {}))
 
     def call(self, chain: "AnyChain", name: str | None, args: Sequence[object]) -> "Call[Any, Event]":
         """The initialiser has no name."""
@@ -81,6 +92,14 @@ class Call(Generic[Result, Event]):
     chain: "AnyChain"
     method: Method
     args: Sequence[Plain]
+
+    @property
+    def paid(self) -> list[Payment]:
+        """What the caller hands over with it. An amount of zero moves nothing, and is left out."""
+        issued = {asset["name"] for asset in self.contract.document["assets"] if asset["issued"]}
+        amounts = dict(zip(self.method.params.names, self.args, strict=True))
+        paid = self.method.paid.items()
+        return [Payment(asset, amounts[param], asset in issued) for param, asset in paid if amounts[param]]
 
     def send(self, value: int = 0) -> Outcome[Result, Event]:
         """Raises `Failure` or `ChainError`. `value` is attached, in the chain's smallest unit."""
@@ -102,6 +121,16 @@ class Chain(ABC, Generic[Request, Reply, Log]):
         """The contract, as other contracts see it."""
         self._transport = transport
         self._peers: dict[str, Json] = {}
+        self._tokens: dict[str, str] = {}
+
+    def add_asset(self, name: str, token: str) -> None:
+        """Says which token the contract was deployed with for an asset, so that calls can pay in it."""
+        self._tokens[name] = token
+
+    def _token_of(self, asset: str) -> str:
+        if not self._tokens.get(asset):
+            raise BadArgument(f"the call pays in `{asset}`; name that asset's token with `add_asset`")
+        return self._tokens[asset]
 
     def add_peer(self, address: str, interface: Json) -> None:
         """Names the failures of a contract that this one calls, by the `INTERFACE` of its own client.

@@ -1,46 +1,40 @@
 """A contract on an EVM chain."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from . import abi
-from .calls import AnyCall, Chain, Contract, Mode, tagged_event
+from .calls import AnyCall, Chain, Contract, tagged_event
 from .errors import ChainError
+from .evm_messages import EvmLog, EvmReply, EvmRequest
+from .evm_token import TOKEN_EVENTS, Erc20, approval
 from .values import Json, Plain, Type
 
 _ERROR_STRING = bytes.fromhex("08c379a0")
 
 
-@dataclass(frozen=True)
-class EvmRequest:
-    mode: Mode
-    to: str
-    data: bytes
-    """For `init`, the constructor's arguments, to be appended to `contract.bin`."""
-    value: int
-
-
-@dataclass(frozen=True)
-class EvmLog:
-    address: str
-    topics: Sequence[bytes]
-    data: bytes
-    removed: bool = False
-    """As the node says it: a reorganisation has undone the transaction."""
-
-
-@dataclass(frozen=True)
-class EvmReply:
-    output: bytes = b""
-    """The return data, or the revert data."""
-    logs: Sequence[EvmLog] = ()
-    reverted: bool = False
-
-
 class Evm(Chain[EvmRequest, EvmReply, EvmLog]):
     name = "evm"
     value_bits = 256
+
+    def approvals(self, call: AnyCall) -> list[EvmRequest]:
+        """What must be sent before a call that pays in other people's tokens. `send` sends it."""
+        return [approval(token, self.address, amount) for token, amount in self._due(call)]
+
+    def _due(self, call: AnyCall) -> list[tuple[str, int]]:
+        return [(self._token_of(paid.asset), paid.amount) for paid in call.paid if not paid.is_issued]
+
+    def _deliver(
+        self, transport: Callable[[EvmRequest], EvmReply], call: AnyCall, request: EvmRequest
+    ) -> EvmReply:
+        """No allowance outlasts a call that fails."""
+        due = [(Erc20(token, transport), amount) for token, amount in self._due(call)]
+        for token, amount in due:
+            token.approve(self.address, amount)
+        reply = transport(request)
+        for token, _ in due if reply.reverted else ():
+            token.approve(self.address, 0)
+        return reply
 
     def _request(self, call: AnyCall, section: Json, value: int) -> EvmRequest:
         method = call.method
@@ -76,8 +70,17 @@ class Evm(Chain[EvmRequest, EvmReply, EvmLog]):
         }
         for log in logs:
             if not log.removed and log.address.lower() == self.address.lower():
-                event = tagged_event(contract, section["events"], bytes(log.topics[0]).hex())
+                tag = bytes(log.topics[0]).hex()
+                if tag not in section["events"].values() and _may_log(contract.document, tag):
+                    continue
+                event = tagged_event(contract, section["events"], tag)
                 fields = list(zip(event.parts, indexed[event.name], strict=True))
                 topics = abi.decode([part for part, topic in fields if topic], b"".join(log.topics[1:]))
                 data = abi.decode([part for part, topic in fields if not topic], bytes(log.data))
                 yield event, [(topics if topic else data).pop(0) for _, topic in fields]
+
+
+def _may_log(document: Json, tag: str) -> bool:
+    """Beyond its own events: a token's, a proxy's, or those of a later version."""
+    issues = any(asset["issued"] for asset in document["assets"])
+    return document["upgradeable"] or (issues and tag in TOKEN_EVENTS)

@@ -14,6 +14,15 @@ export interface Method {
   readonly mode: Mode;
   readonly params: Type;
   readonly result: Type | null;
+  /** The asset of each `Paid` parameter. */
+  readonly paid: Readonly<Record<string, string>>;
+}
+
+export interface Payment {
+  readonly asset: string;
+  readonly amount: bigint;
+  /** Whether it is in the contract's own token. */
+  readonly isIssued: boolean;
 }
 
 export interface Outcome<Result, Event> {
@@ -41,11 +50,12 @@ export class Contract<Event> {
       types.set(name, kind === "enum" ? makeType(kind, { name, names: members }) : readStruct(name, fields, types));
     }
     for (const { name, fields } of document.events) this.events.set(name, readStruct(name, fields, types));
-    const method = ({ name, params, result }: Json, mode: Mode): Method => ({
+    const method = ({ name, params, result, paid = {} }: Json, mode: Mode): Method => ({
       name,
       mode,
       params: readStruct("", params, types),
       result: result ? readType(result, types) : null,
+      paid,
     });
     for (const each of document.methods) this.#methods.set(each.name, method(each, each.view ? "view" : "entry"));
     this.#methods.set(null, method(document.init ?? { name: "__init__", params: [] }, "init"));
@@ -82,6 +92,16 @@ export class Call<Result, Event> {
     this.args = args;
   }
 
+  /** What the caller hands over with it. An amount of zero moves nothing, and is left out. */
+  get paid(): Payment[] {
+    const payments = Object.entries(this.method.paid).map(([param, asset]) => ({
+      asset,
+      amount: BigInt(this.args[this.method.params.names.indexOf(param)]),
+      isIssued: this.contract.document.assets.some(({ name, issued }: Json) => name === asset && issued),
+    }));
+    return payments.filter(({ amount }) => amount);
+  }
+
   /** Rejects with `Failure` or `ChainError`. `value` is attached, in the chain's smallest unit. */
   send(value = 0n): Promise<Outcome<Result, Event>> {
     return this.chain.send(this, value);
@@ -95,6 +115,7 @@ export abstract class Chain<Request, Reply, Log> implements AnyChain {
   protected readonly valueBits: number = 0;
   protected readonly at: string;
   protected readonly peers = new Map<string, Json>();
+  readonly #tokens = new Map<string, string>();
   readonly #transport: Transport<Request, Reply> | undefined;
 
   constructor(at: string, transport?: Transport<Request, Reply>) {
@@ -113,6 +134,17 @@ export abstract class Chain<Request, Reply, Log> implements AnyChain {
    */
   addPeer(address: string, document: { readonly chains: object }): void {
     this.peers.set(address, this.#section({ document }));
+  }
+
+  /** Says which token the contract was deployed with for an asset, so that calls can pay in it. */
+  addAsset(name: string, token: string): void {
+    this.#tokens.set(name, token);
+  }
+
+  protected tokenOf(asset: string): string {
+    const token = this.#tokens.get(asset);
+    if (!token) throw new BadArgument(`the call pays in \`${asset}\`; name that asset's token with \`addAsset\``);
+    return token;
   }
 
   async encode(call: AnyCall, value = 0n): Promise<Request> {
@@ -149,10 +181,10 @@ export abstract class Chain<Request, Reply, Log> implements AnyChain {
     if (this.#isNeedless(call) && !value) return { result: undefined as Result, events: [] };
     const request = await this.encode(call, value);
     if (!this.#transport) throw new ChainError("a chain without a transport can only encode and decode");
-    return this.decode(call, await this.deliver(this.#transport, request));
+    return this.decode(call, await this.deliver(this.#transport, request, call));
   }
 
-  protected async deliver(transport: Transport<Request, Reply>, request: Request): Promise<Reply> {
+  protected async deliver(transport: Transport<Request, Reply>, request: Request, _call: AnyCall): Promise<Reply> {
     return transport(request);
   }
 

@@ -1,41 +1,40 @@
-// A contract on an EVM chain. Bytes are hex here, as in JSON-RPC.
+// A contract on an EVM chain.
 
 import * as abi from "./abi.js";
 import { concat, fromHex, toHex } from "./bytes.js";
-import { Chain, type AnyCall, type AnyContract, type Mode } from "./calls.js";
+import { Chain, type AnyCall, type AnyContract, type Transport } from "./calls.js";
 import { ChainError } from "./errors.js";
+import type { EvmLog, EvmReply, EvmRequest, Hex } from "./evm_messages.js";
+import { approval, Erc20, TOKEN_EVENTS } from "./evm_token.js";
 import { makeType, type Json, type Plain, type Type } from "./values.js";
 
 const ERROR_STRING = "08c379a0";
 
-export type Hex = `0x${string}`;
-
-export interface EvmRequest {
-  readonly mode: Mode;
-  readonly to: Hex;
-  /** For `init`, the constructor's arguments, to be appended to `contract.bin`. */
-  readonly data: Hex;
-  readonly value: bigint;
-}
-
-export interface EvmLog {
-  readonly address: string;
-  readonly topics: readonly string[];
-  readonly data: string;
-  /** As the node says it: a reorganisation has undone the transaction. */
-  readonly removed?: boolean | undefined;
-}
-
-export interface EvmReply {
-  /** The return data, or the revert data. */
-  readonly output?: string | undefined;
-  readonly logs?: readonly EvmLog[] | undefined;
-  readonly reverted?: boolean | undefined;
-}
-
 export class Evm extends Chain<EvmRequest, EvmReply, EvmLog> {
   readonly name = "evm";
   protected override readonly valueBits = 256;
+
+  /** What must be sent before a call that pays in other people's tokens. `send` sends it. */
+  approvals(call: AnyCall): EvmRequest[] {
+    return this.#due(call).map(([token, amount]) => approval(token, this.at, amount));
+  }
+
+  #due(call: AnyCall): [string, bigint][] {
+    return call.paid.filter(({ isIssued }) => !isIssued).map(({ asset, amount }) => [this.tokenOf(asset), amount]);
+  }
+
+  /** No allowance outlasts a call that fails. */
+  protected override async deliver(
+    transport: Transport<EvmRequest, EvmReply>,
+    request: EvmRequest,
+    call: AnyCall,
+  ): Promise<EvmReply> {
+    const due = this.#due(call);
+    for (const [token, amount] of due) await new Erc20(token, transport).approve(this.at, amount);
+    const reply = await transport(request);
+    for (const [token] of reply.reverted ? due : []) await new Erc20(token, transport).approve(this.at, 0n);
+    return reply;
+  }
 
   protected request({ method, args }: AnyCall, section: Json, value: bigint): EvmRequest {
     const selector = method.mode === "init" ? "" : section.methods[method.name];
@@ -68,6 +67,7 @@ export class Evm extends Chain<EvmRequest, EvmReply, EvmLog> {
     for (const log of logs) {
       if (log.removed || log.address.toLowerCase() !== this.at.toLowerCase()) continue;
       const [tag = new Uint8Array(), ...words] = log.topics.map(fromHex);
+      if (!Object.values(section.events).includes(toHex(tag)) && mayLog(contract.document, toHex(tag))) continue;
       const event = contract.taggedEvent(section.events, toHex(tag));
       const fields: Json[] = contract.document.events.find((each: Json) => each.name === event.name).fields;
       const parts = (indexed: boolean) => event.parts.filter((_, at) => fields[at].indexed === indexed);
@@ -76,4 +76,9 @@ export class Evm extends Chain<EvmRequest, EvmReply, EvmLog> {
       yield [event, fields.map((field) => (field.indexed ? topics : data).shift())];
     }
   }
+}
+
+/** Beyond its own events: a token's, a proxy's, or those of a later version. */
+function mayLog({ upgradeable, assets }: Json, tag: string): boolean {
+  return upgradeable || (assets.some(({ issued }: Json) => issued) && TOKEN_EVENTS.includes(tag));
 }

@@ -4,6 +4,8 @@ export { type AnyChain, Call, Chain, Contract, type Mode, type Outcome, type Tra
 export * from "./cosmwasm.js";
 export * from "./errors.js";
 export * from "./evm.js";
+export type * from "./evm_messages.js";
+export { Erc20 } from "./evm_token.js";
 export * from "./move.js";
 export * from "./near.js";
 export * from "./solana.js";
