@@ -10,7 +10,7 @@ from proofforge.compiler.contract import records
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.ir.module import Module, StateVariable
-from proofforge.compiler.lowering.versions import Version
+from proofforge.compiler.lowering.versions import VERSION, Version
 from proofforge.compiler.targets.model import CodeSwap, Target
 
 UPGRADES: Final = "upgrades"
@@ -49,11 +49,16 @@ def stamped(artifact: Artifact, version: Version, old: Artifact) -> Artifact:
 
 
 def in_old_order(core: Module, old_state: tuple[tuple[str, t.Type], ...]) -> Module:
-    """A hidden variable that the new code no longer needs keeps its room."""
+    """A hidden variable that the new code no longer needs keeps its room.
+
+    The version comes before all else that is new, so that any two successors of one build find it in the same
+    place, and neither takes the other's state for the old one.
+    """
     new = {variable.name: variable for variable in core.state}
     kept = [
         new.pop(name) if name in new else StateVariable(name, t.lowered(type_), span=core.span)
         for name, type_ in old_state
         if name in new or name.startswith(".")
     ]
-    return replace(core, state=(*kept, *new.values()))
+    added = sorted(new.values(), key=lambda variable: variable.name != VERSION.name)
+    return replace(core, state=(*kept, *added))
