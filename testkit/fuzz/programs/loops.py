@@ -11,8 +11,8 @@ _CURSORS = ("i", "j", "k")
 _OPENING = """items: List[u64, Literal[6]] = given.copy()
 table: Array[u64, Literal[4]] = Array[u64, Literal[4]](3, 0, 2, 1)
 n: u64 = a % 7
-total: u64 = 0"""
-_RESULT = "return total ^ i << 8 ^ j << 16 ^ k << 24 ^ u64(small) << 32 ^ u64(len(items)) << 40"
+tally: u64 = 0"""
+_RESULT = "return tally ^ i << 8 ^ j << 16 ^ k << 24 ^ u64(small) << 32 ^ u64(len(items)) << 40"
 
 
 def random_loops(rng: Random) -> str:
@@ -23,7 +23,7 @@ def random_loops(rng: Random) -> str:
     lines += [writer.loop(1) for _ in range(rng.randint(1, 2))]
     lines += [
         writer.statement(0),
-        suite("for item in items", "total = wrapping_mul(total, 31) ^ item"),
+        suite("for item in items", "tally = wrapping_mul(tally, 31) ^ item"),
         _RESULT,
     ]
     head = "def walk(self, given: List[u64, Literal[6]], a: u64, b: u64) -> u64"
@@ -59,13 +59,13 @@ class _Writer:
     def access(self) -> str:
         rng, at = self.rng, self.number()
         name, size = rng.choice((("items", "len(items)"), ("items", "len(items)"), ("table", "4")))
-        line = rng.choice((f"total ^= {name}[{at}]", f"total ^= {name}[{at}]", f"{name}[{at}] = total % 5"))
+        line = rng.choice((f"tally ^= {name}[{at}]", f"tally ^= {name}[{at}]", f"{name}[{at}] = tally % 5"))
         guards = (f"{at} < {size}", f"{at} < {size}", f"{at} <= {size}", f"{self.number()} < {size}")
         return suite(f"if {rng.choice(guards)}", line) if rng.random() < 0.85 else line
 
     def statement(self, depth: int) -> str:
         rng, cursor, step = self.rng, self.rng.choice(_CURSORS), self.rng.choice((1, 1, 1, 2))
-        exits = ("break", "break", "continue", "return total") if self.indexes else ("return total",)
+        exits = ("break", "break", "continue", "return tally") if self.indexes else ("return tally",)
         options = [
             (6, self.access),
             (3, lambda: f"{cursor} += {step}"),
@@ -74,9 +74,9 @@ class _Writer:
             (2, lambda: f"{cursor} = {self.number()}"),
             (1, lambda: f"{cursor} = {self.number()} if {self.condition()} else {self.number()}"),
             (1.5, lambda: f"small += {rng.choice(('1', '2', '3', f'u8({self.number()})'))}"),
-            (1, lambda: f"total ^= {rng.choice(('b // n', 'b % 9 * a', 'b - a', f'b // {cursor}'))}"),
+            (1, lambda: f"tally ^= {rng.choice(('b // n', 'b % 9 * a', 'b - a', f'b // {cursor}'))}"),
             (1, lambda: suite(f"if len(items) < {rng.choice((6, 6, 7))}", f"items.append({self.number()})")),
-            (0.7, lambda: suite("if len(items) > 0", "total ^= items.pop()")),
+            (0.7, lambda: suite("if len(items) > 0", "tally ^= items.pop()")),
             (0.3, lambda: "items = given.copy()"),
             (0.4, lambda: f'assert {self.condition()} or b % 4 != 0, "Refused"'),
             (3, lambda: suite(f"if {self.condition()}", rng.choice(exits))),
