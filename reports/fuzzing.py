@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from proofforge.testkit.running.results import MOST_STATEMENTS, FuzzResult, FuzzRun, Results, Status
+from proofforge.testkit.running.results import (
+    MOST_STATEMENTS,
+    FuzzResult,
+    FuzzRun,
+    Results,
+    SearchResult,
+    Status,
+)
 
 COLUMNS = ("fuzzed", "seed", "examples", "column", "status", "cases compared", "notes")
 _LEFT_OUT = "`targets` leaves its port out"
@@ -24,12 +31,27 @@ def render_fuzzing(result: FuzzResult, *, titled: bool) -> str:
     if result.touched_state is not None:
         head += f", {result.touched_state / calls:.0%} succeeded and touched state"
     lines = [f"{result.title}: {head}" if titled else head]
+    if search := result.search:
+        lines.append(f"  {_searched(search)}")
+        lines += (f"    {note}" for note in _search_notes(search))
     if result.dropped:
         lines.append(f"  {result.dropped:,} more dropped for running over {MOST_STATEMENTS:,} statements")
     for run in (run for run in result.runs if run.compared or run.refused):
         lines.append(f"  {run.name}: " + ", ".join([f"{run.compared:,} compared", *_refusals(run)]))
         lines += (f"    {note}" for note in (*_gaps(run), *run.waivers))
     return "\n".join(lines)
+
+
+def _searched(search: SearchResult) -> str:
+    resumed = f", from {search.resumed:,} stored sequences" if search.resumed else ""
+    solved = f"; the solver answered {search.answers:,} of {search.questions:,}" if search.questions else ""
+    reached = f"{search.outcomes_reached:,} of {search.outcomes:,} outcomes of comparisons reached"
+    return f"searched {search.calls:,} calls{resumed}: {reached}{solved}"
+
+
+def _search_notes(search: SearchResult) -> Iterator[str]:
+    yield from (f"not checked, since no call put it to the test: {claim}" for claim in search.untested)
+    yield from search.warnings
 
 
 def why_not_fuzzed(result: FuzzResult) -> list[str]:
@@ -96,6 +118,8 @@ def rows(results: Results) -> list[list[str]]:
             found.append(
                 [*start, "", "skipped" if result.skipped else "failed", "", cause.partition("\n")[0]]
             )
+        if search := result.search:
+            found.append([*start, "search", "", "", "; ".join([_searched(search), *_search_notes(search)])])
         for run in result.runs:
             said = "; ".join(filter(None, [run.reason.partition("\n")[0], *notes(run)]))
             found.append([*start, run.column, str(run.status), f"{run.compared:,}", said])

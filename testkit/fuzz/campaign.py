@@ -1,4 +1,4 @@
-"""One seeded fuzzing run: draws cases with hypothesis, judges each, and keeps the tally and the findings."""
+"""One seeded fuzzing run: judges each case, and keeps the tally and the findings."""
 
 import functools
 from collections import Counter, defaultdict
@@ -8,17 +8,20 @@ from dataclasses import asdict, dataclass, field, replace
 
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.harnesses.protocol import Call, Outcome
+from proofforge.harnesses.protocol import Call, Inapplicable, Outcome
+from proofforge.testkit.debugging.traced_chain import explain_last_step
+from proofforge.testkit.fuzz.actions import Action, SetUp, addressee, is_timely
 from proofforge.testkit.fuzz.evidence import Evidence
+from proofforge.testkit.fuzz.search.probes import Alarm
 from proofforge.testkit.fuzz.shrink import Shrinker
-from proofforge.testkit.fuzz.trial import CRASH, AgainstClaims, CannotBuild, Case, Difference, Judge
+from proofforge.testkit.fuzz.trial import CRASH, AgainstClaims, CannotBuild, Case, Difference, Judge, OnChain
 from proofforge.testkit.messages.wording import Wording
 from proofforge.testkit.ports.waivers import WaiverUse
 from proofforge.testkit.running.claims import has_conditions
 from proofforge.testkit.running.reference import ReferenceChain
-from proofforge.testkit.running.results import CLAIM, MOST_STATEMENTS, FindingResult, Unchecked
+from proofforge.testkit.running.results import MOST_STATEMENTS, FindingResult, Unchecked
 from proofforge.testkit.running.state import reference_state
-from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.scenario.script import Deployment, Upgrading, as_call
 
 
 class ReferenceTimedOut(Exception):
@@ -27,7 +30,28 @@ class ReferenceTimedOut(Exception):
 
 def claim_judges(case: Case) -> list[AgainstClaims]:
     """Claims are checked on the reference, which runs only if every contract has a source."""
-    return [AgainstClaims()] if not case.baseline and has_conditions(case.modules.values()) else []
+    return [AgainstClaims()] if not case.baseline and has_conditions(case.all_modules.values()) else []
+
+
+def can_take(judge: Judge, steps: Sequence[Action]) -> bool:
+    """Whether its ports can be sent all of the calls."""
+    try:
+        for step in steps:
+            if isinstance(judge, OnChain) and isinstance(step, Call):
+                judge.lineup.translate(step, {})
+            elif (
+                isinstance(judge, OnChain)
+                and isinstance(step, Upgrading)
+                and step.version not in judge.versions
+            ):
+                return False
+    except Inapplicable:
+        return False
+    return True
+
+
+def _broken(chain: ReferenceChain) -> list[Alarm]:
+    return list(dict.fromkeys((b.contract, b.condition) for found in chain.breaches.values() for b in found))
 
 
 @dataclass(frozen=True)
@@ -42,16 +66,25 @@ class Finding:
             return "a claim is broken"
         return f"{self.judge} differs; at fault: {self.judge.culprit(self.case)}"
 
-    @property
+    @functools.cached_property
     def result(self) -> FindingResult:
         difference, call = self.difference, None
         if difference.aspect != CRASH:
             step = self.case.steps[difference.position]
             method = self.case.method(step)
             assert method is not None
-            to = step.to if isinstance(step, Call) else step.name
-            call = Wording(self.case.interfaces).say_call(method, step.args, step.caller, to)
-        return FindingResult(title=self.title, call=call, **asdict(difference))
+            sent = as_call(step, method)
+            to = step.name if isinstance(step, Deployment | Upgrading) else sent.to
+            call = Wording(self.case.interfaces).say_call(method, sent.args, sent.caller, to)
+        return FindingResult(title=self.title, call=call, story=self._story(), **asdict(difference))
+
+    def _story(self) -> str:
+        case = self.case
+        if case.baseline or self.difference.aspect in (CRASH, "build", "refusal"):
+            return ""
+        # Shrinking may have edited the source, whose lines are then no longer the file's.
+        paths = case.paths if case.source is None else {}
+        return explain_last_step(case.steps[: self.difference.position + 1], case.all_modules, paths)
 
     def __str__(self) -> str:
         return str(self.result)
@@ -94,8 +127,11 @@ class Campaign:
 
     def run(self, case: Case, judges: Sequence[Judge]) -> None:
         """Raises `ReferenceTimedOut`."""
-        case = self._rehearse(case)
-        for judge in (*claim_judges(case), *judges):
+        case, broken = self._rehearse(case)
+        for general in claim_judges(case):
+            self.judged[str(general)] += 1
+            self.evidence[str(general)].add(case, ())
+        for judge in judges:
             if self.at_rest(judge):
                 continue
             try:
@@ -109,10 +145,26 @@ class Campaign:
             if verdict.waivers:
                 self.waivers[str(judge)].append(verdict.waivers)
             if difference := verdict.difference:
-                # A broken claim is shown in the user's own file, whose mending the replay must follow.
-                shown = replace(case, source=None, may_fail=True) if difference.aspect == CLAIM else case
-                self.findings.append(Finding(judge, *Shrinker(judge, shown, difference).run()))
-                self.on_finding(self.findings[-1])
+                self._report(judge, case, difference)
+        for claim in broken:
+            self.confirm(case, claim, judges)
+
+    def confirm(self, case: Case, claim: Alarm, judges: Sequence[Judge]) -> bool:
+        """Whether the reference has seen the claim broken. The judges are then given what it shrinks to."""
+        if self.at_rest(judge := AgainstClaims(claim)):
+            return True
+        if difference := judge.check(case).difference:
+            # A broken claim is shown in the user's own file, whose mending the replay must follow.
+            shrunk = self._report(judge, replace(case, source=None, may_fail=True), difference)
+            self.judged[str(judge)] += 1
+            if takers := [each for each in judges if can_take(each, shrunk.steps)]:
+                self.run(replace(case, steps=shrunk.steps), takers)
+        return difference is not None
+
+    def _report(self, judge: Judge, case: Case, difference: Difference) -> Case:
+        self.findings.append(finding := Finding(judge, *Shrinker(judge, case, difference).run()))
+        self.on_finding(finding)
+        return finding.case
 
     def why_unchecked(self, judge: Judge) -> str | None:
         """Why it means nothing that this judge found no difference."""
@@ -121,15 +173,18 @@ class Campaign:
         if not self.judged[str(judge)]:
             limits = [limit for who, limit in self.refused if who == str(judge)]
             return f"every case was refused for {', '.join(limits)}" if limits else "no case suited it"
-        return self.evidence[str(judge)].why_none(dropped=bool(self.dropped))
+        evidence = self.evidence[str(judge)]
+        if isinstance(judge, AgainstClaims) and evidence.failed_calls.total() < evidence.calls:
+            return None  # A claim needs no call to show anything.
+        return evidence.why_none(dropped=bool(self.dropped))
 
-    def _rehearse(self, case: Case) -> Case:
-        """Counts what the reference does with the case, and drops the calls that are too long."""
+    def _rehearse(self, case: Case) -> tuple[Case, list[Alarm]]:
+        """Counts what the reference does, drops the calls that are too long, and lists the broken claims."""
         self.cases += 1
         if case.baseline:
             self._count_on_baseline(case)
-            return case
-        chain, touched = ReferenceChain(case.time_limit), [False]
+            return case, []
+        chain, touched = ReferenceChain(case.time_limit, claims=True), [False]
 
         def observe(contract: str, statement: n.Stmt) -> None:
             chain.observe(contract, statement)
@@ -137,24 +192,25 @@ class Campaign:
             touched[0] |= place is not None and isinstance(place.root, n.State)
 
         chain.world.observer, usual = observe, chain.world.max_statements
-        steps: list[Deployment | Call] = []
+        steps: list[Action] = []
         trace: list[Outcome] = []
         for step in case.steps:
             touched[0] = False
-            if isinstance(step, Deployment):
+            if isinstance(step, SetUp):
                 chain.world.max_statements = usual
-                outcome = chain.deploy(step, case.modules[step.name])
+                outcome = chain.step(step, case.modules)
                 if chain.timed_out:
                     raise ReferenceTimedOut(f"at a deployment, {outcome.fault}")
                 if outcome.failure is not None or outcome.fault is not None:
-                    return case.answered(
-                        case.steps, [*trace, replace(outcome, state=reference_state(chain.world))]
-                    )
+                    trace.append(replace(outcome, state=reference_state(chain.world)))
+                    return case.answered(case.steps, trace), _broken(chain)
+            elif case.versions and not is_timely(chain.world, case.all_modules, step):
+                continue
             else:
                 chain.world.max_statements = MOST_STATEMENTS
-                outcome = chain.call(step)
+                outcome = chain.step(step, case.all_modules)
                 if chain.timed_out:
-                    raise ReferenceTimedOut(f"at a call of `{step.method}`, {outcome.fault}")
+                    raise ReferenceTimedOut(f"at a call of `{addressee(step)[1]}`, {outcome.fault}")
                 if outcome.fault is not None:
                     self.dropped += 1
                     continue
@@ -164,7 +220,7 @@ class Campaign:
             steps.append(step)
             trace.append(outcome)
         trace[-1] = replace(trace[-1], state=reference_state(chain.world))
-        return case.answered(tuple(steps), trace)
+        return case.answered(tuple(steps), trace), _broken(chain)
 
     def _count_on_baseline(self, case: Case) -> None:
         self.sees_state = False

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from proofforge.testkit.fuzz.actions import SetUp
 from proofforge.testkit.fuzz.trial import Case
-from proofforge.testkit.scenario.script import Deployment
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Evidence:
         """The steps at the positions `waived` could have shown nothing."""
         for position, (step, outcome) in enumerate(zip(case.steps, case.reference, strict=False)):
             failure = outcome.fault if outcome.failure is None else outcome.failure
-            if isinstance(step, Deployment):
+            if isinstance(step, SetUp):
                 if failure is not None:
                     self.failed_deployments[failure] += 1
                     return
@@ -34,7 +34,9 @@ class Evidence:
             self.calls += 1
             if failure is not None:
                 self.failed_calls[failure] += 1
-            self.observations += outcome.returns is not None or bool(outcome.events or outcome.payments)
+            self.observations += outcome.returns is not None or bool(
+                outcome.events or outcome.payments or outcome.movements
+            )
         self.deployed += 1
 
     def why_none(self, *, dropped: bool) -> str | None:

@@ -5,17 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from hypothesis import strategies as st
-
 from proofforge.compiler.build.manifest import describe_interface
 from proofforge.compiler.contract.diagnostics import CompilerFault, Refusal
 from proofforge.compiler.targets.model import Options
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Clock
+from proofforge.testkit.fuzz.actions import Cast
 from proofforge.testkit.fuzz.campaign import Campaign
-from proofforge.testkit.fuzz.draws import draw_forever
+from proofforge.testkit.fuzz.dice import Dice
+from proofforge.testkit.fuzz.menu import Menu
 from proofforge.testkit.fuzz.programs.contracts import random_contract
 from proofforge.testkit.fuzz.programs.schema import Flavour
-from proofforge.testkit.fuzz.strategies import Values, call_sequences
 from proofforge.testkit.fuzz.trial import Case, InCPython, Judge, OnChain, compile_source
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT
 from proofforge.testkit.running.selection import Lane
@@ -30,24 +29,22 @@ _PAYMENTS = {"near.unconfirmed_payments": "true"}
 
 def random_cases(flavours: Sequence[Flavour], options: Options, seed: int) -> Iterator[tuple[Flavour, Case]]:
     weighted = [*[Flavour.PORTABLE] * (_PORTABLE_WEIGHT - 1), *flavours]
-    # Hypothesis likes to vary an example that it has made, and a contract costs too much to build twice.
-    # So it chooses only the calls, and the contracts come from a plain seeded generator.
     for number in itertools.count():
         rng = Random(f"{seed} {number}")
         flavour = rng.choice(weighted)
-        yield flavour, _case(random_contract(rng, flavour), flavour, options, rng.getrandbits(32))
+        yield flavour, _case(random_contract(rng, flavour), flavour, options, rng)
 
 
-def _case(source: str, flavour: Flavour, options: Options, seed: int) -> Case:
+def _case(source: str, flavour: Flavour, options: Options, rng: Random) -> Case:
     try:
         module = compile_source(source)
     except Refusal as refusal:
         raise CompilerFault(f"a generated contract was refused:\n{source}\n{refusal.render()}") from None
     interface = describe_interface(module)
     names = (_PEER, MAIN) if flavour is Flavour.PEERS else (MAIN,)
-    values, pays = Values(names), flavour is Flavour.VALUE
-    sequences = call_sequences(dict.fromkeys(names, interface), values, _CALLS, Clock(), pays)
-    args, calls = next(draw_forever(st.tuples(values.arguments(interface.init_params), sequences), seed, 1))
+    pays = flavour is Flavour.VALUE
+    menu = Menu(Cast(dict.fromkeys(names, interface)), Dice(rng, names), stray_value=pays)
+    args, calls = menu.deployment().args, menu.sequence(_CALLS, Clock())
     opening = {_PEER: (MAIN,), MAIN: (_PEER,)} if flavour is Flavour.PEERS else {MAIN: args}
     deployments = (Deployment(name, given, DEPLOYER, Clock()) for name, given in opening.items())
     chosen = {**options, **_PAYMENTS} if pays else options

@@ -1,22 +1,23 @@
 """Writes a case as a scenario file, with its contract beside it, so that `proofforge run` replays it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 import tomli_w
 
 from proofforge.compiler.build.output_folders import is_replaceable, write_output
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.values import Json
-from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock, Outcome
+from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock, CreateAsset, Outcome, Transfer
+from proofforge.testkit.fuzz.actions import Action
 from proofforge.testkit.fuzz.trial import Case
 from proofforge.testkit.messages.wording import Wording, to_toml
 from proofforge.testkit.ports.standards import MODELS
-from proofforge.testkit.ports.written import read_ports
-from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.ports.written import read_ports, read_token_ports
+from proofforge.testkit.scenario.script import Deployment, Upgrading
 
 
 def write_replay(case: Case, expected: Sequence[Outcome], description: str, folder: Path, name: str) -> Path:
@@ -47,16 +48,21 @@ def replay_files(
     contracts: dict[str, dict[str, Json]] = {
         address: {"contract": files[address]} if address in files else {} for address in case.interfaces
     }
-    for address, ports in _port_tables(case, folder).items():
-        contracts[address]["port"] = ports
+    ports = {name: {"port": tables} for name, tables in _port_tables(case, folder).items()}
+    contracts = {address: table | ports.get(address, {}) for address, table in contracts.items()}
     document: dict[str, Json] = {"description": description, **contracts[MAIN]}
     if case.scenario:
         document |= case.scenario.table.model_dump(include={"targets", "rejects"}, exclude_defaults=True)
     document |= {"options": dict(case.options)} if case.options else {}
-    document |= {"may_fail": True} if case.may_fail else {}
+    # Under `address_id` an outcome holds for one chain only, and `run` asks the reference for each.
+    expects_nothing = case.may_fail or case.differs_by_chain
+    document |= {"may_fail": True} if expects_nothing else {}
     clock = Clock()
     for step, outcome, repeat, advance in _series(case, expected, fold):
-        table = _request(case, step)
+        table = _request(case, step, files)
+        if isinstance(step, CreateAsset):
+            document.setdefault("asset", []).append(table | ports.get(step.name, {}))
+            continue
         if isinstance(step, Deployment) and step.name != MAIN:
             document.setdefault("peer", []).append({"name": step.name, **contracts[step.name], **table})
             continue
@@ -66,10 +72,11 @@ def replay_files(
             table |= {"repeat": repeat} | ({"advance": advance} if advance else {})
         elif step.clock != clock:
             table |= {"time": step.clock.time, "height": step.clock.height}
-        # Under `address_id` an outcome holds for one chain only, and `run` asks the reference for each.
-        table |= {} if case.differs_by_chain or case.may_fail else _expectation(case, step, outcome)
+        table |= {} if expects_nothing else _expectation(case, step, outcome)
+        if isinstance(step, Upgrading) and outcome.failure is not None:
+            table["fails"] = outcome.failure  # which says what version the later steps speak to
         clock = step.clock
-        if isinstance(step, Call):
+        if not isinstance(step, Deployment):
             document.setdefault("step", []).append(table)
         elif table:
             document["deploy"] = table
@@ -77,7 +84,7 @@ def replay_files(
 
 
 class _Series(NamedTuple):
-    last: Deployment | Call
+    last: Action
     outcome: Outcome
     repeat: int
     advance: int | None
@@ -102,10 +109,10 @@ def _seen_from(folder: Path, path: Path) -> str:
 
 
 def _port_tables(case: Case, folder: Path) -> dict[str, dict[str, Json]]:
-    """By address: the ports as the scenario wrote them, with paths that hold in `folder`."""
+    """By contract or asset: the ports as the scenario wrote them, with paths that hold in `folder`."""
     found: dict[str, dict[str, Json]] = {}
     if scenario := case.scenario:
-        for port in read_ports(scenario):
+        for port in (*read_ports(scenario), *read_token_ports(scenario)):
             table = port.moved(lambda path: _seen_from(folder, scenario.path.parent / path))
             ports = found.setdefault(port.contract, {})
             ports[port.target] = [*ports.get(port.target, ()), table] if port.table.label else table
@@ -120,20 +127,33 @@ def _bind_table(case: Case, name: str, folder: Path) -> dict[str, Json]:
     return {"name": name, "artifact": _seen_from(folder, artifact)}
 
 
-def _request(case: Case, step: Deployment | Call) -> dict[str, Json]:
+def _request(case: Case, step: Action, files: Mapping[str, str]) -> dict[str, Json]:
+    table: dict[str, Json] = {}
+    match step:
+        case CreateAsset():
+            table = {"name": step.name, "balances": {who: to_toml(t.U128, n) for who, n in step.balances}}
+            return table | {"decimals": step.decimals} | ({"kind": sorted(step.kinds)} if step.kinds else {})
+        case Transfer():
+            sent = {"asset": step.token, "to": step.to, "amount": to_toml(t.U128, step.amount)}
+            return {"transfer": sent} | ({"caller": step.caller} if step.caller != DEPLOYER else {})
+        case Call():
+            table = {"call": step.method} | ({"to": step.to} if step.to != MAIN else {})
+        case Upgrading():
+            table = {"upgrade": files[step.version]} | ({"to": step.name} if step.name != MAIN else {})
+        case Deployment():
+            pass
+        case _:
+            assert_never(step)
     method = case.method(step)
     assert method is not None
-    table: dict[str, Json] = {}
-    if isinstance(step, Call):
-        table["call"] = step.method
-        table |= {"to": step.to} if step.to != MAIN else {}
-    table |= {"value": to_toml(t.U128, step.value)} if step.value else {}
+    if not isinstance(step, Upgrading) and step.value:
+        table["value"] = to_toml(t.U128, step.value)
     table |= {"caller": step.caller} if step.caller != DEPLOYER else {}
     args = {param.name: to_toml(param.type, arg) for param, arg in zip(method.params, step.args, strict=True)}
     return table | ({"args": args} if args else {})
 
 
-def _expectation(case: Case, step: Deployment | Call, outcome: Outcome) -> dict[str, Json]:
+def _expectation(case: Case, step: Action, outcome: Outcome) -> dict[str, Json]:
     if outcome.fault is not None:
         return {}
     if outcome.failure is not None:
@@ -142,4 +162,5 @@ def _expectation(case: Case, step: Deployment | Call, outcome: Outcome) -> dict[
     table = {"returns": say.value(method.result, outcome.returns)} if method and method.result else {}
     declared = all(case.interfaces[event.emitter].event(event.name) for event in outcome.events)
     table |= {"events": list(map(say.event, outcome.events))} if outcome.events and declared else {}
+    table |= {"movements": say.movements(outcome.movements)} if outcome.movements else {}
     return table | ({"payments": list(map(say.payment, outcome.payments))} if outcome.payments else {})

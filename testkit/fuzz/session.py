@@ -8,20 +8,36 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
 from typing import Any, Final
 
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.harnesses.protocol import ExecutorCrash, Unavailable
 from proofforge.testkit.fuzz.campaign import Campaign, Finding, ReferenceTimedOut, claim_judges
-from proofforge.testkit.fuzz.entrants import NothingToFuzz, entrants, run_of, why_unavailable
+from proofforge.testkit.fuzz.corpus import Corpus
+from proofforge.testkit.fuzz.entrants import Entrants, NothingToFuzz, entrants, run_of, why_unavailable
+from proofforge.testkit.fuzz.guide import Guide
 from proofforge.testkit.fuzz.random_contracts import fuzz_contracts
 from proofforge.testkit.fuzz.replay import write_replay
-from proofforge.testkit.fuzz.sequences import contract_case, fuzz_sequences, scenario_case
-from proofforge.testkit.fuzz.trial import InCPython, Judge, OnChain
+from proofforge.testkit.fuzz.sequences import (
+    contract_case,
+    fuzz_sequences,
+    menu_for,
+    scenario_case,
+    with_upgrades,
+)
+from proofforge.testkit.fuzz.trial import AgainstClaims, InCPython, Judge, OnChain
 from proofforge.testkit.messages.errors import UsageError
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.running.ported import ports_left_out, waiver_results
-from proofforge.testkit.running.results import REFERENCE, FindingResult, FuzzResult, FuzzRun, Status
+from proofforge.testkit.running.results import (
+    REFERENCE,
+    FindingResult,
+    FuzzResult,
+    FuzzRun,
+    SearchResult,
+    Status,
+)
 from proofforge.testkit.running.selection import Lane, Settings
 from proofforge.testkit.running.subject import ContractsRefused
 from proofforge.testkit.scenario import is_scenario
@@ -70,6 +86,10 @@ class Plan:
     seconds: float | None = None
     """For all sources together."""
     targets_named: bool = False
+    corpus: Path | None = None
+    """The folder in which each source's corpus is kept."""
+    upgrades: Sequence[Path] = ()
+    """Versions to which a sequence may take the main contract, in order."""
 
     @property
     def most_examples(self) -> int | None:
@@ -111,12 +131,16 @@ class _Session:
         self._findings: dict[str, FindingResult] = {}
         self._ports_left_out: list[str] = []
         self._standard = REFERENCE
+        self._search: SearchResult | None = None
 
     def result(self) -> FuzzResult:
         started, ending = time.monotonic(), self._carry_out()
         campaign = self._campaign
+        judges = self._judges
+        if broken := [each.judge for each in campaign.findings if isinstance(each.judge, AgainstClaims)]:
+            judges = [*broken, *(judge for judge in judges if not isinstance(judge, AgainstClaims))]
         # Where it ended early, finding nothing is no pass.
-        judges = [judge for judge in self._judges if not ending or str(judge) in self._findings]
+        judges = [judge for judge in judges if not ending or str(judge) in self._findings]
         return FuzzResult(
             path=self._path,
             seed=self._plan.seed,
@@ -126,6 +150,7 @@ class _Session:
             succeeded=campaign.succeeded,
             touched_state=campaign.touched_state if campaign.sees_state else None,
             dropped=campaign.dropped,
+            search=self._search,
             seconds=round(time.monotonic() - started, 3),
             runs=[*map(self._run, judges), *self._left_out],
             ports_left_out=self._ports_left_out,
@@ -166,18 +191,31 @@ class _Session:
             base = scenario_case(path, settings)
         else:
             base = contract_case(path, settings.options)
-        base = replace(base, time_limit=settings.time_limit)
+        base = replace(with_upgrades(base, plan.upgrades), time_limit=settings.time_limit)
         if base.scenario:
             self._ports_left_out = ports_left_out(base.scenario, base.ports)
         found = entrants(base, plan.lanes, settings, insisted=plan.targets_named and self._source.named)
         self._judges, self._left_out = [*found.judges], found.left_out
         if found.base.baseline:
             self._standard = run_of(found.base.baseline, Status.PASSED).column
-        if found.judges:
+        if self._source.named and not found.judges:
+            if any(run.status is Status.FAILED for run in found.left_out):
+                return
+            if plan.lanes or not claim_judges(found.base):
+                raise _NoTargetLeft
+        if found.judges or (not plan.lanes and claim_judges(found.base)):
             self._judges[:0] = claim_judges(found.base)
-            fuzz_sequences(self._campaign, found.base, found.judges, plan.seed, self._examples())
-        elif self._source.named and not any(run.status is Status.FAILED for run in found.left_out):
-            raise _NoTargetLeft
+            self._fuzz_sequences(path, found)
+
+    def _fuzz_sequences(self, path: Path, found: Entrants) -> None:
+        plan, base, guide = self._plan, found.base, None
+        if not base.baseline and base.interfaces.keys() <= base.modules.keys():
+            corpus = Corpus(plan.corpus, path, plan.seed, base.all_modules.values()) if plan.corpus else None
+            guide = Guide(base, menu_for(base, Random(f"search {plan.seed}"), base.cast), corpus)
+        try:
+            fuzz_sequences(self._campaign, base, found.judges, plan.seed, self._examples(), guide)
+        finally:
+            self._search = guide.close() if guide else None
 
     def _fuzz_random_contracts(self) -> None:
         plan, lanes = self._plan, []
@@ -204,7 +242,8 @@ class _Session:
         self._say(str(finding))  # first, so that it is not lost if the folder cannot be written
         case, judge = finding.case, finding.judge
         self._findings[str(judge)] = finding.result
-        digest = hashlib.sha256(repr((case.source or self._path, case.steps)).encode()).hexdigest()
+        what = (case.source or self._path, case.steps, *[str(judge)] * isinstance(judge, AgainstClaims))
+        digest = hashlib.sha256(repr(what).encode()).hexdigest()
         path = write_replay(
             case, judge.expected(case), finding.title, self._plan.folder, f"finding_{digest[:8]}"
         )

@@ -1,8 +1,4 @@
-"""Shrinks a case while it still shows its difference: fewer steps, plainer arguments, less source.
-
-Hypothesis shrinks its own choices, which for a whole contract takes far more builds than editing the
-source does.
-"""
+"""Shrinks a case while it still shows its difference: fewer steps, plainer arguments, less source."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,11 +6,11 @@ from dataclasses import replace
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.contract.values import Value, fits, items, zero
-from proofforge.harnesses.protocol import DEPLOYER, Call
+from proofforge.harnesses.protocol import DEPLOYER, MAIN
 from proofforge.harnesses.wire.native import FixedBytes, Variants
+from proofforge.testkit.fuzz.actions import Action, arguments
 from proofforge.testkit.fuzz.reductions import reduced
 from proofforge.testkit.fuzz.trial import CannotBuild, Case, Difference, Judge, compile_source
-from proofforge.testkit.scenario.script import Deployment
 
 _MOST_TRIES = 600
 """A count and not a time, so that a seed always gives the same finding."""
@@ -39,7 +35,7 @@ class Shrinker:
         return self.case, self.difference
 
     def _adopt(self, case: Case) -> bool:
-        if self.tries >= _MOST_TRIES or not case.binds_in_time():
+        if self.tries >= _MOST_TRIES or not case.is_in_order():
             return False
         self.tries += 1
         try:
@@ -75,16 +71,17 @@ class Shrinker:
             if not any(map(self._adopt, candidates)):
                 at += 1
 
-    def _plainer(self, at: int) -> Iterator[Deployment | Call]:
-        step = self.case.steps[at]
-        method = self.case.method(step)
-        if step.caller != DEPLOYER:
-            yield replace(step, caller=DEPLOYER)
+    def _plainer(self, at: int) -> Iterator[Action]:
+        step, cast = self.case.steps[at], self.case.cast
         if at and step.clock != self.case.steps[at - 1].clock:
             yield replace(step, clock=self.case.steps[at - 1].clock)
-        for position, param in enumerate(method.params if method else ()):
-            for value in _smaller(param.type, step.args[position]):
-                yield replace(step, args=(*step.args[:position], value, *step.args[position + 1 :]))
+        given = cast.inputs(step)
+        values, caller = [value for _, value in given], len(arguments(step))
+        for position in sorted(range(len(given)), key=lambda each: each != caller):
+            for value in [DEPLOYER] if position == caller else _smaller(*given[position]):
+                plainer = cast.with_inputs(step, (*values[:position], value, *values[position + 1 :]))
+                if plainer and plainer != step:
+                    yield plainer
 
     def _edit_source(self) -> None:
         number = 0
@@ -99,11 +96,15 @@ class Shrinker:
         except Refusal:
             return None
         case = replace(self.case, modules=dict.fromkeys(self.case.modules, module), source=source)
+        if case.interfaces[MAIN].assets != self.case.interfaces[MAIN].assets:
+            return None
         for step in case.steps:
             method = case.method(step)
-            if method is None or len(method.params) != len(step.args):
+            if method is None or len(method.params) != len(arguments(step)):
                 return None
-            if not all(fits(param.type, arg) for param, arg in zip(method.params, step.args, strict=True)):
+            if not all(
+                fits(param.type, arg) for param, arg in zip(method.params, arguments(step), strict=True)
+            ):
                 return None
         return case
 

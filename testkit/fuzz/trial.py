@@ -12,17 +12,20 @@ from proofforge.compiler.build.manifest import describe_interface
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.contract.interface import Interface, Method
 from proofforge.compiler.frontend.python import load_source
+from proofforge.compiler.ir.claims import Condition
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.passes import manager
 from proofforge.compiler.targets.model import Options
-from proofforge.harnesses.protocol import Call, ExecutorCrash, Inapplicable, Outcome
+from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, ExecutorCrash, Inapplicable, Outcome
+from proofforge.testkit.assets.kinds import token_build
+from proofforge.testkit.fuzz.actions import Action, Cast, SetUp, actions_in, is_timely
 from proofforge.testkit.fuzz.cpython import run_in_cpython
 from proofforge.testkit.fuzz.stages import faulty_stage
-from proofforge.testkit.messages.wording import Wording, constructor
+from proofforge.testkit.messages.wording import Wording, migration
 from proofforge.testkit.ports.lineup import Lineup
 from proofforge.testkit.ports.loading import Ports
 from proofforge.testkit.ports.waivers import Steps, WaiverUse
-from proofforge.testkit.running.claims import broken_claim
+from proofforge.testkit.running.claims import BrokenClaim
 from proofforge.testkit.running.compare import disagreement
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT, Execution
 from proofforge.testkit.running.reference import ReferenceChain, takes_address_ids
@@ -30,7 +33,7 @@ from proofforge.testkit.running.results import CLAIM, Unchecked
 from proofforge.testkit.running.selection import Lane
 from proofforge.testkit.running.state import STATE, state_difference, storage_unchecked
 from proofforge.testkit.scenario.load import Scenario
-from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.scenario.script import Deployment, Upgrading
 
 FILE_NAME = "fuzzed.py"
 CRASH = "crash"
@@ -40,12 +43,12 @@ CRASH = "crash"
 class Case:
     modules: Mapping[str, Module]
     """By address. A contract that has only ports is missing."""
-    steps: tuple[Deployment | Call, ...]
+    steps: tuple[Action, ...]
     options: Options = field(default_factory=dict)
     source: str | None = None
     """The text of every module, if it is one Python file that stands alone."""
     paths: Mapping[str, Path] = field(default_factory=dict)
-    """Otherwise, where each module came from."""
+    """Otherwise, where each module and each version came from."""
     scenario: Scenario | None = None
     """The file that the contracts and the ports come from."""
     ports: Ports = field(default_factory=Ports)
@@ -54,29 +57,56 @@ class Case:
     time_limit: float = DEFAULT_TIME_LIMIT
     may_fail: bool = False
     """It shows a broken claim, so its replay expects no outcome: mending the contract may change any."""
+    versions: Mapping[str, Module] = field(default_factory=dict)
+    """What the contracts can be upgraded to, by key."""
+    upgrades: tuple[Upgrading, ...] = ()
+    """One for each version, after that which it replaces."""
+
+    @property
+    def all_modules(self) -> dict[str, Module]:
+        return {**self.modules, **self.versions}
 
     @functools.cached_property
     def interfaces(self) -> dict[str, Interface]:
+        """By address, with the methods and events of all its versions."""
         modelled = {name: describe_interface(module) for name, module in self.modules.items()}
+        for each in self.upgrades:
+            old, new = modelled[each.name], describe_interface(self.versions[each.version])
+            added = (method for method in new.entrypoints if method not in old.entrypoints)
+            events = (*new.events, *old.events)
+            modelled[each.name] = replace(old, entrypoints=(*old.entrypoints, *added), events=events)
         return {**modelled, **self.ports.described}
+
+    @functools.cached_property
+    def cast(self) -> Cast:
+        assets = tuple(step for step in self.steps if isinstance(step, CreateAsset))
+        migrations = {key: migration(describe_interface(module)) for key, module in self.versions.items()}
+        return Cast(self.interfaces, assets, self.upgrades, migrations)
 
     @functools.cached_property
     def reference(self) -> list[Outcome]:
         if self.baseline:
             return self.baseline.trace(self, self.baseline.artifacts(self))
-        return ReferenceChain(self.time_limit).run(self.steps, self.modules)
+        return ReferenceChain(self.time_limit).run(self.steps, self.all_modules)
 
     @functools.cached_property
     def differs_by_chain(self) -> bool:
-        return self.baseline is None and any(map(takes_address_ids, self.modules.values()))
+        return self.baseline is None and any(map(takes_address_ids, self.all_modules.values()))
 
     @property
     def deployments(self) -> int:
         """How many steps come before the calls."""
-        return len(self.interfaces.keys() - self.ports.created)
+        return sum(isinstance(step, SetUp) for step in self.steps)
 
-    def binds_in_time(self) -> bool:
-        """Whether every contract that a step creates is called only after that step."""
+    def is_in_order(self) -> bool:
+        """Whether a contract that a step creates, or a version, is called only once it is there."""
+        if self.versions:
+            chain = ReferenceChain(self.time_limit)
+            for step in self.steps:
+                if not is_timely(chain.world, self.all_modules, step):
+                    return False
+                if chain.step(step, self.all_modules).failure is not None and isinstance(step, Deployment):
+                    break
         unbound = set(self.ports.created)
         for step in (step for step in self.steps if isinstance(step, Call)):
             if step.to in unbound:
@@ -84,16 +114,14 @@ class Case:
             unbound -= {step.binds.name} if step.binds else set()
         return True
 
-    def answered(self, steps: tuple[Deployment | Call, ...], reference: list[Outcome]) -> "Case":
+    def answered(self, steps: tuple[Action, ...], reference: list[Outcome]) -> "Case":
         """With other steps, which the reference has already run."""
         case = replace(self, steps=steps)
         vars(case).update(reference=reference, interfaces=self.interfaces)
         return case
 
-    def method(self, step: Deployment | Call) -> Method | None:
-        if isinstance(step, Deployment):
-            return constructor(self.interfaces[step.name])
-        return self.interfaces[step.to].method(step.method)
+    def method(self, step: Action) -> Method | None:
+        return self.cast.method(step)
 
 
 @dataclass(frozen=True)
@@ -125,6 +153,8 @@ class OnChain:
     builder: Callable[[Module, Options], Artifact] | None = None
     """Stands in for a fresh build, where one contract serves many cases."""
     lineup: Lineup = field(default_factory=Lineup)
+    versions: Mapping[str, Artifact] = field(default_factory=dict)
+    """The builds of the cases' later versions."""
 
     def __str__(self) -> str:
         if self.lineup.ports:
@@ -147,9 +177,11 @@ class OnChain:
     def _standard(self, case: Case, built: Mapping[str, Artifact]) -> Callable[[Steps], list[Outcome]]:
         """What answers the case's steps, or some of them. Ask before each run: a node has new addresses."""
         if not case.differs_by_chain:
-            return lambda steps: (case if steps is case.steps else replace(case, steps=(*steps,))).reference
+            return lambda steps: (
+                (case if steps is case.steps else replace(case, steps=actions_in(steps))).reference
+            )
         ids = self.lineup.address_ids(Execution(self.lane.executor, case.time_limit), case.steps, built)
-        return lambda steps: ReferenceChain(case.time_limit, ids).run(steps, case.modules)
+        return lambda steps: ReferenceChain(case.time_limit, ids).run(steps, case.all_modules)
 
     def modules(self, case: Case) -> dict[str, Module]:
         """Those that no port replaces."""
@@ -158,7 +190,12 @@ class OnChain:
     def artifacts(self, case: Case) -> dict[str, Artifact]:
         distinct = {id(module): module for module in self.modules(case).values()}
         built = {key: (self.builder or self.build)(module, case.options) for key, module in distinct.items()}
-        return {name: built[id(module)] for name, module in self.modules(case).items()}
+        tokens = {asset.name: token_build(asset, self.lane.target) for asset in case.cast.assets}
+        return {
+            **{name: built[id(module)] for name, module in self.modules(case).items()},
+            **{name: token.artifact for name, token in tokens.items() if token},
+            **self.versions,
+        }
 
     def trace(self, case: Case, built: Mapping[str, Artifact]) -> list[Outcome]:
         try:
@@ -195,8 +232,12 @@ class OnChain:
         if self.lineup.ports:
             return f"it, or {case.baseline or 'the model'}"
         target = self.lane.target
+        steps = [step for step in case.steps if isinstance(step, Deployment | Call)]
+        # Assets and upgrades are lowered for each chain in its own way, which the reference cannot run.
+        if len(steps) < len(case.steps) or case.cast.tokens:
+            return f"the compiler or the executor of `{target.id}`"
         passes = manager.chosen(target.keeps_structure, target.extra_passes) if self.optimize else []
-        stage = faulty_stage(case.modules, case.steps, case.reference, passes)
+        stage = faulty_stage(case.modules, steps, case.reference, passes)
         return stage or f"the backend or the executor of `{target.id}`"
 
 
@@ -208,7 +249,7 @@ class InCPython:
         return "the reference against CPython"
 
     def expected(self, case: Case) -> list[Outcome]:
-        return run_in_cpython(case.source or "", case.steps)
+        return run_in_cpython(case.source or "", [s for s in case.steps if isinstance(s, Deployment | Call)])
 
     def check(self, case: Case) -> Verdict:
         return Verdict(first_difference(case, self.expected(case), case.reference))
@@ -221,15 +262,28 @@ class InCPython:
 class AgainstClaims:
     """The contracts, held against their own claims on the reference."""
 
+    only: tuple[str, Condition] | None = None
+    """A contract's address, and one of its claims."""
+
     def __str__(self) -> str:
-        return "the contract against its claims"
+        if self.only is None:
+            return "the contract against its claims"
+        contract, claim = self.only
+        owner = f" of `{claim.function}`" if claim.function else ""
+        subject = "the contract" if contract == MAIN else contract
+        return f"{subject} against the {claim.role} `{claim.text}`{owner}"
 
     def expected(self, case: Case) -> list[Outcome]:
         return case.reference
 
     def check(self, case: Case) -> Verdict:
-        broken = broken_claim(case.steps, case.modules, case.time_limit)
-        return Verdict(broken and Difference(broken.position, CLAIM, broken.expected, broken.actual))
+        chain = ReferenceChain(case.time_limit, claims=True)
+        chain.run(case.steps, case.all_modules)
+        breaches = (BrokenClaim(at, each) for at, found in chain.breaches.items() for each in found)
+        broken = next(
+            (b for b in breaches if self.only in (None, (b.breach.contract, b.breach.condition))), None
+        )
+        return Verdict(Difference(broken.position, CLAIM, broken.expected, broken.actual) if broken else None)
 
     def culprit(self, case: Case) -> str:
         return "the contract, or the claim"

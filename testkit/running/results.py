@@ -265,6 +265,8 @@ class FindingResult(Record):
     aspect: str
     expected: str
     actual: str
+    story: str = ""
+    """That step on the reference: the contract's stack if it fails, and otherwise its calls and writes."""
     replay: str = ""
     """The path of the scenario that shows it."""
     scenario: str = ""
@@ -276,7 +278,7 @@ class FindingResult(Record):
         return (
             f"{self.title}\n  step {self.position}: {self.call}\n"
             f"  expected: {self.expected}\n  actual:   {self.actual}"
-        )
+        ) + "".join(f"\n  {line}" for line in self.story.splitlines())
 
 
 class FuzzRun(Cell):

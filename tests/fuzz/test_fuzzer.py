@@ -1,6 +1,5 @@
 """The fuzzer is quiet on the product, repeatable, and finds, shrinks and blames a planted fault."""
 
-import importlib
 import itertools
 import re
 import tomllib
@@ -9,7 +8,6 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from hypothesis import strategies as st
 
 from proofforge.cli import dispatch
 from proofforge.compiler.contract import types as t
@@ -18,11 +16,10 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite
 from proofforge.compiler.passes import manager
 from proofforge.compiler.reference import operators
-from proofforge.testkit.fuzz.draws import draw_forever
+from proofforge.testkit.fuzz.dice import Dice
 from proofforge.testkit.fuzz.programs.contracts import random_contract, with_imports
 from proofforge.testkit.fuzz.programs.schema import Flavour
 from proofforge.testkit.fuzz.random_contracts import random_cases
-from proofforge.testkit.fuzz.strategies import Values
 
 TOKEN = Path(__file__).parents[2] / "scenarios" / "token" / "token.py"
 
@@ -78,18 +75,6 @@ def test_a_seed_repeats_its_contracts_and_calls():
     assert draw(1) == draw(1) != draw(2)
 
 
-def test_a_seed_does_not_depend_on_what_is_imported(tmp_path, monkeypatch):
-    def draw():
-        return list(itertools.islice(draw_forever(st.tuples(*[st.integers(0, 10**6)] * 50), 1), 20))
-
-    before = draw()
-    (tmp_path / "numbers_of_mine.py").write_text(f"NUMBERS = {list(range(500_000, 500_200))}")
-    monkeypatch.syspath_prepend(tmp_path)
-    importlib.import_module("numbers_of_mine")
-    importlib.import_module("proofforge.compiler.backends.solana.backend")
-    assert draw() == before and len(set(before)) == 20
-
-
 def test_the_generator_writes_every_feature():
     sources = [random_contract(Random(number), Flavour.PORTABLE) for number in range(200)]
     assert [each for each in FEATURES.split() if sum(bool(re.search(each, s)) for s in sources) < 3] == []
@@ -97,11 +82,8 @@ def test_the_generator_writes_every_feature():
 
 def test_arguments_fit_and_reach_their_edges():
     def draw(type_):
-        drawn = {
-            v
-            for batch in itertools.islice(draw_forever(st.tuples(*[Values().of(type_)] * 30), 1), 30)
-            for v in batch
-        }
+        drawer = Dice(Random(1)).drawer(type_)
+        drawn = {drawer() for _ in range(900)}
         assert all(fits(type_, value) for value in drawn)
         return drawn
 

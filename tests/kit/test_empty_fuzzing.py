@@ -6,7 +6,7 @@ import pytest
 
 HEAD = "from proofforge import Contract, entry, u64\n\nclass Quiet(Contract):\n    n: u64\n"
 ADD = "    @entry\n    def add(self, x: u64) -> None:\n"
-GATE = "    def __init__(self, a: u64) -> None:\n        assert a % 1_000_003 * 7 == 864_199, 'Config'\n"
+GATE = "    def __init__(self, a: u64) -> None:\n        assert a % 1_000_003 * 7 == 864_200, 'Config'\n"
 SPIN = "        for _ in range(200):\n            for _turn in range(200):\n                self.n ^= x\n"
 
 

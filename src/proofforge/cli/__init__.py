@@ -10,7 +10,7 @@ COMMANDS = {
     "check": "Report what each target refuses in a contract",
     "build": "Compile a contract for each target",
     "run": "Run scenario files on each chain's VM",
-    "fuzz": "Look for divergence with random calls or contracts",
+    "fuzz": "Search for calls that break a claim, or on which chains differ",
     "verify": "Prove or refute a contract's claims",
     "generate": "Write a typed client",
     "snapshot": "Write or check the cost snapshot",

@@ -1,4 +1,4 @@
-"""`proofforge fuzz`: look for divergence with random calls or random contracts."""
+"""`proofforge fuzz`: search for broken claims, and for divergence between chains."""
 
 import secrets
 from collections.abc import Sequence
@@ -35,22 +35,39 @@ def command(
     ports_only: options.PortsOnly = False,
     as_json: options.Json = False,
     output: Annotated[Path, typer.Option("-o", "--output", help="Where findings go.")] = Path("findings"),
+    corpus: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Where the search keeps what it found. Default: corpus in the output."
+        ),
+    ] = None,
+    upgrades: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--upgrade", metavar="FILE", help="A version that sequences may upgrade to. Repeats, in order."
+        ),
+    ] = None,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
-    """Compare every chain with the reference on random calls to each file, or on random contracts.
+    """Search each file for calls that break a claim, or on which a chain differs from the reference.
 
     A scenario lends its deployment, peers, options and ports. A finding is shrunk, and written as a
-    scenario that `proofforge run` replays.
+    scenario that `proofforge run` replays. Without a file, random contracts are compared.
     """
     if ports_only and not paths:
         raise UsageError("--ports-only needs scenarios: random contracts have no ports")
     settings = Settings(bool(level), parse_options(assignments), time_limit, ports_only=ports_only)
     sources = find_sources(paths) if paths else [Source()]
+    if upgrades and (len(sources) > 1 or not paths):
+        raise UsageError("--upgrade needs one contract or scenario")
     lanes = fuzzing_lanes(targets or [], executors or [])
     for lane in lanes if targets or executors else ():
         if missing := why_unavailable(lane):
             raise UsageError(f"{lane.target.short_name} is unavailable: {missing}")
-    plan = Plan(lanes, settings, chosen_seed(seed), output, examples, seconds, bool(targets))
+    corpus = corpus or output / "corpus"
+    plan = Plan(
+        lanes, settings, chosen_seed(seed), output, examples, seconds, bool(targets), corpus, upgrades or ()
+    )
     results = Results(fuzzing=fuzz_sources(sources, plan, quiet=as_json))
     if as_json:
         print(results.to_json())

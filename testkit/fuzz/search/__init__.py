@@ -1,0 +1,1 @@
+"""The guided search for call sequences. It only proposes: the reference and the chains judge."""
