@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from proofforge.compiler import capabilities as c
 from proofforge.compiler.contract.token_styles import AssetStyle
+from proofforge.compiler.targets.model import CodeSwap, Option
 from proofforge.compiler.targets.move import move_target
 
 _PRIMITIVES = {
@@ -26,4 +27,16 @@ _COMMON = move_target(
     max_bytecode=100 * 1024,
     hints={c.HEIGHT: "Sui shows a contract no block height; use `block_time()` (`env.block`)"},
 )
-TARGET = replace(_COMMON, assets=AssetStyle(token=None, issues_on_publish=True))
+TARGET = replace(
+    _COMMON,
+    options=(
+        Option(
+            "sui.attempt",
+            1,
+            "For an upgrade: 1, and one more for each published version in its place that never migrated",
+            range(1, 17),
+        ),
+    ),
+    assets=AssetStyle(token=None, issues_on_publish=True),
+    code_swap=CodeSwap.ALONGSIDE,
+)

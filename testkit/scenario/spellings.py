@@ -38,7 +38,7 @@ def _hex(text: str) -> str | None:
 def _on_evm_and_move(name: str, _: Deployers) -> Iterable[str]:
     from proofforge.harnesses.evm.accounts import hashed_address
     from proofforge.harnesses.move.accounts import seed_of
-    from proofforge.harnesses.move.sui.script import object_id
+    from proofforge.harnesses.move.sui.stage import object_id
 
     return (hex(int.from_bytes(derive(name))) for derive in (hashed_address, seed_of, object_id))
 

@@ -3,8 +3,7 @@
 Requests and replies are dicts with the fields of the Python client's classes. No harness's codec is used.
 """
 
-from unittest import mock
-
+import pytest
 from solders.instruction import AccountMeta, Instruction
 from solders.pubkey import Pubkey
 
@@ -16,12 +15,15 @@ from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.aptos.node_json import as_a_node_writes
 from proofforge.harnesses.move.aptos.vm import FunctionId
-from proofforge.harnesses.move.sui import executor as sui_executor
-from proofforge.harnesses.move.sui.script import object_id
+from proofforge.harnesses.move.sui.chain import LiveChain, LiveStage
+from proofforge.harnesses.move.sui.observations import parts_of
+from proofforge.harnesses.move.sui.script import WALLET_MODULE
+from proofforge.harnesses.move.sui.stage import Stage, object_id
+from proofforge.harnesses.move.sui.versions import as_published
 from proofforge.harnesses.move.transactions import Transaction as MoveTransaction
 from proofforge.harnesses.near import vm as near_vm
 from proofforge.harnesses.near.parameters import MAX_GAS
-from proofforge.harnesses.protocol import MAIN, Outcome
+from proofforge.harnesses.protocol import MAIN
 from proofforge.harnesses.registry import find_executor, open_executor
 from proofforge.harnesses.wire import bcs
 
@@ -189,52 +191,67 @@ class Aptos(Rig):
 
 
 class Sui(Rig):
-    """The test VM cannot step. A run is first rehearsed to collect its requests, which go in at once."""
+    """`tokens` are created before the deployment, and `upgrades` are those that the test will make."""
 
-    PACKAGE = "0x5e11"
+    tokens = upgrades = ()
 
     def __init__(self, artifact, names=(MAIN,)):
         super().__init__(artifact, names)
-        self.abi = MoveAbi(artifact, Accounts(object_id, names))
-        self.rehearsed = []
-        self.results = None
+        self.accounts = Accounts(object_id, names)
+        self.versions = {"0x5e11": artifact}
 
     def address(self, name):
-        return f"0x{self.abi.accounts.address(name).hex()}"
+        is_token = name in (token.name for token in self.tokens)
+        return f"0xc0::{name}::{name.upper()}" if is_token else f"0x{self.accounts.address(name).hex()}"
 
     def connection(self):
-        return [self.PACKAGE, self.address(MAIN)]
+        first, *later = self.versions
+        return [[first, *later] if later else first, self.address(MAIN)]
 
-    def run_rehearsed(self, deployer, predictions):
-        """Predictions only save rounds: the VM computes or checks every byte."""
-        with mock.patch.object(sui_executor, "_outcome", lambda _abi, _transaction, raw: Outcome(raw)):
-            seen = self.executor._play(self.artifact, self.abi, deployer, self.rehearsed, predictions)
-        self.results = iter(zip(self.rehearsed, (each.returns for each in seen), strict=True))
+    def upload(self, step):
+        if not isinstance(self.chain, LiveChain):
+            pytest.skip("the test VM cannot be paused here")
+        stage = Stage([*self.tokens, step, *self.upgrades], self.accounts)
+        self.live = LiveStage(stage, self.executor.toolchain)
+        self.live.running[MAIN] = step.artifact
+        for token in self.tokens:
+            self.live.step(token)
+
+    def upgrade(self, step):
+        assert self.live.step(step).failure is None
+        self.versions[f"0x5e1{len(self.versions) + 1}"] = step.artifact
 
     def transport(self, request):
-        interface = self.artifact.interface
-        method = _method_behind(self.abi, request["function"])
-        values = [each for each in request["arguments"] if isinstance(each, bytes)]
-        sent = MoveTransaction(method, values, self.step.caller, self.step.clock.time)
-        if self.results is None:
-            self.rehearsed.append(sent)
-            return {"error": "only a rehearsal"}
-        rehearsed, raw = next(self.results)
-        assert sent == rehearsed
-        if not isinstance(raw, bytes):
-            return _aborted("0x2" if raw.module == "ecdsa_k1" else self.PACKAGE, raw.module, raw.code)
-        reader = bcs.Reader(raw)
-        output, *events = (reader.blob() for _ in range(reader.length()))
-        details = self.artifact.details
-        structs = [
-            *(details["events"][e.name]["name"] for e in interface.events),
-            f"{details['resultEvent']}<T>",
-        ]
-        prefix = f"{self.PACKAGE}::{details['module']}::"
-        return {
-            "output": output,
-            "events": [{"type": prefix + structs[e[-1]], "payload": e[:-1]} for e in events],
+        package, stage = request["package"], self.live.stage
+        artifact, coins = self.versions[package], stage.packages[MAIN].coins
+        method = _method_behind(MoveAbi(artifact, self.accounts), request["function"])
+        types = {
+            asset: self.type_of(artifact.details["issuedCoin"]) if token == MAIN else self.address(token)
+            for asset, token in coins.items()
         }
+        bound = [types[asset] for asset, token in coins.items() if token != MAIN and not method.view]
+        assert list(request.get("type_arguments", request.get("typeArguments", ()))) == bound
+        given = [each for each in request["arguments"] if isinstance(each, bytes) or "amount" in each]
+        paid = [each["type"] for each in given if not isinstance(each, bytes)]
+        assert paid == [types[each.asset] for each in method.paid]
+        values = [each if isinstance(each, bytes) else bcs.integer(each["amount"], 128) for each in given]
+        sent = MoveTransaction(method, values, self.step.caller, self.step.clock.time)
+        raw = self.live.send(stage.raw(MAIN, artifact, sent))
+        if not isinstance(raw, bytes):
+            if raw.module == WALLET_MODULE:
+                return {"error": "InsufficientCoinBalance in command 0"}
+            return _aborted(
+                "0x2" if raw.module == "ecdsa_k1" else package, as_published(raw.module), raw.code
+            )
+        output, _, events = parts_of(stage, raw)
+        result = artifact.details["resultEvent"]
+        typed = [(self.type_of(struct or result) + "<T>" * (not struct), data) for struct, data in events]
+        return {"output": output, "events": [{"type": type_, "payload": data} for type_, data in typed]}
+
+    def type_of(self, struct):
+        """It has the id of the version that first declared it."""
+        first = next(id_ for id_, each in self.versions.items() if f"struct {struct}" in each.code.decode())
+        return f"{first}::{self.artifact.details['module']}::{struct}"
 
 
 def _method_behind(abi, function):

@@ -42,9 +42,6 @@ def test_a_client_sees_what_the_reference_sees(name, chain, language, request):
         rig = RIGS[chain](case.artifact(chain), list(case.paths))
     except Unavailable as missing:
         pytest.skip(str(missing))
-    if chain == "sui":
-        list(play(case, chain, rig, driver))
-        rig.run_rehearsed(case.steps[0].caller, case.expected[-len(rig.rehearsed) :])
     steps = 0
     for step, seen, expected in play(case, chain, rig, driver):
         assert seen == expected, step

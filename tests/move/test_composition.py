@@ -9,7 +9,7 @@ import pytest
 from proofforge.harnesses.move.accounts import seed_of
 from proofforge.harnesses.move.aptos.vm import FunctionId
 from proofforge.harnesses.move.packages import PackageRefused, sources_of
-from proofforge.harnesses.move.sui.script import object_id
+from proofforge.harnesses.move.sui.stage import object_id
 from proofforge.harnesses.protocol import MAIN, Clock
 from proofforge.harnesses.wire import bcs
 from tests.move.kit import APTOS, SUI, build, executor, on_both

@@ -1,37 +1,37 @@
 """The Sui executor. It takes a foreseen run in one round of unit tests, and any other step by step."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Final
 
 from proofforge.compiler.build.artifact import Artifact
-from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
-from proofforge.harnesses.move.packages import PackageRefused, sources_of
+from proofforge.harnesses.move.packages import PackageRefused
 from proofforge.harnesses.move.sui import live, observations
-from proofforge.harnesses.move.sui.chain import LiveChain, LivePackage
-from proofforge.harnesses.move.sui.conversions import failure_of, outcome_of, transaction_of, unpublished
+from proofforge.harnesses.move.sui.chain import LiveChain, LiveStage, Parting, is_port
 from proofforge.harnesses.move.sui.embedded import EmbeddedToolchain
 from proofforge.harnesses.move.sui.frameworks import RealFramework, StandIn
 from proofforge.harnesses.move.sui.official import OfficialToolchain
 from proofforge.harnesses.move.sui.ports.player import PortPlayer
-from proofforge.harnesses.move.sui.publishing import check_package
-from proofforge.harnesses.move.sui.script import live_module, mutates, object_id, replay_module
+from proofforge.harnesses.move.sui.publishing import Publisher
+from proofforge.harnesses.move.sui.schedule import play_steps
+from proofforge.harnesses.move.sui.script import ADDRESS_NAME, REPLAY_MODULE, replay_package
 from proofforge.harnesses.move.sui.settlement import Settlement, replays
+from proofforge.harnesses.move.sui.stage import Play, Stage, object_id
 from proofforge.harnesses.move.sui.storage import run_reading_storage
 from proofforge.harnesses.move.sui.toolchain import Stop, Toolchain
 from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
 from proofforge.harnesses.protocol import (
-    DEPLOYER,
     MAIN,
     Chain,
+    CreateAsset,
     Deploy,
     ExecutorCrash,
     Inapplicable,
     Outcome,
     Step,
+    Upgrade,
     ends_run,
 )
 
@@ -44,7 +44,7 @@ _TRIAL: Final = {"sources/trial.move": "module trial::trial; #[test] fun stops()
 class SuiExecutor(MoveExecutor):
     def __init__(self, toolchain: Toolchain | None = None) -> None:
         self.toolchain = toolchain or _choose_toolchain()
-        self._code_bytes = functools.lru_cache(maxsize=64)(self._compile_for_publishing)
+        self._publisher = Publisher(self.toolchain)
 
     def version(self) -> str:
         return self.toolchain.version
@@ -52,38 +52,34 @@ class SuiExecutor(MoveExecutor):
     def unchecked(self) -> Mapping[str, str]:
         return {"Sui's caps on gas and on the verifier's work": "its test VM has no meter"}
 
-    def address_id(self, name: str, deployments: Sequence[Deploy]) -> bytes:
+    def address_id(self, name: str, deployments: Sequence[Deploy | CreateAsset]) -> bytes:
         return object_id(name)
 
     def start(self, contracts: Sequence[str] = (MAIN,)) -> Chain:
-        if not self._can_pause():
+        if not (pausing := self._pausing()):
             return super().start(contracts)
-        return LiveChain(self, self._publish, Accounts(object_id, contracts))
+        return LiveChain(self, pausing, self._publisher, Accounts(object_id, contracts))
 
     def run(self, steps: Sequence[Step], predictions: Sequence[Outcome] = ()) -> list[Outcome]:
         return run_reading_storage(self._run_apart, steps, predictions)
 
     def _run_apart(self, steps: Sequence[Step], predictions: Sequence[Outcome]) -> list[Outcome]:
-        """Contracts cannot call each other here, so each deployment runs apart from the others."""
         accounts = Accounts(object_id, (step.name for step in steps if isinstance(step, Deploy)))
-        latest: dict[str, int] = {}
-        deployments: dict[int, list[int]] = {}
+        parting, stages = Parting(), dict[int, list[int]]()
         for at, step in enumerate(steps):
-            if isinstance(step, Deploy):
-                latest[step.name] = at
-            deployments.setdefault(at if isinstance(step, Deploy) else latest[step.to], []).append(at)
+            parting.add(step)
+            stages.setdefault(parting.stages[at], []).append(at)
         found: dict[int, Outcome] = {}
-        for first, own in deployments.items():
-            deploy = steps[first]
-            assert isinstance(deploy, Deploy)
-            hints = [predictions[at] for at in own if at < len(predictions)]
-            if "executor" in deploy.artifact.details:
-                played = self._play_port(deploy, [steps[at] for at in own], hints, accounts)
+        for positions in stages.values():
+            own, hints = (
+                [steps[at] for at in positions],
+                [predictions[at] for at in positions if at < len(predictions)],
+            )
+            if isinstance(own[0], Deploy) and is_port(own[0]):
+                played = self._play_port(own[0], own, hints, accounts)
             else:
-                abi = MoveAbi(deploy.artifact, accounts, deploy.name)
-                transactions = [transaction_of(abi, steps[at]) for at in own]
-                played = self._play(deploy.artifact, abi, deploy.caller, transactions, hints)
-            found.update(zip(own, played, strict=False))
+                played = self._run_together(own, hints, accounts)
+            found.update(zip(positions, played, strict=False))
         outcomes: list[Outcome] = []
         for at, step in enumerate(steps):
             outcomes.append(found[at])
@@ -94,22 +90,33 @@ class SuiExecutor(MoveExecutor):
     def run_raw(
         self, artifact: Artifact, transactions: Sequence[Transaction], predictions: Sequence[Outcome] = ()
     ) -> list[Outcome]:
-        abi = MoveAbi(artifact, Accounts(object_id, (MAIN,)))
-        return self._play(artifact, abi, DEPLOYER, transactions, predictions)
+        stage = Stage([Deploy(artifact)], Accounts(object_id, (MAIN,)))
+        try:
+            self._publisher.check(Deploy(artifact), ())
+        except PackageRefused as refusal:
+            return [observations.unpublished(refusal)]
+        return self._play(stage, [stage.raw(MAIN, artifact, each) for each in transactions], predictions)
 
     def close(self) -> None:
         self.toolchain.close()
 
-    def _can_pause(self) -> bool:
-        return live.AVAILABLE and isinstance(self.toolchain, EmbeddedToolchain)
+    def _pausing(self) -> EmbeddedToolchain | None:
+        return self.toolchain if live.AVAILABLE and isinstance(self.toolchain, EmbeddedToolchain) else None
 
-    def _publish(self, artifact: Artifact, abi: MoveAbi, publisher: str) -> LivePackage:
-        """Raises `PackageRefused`."""
-        toolchain, sources = self.toolchain, sources_of(artifact)
-        assert isinstance(toolchain, EmbeddedToolchain)
-        size = self._code_bytes(tuple(sources.items()), abi.module)
-        sources[f"sources/{abi.module}_replay.move"] = live_module(abi, publisher)
-        return LivePackage(abi, functools.partial(toolchain.live, sources, abi.module), toolchain, size)
+    def _run_together(
+        self, steps: Sequence[Step], predictions: Sequence[Outcome], accounts: Accounts
+    ) -> list[Outcome]:
+        sizes: dict[int, int] = {}
+        refused: list[Outcome] = []
+        for at, step in enumerate(steps):
+            try:
+                if isinstance(step, Deploy | Upgrade):
+                    sizes[at] = self._publisher.check(step, steps[:at])
+            except PackageRefused as refusal:
+                steps, refused = steps[:at], [observations.unpublished(refusal)]
+                break
+        played = play_steps(Stage(steps, accounts), steps, predictions, self._play) if steps else []
+        return [*(replace(each, code_bytes=sizes.get(at)) for at, each in enumerate(played)), *refused]
 
     def _play_port(
         self, deploy: Deploy, steps: Sequence[Step], predictions: Sequence[Outcome], accounts: Accounts
@@ -120,51 +127,34 @@ class SuiExecutor(MoveExecutor):
             f"`--executor {details['executor']}` runs this package on Sui's own"
         )
 
-    def _play(
-        self,
-        artifact: Artifact,
-        abi: MoveAbi,
-        publisher: str,
-        transactions: Sequence[Transaction],
-        predictions: Sequence[Outcome],
-    ) -> list[Outcome]:
-        """Publishes the package and sends it transactions, up to the first fault."""
-        sources = sources_of(artifact)
-        replay = f"{abi.module}_replay"
+    def _play(self, stage: Stage, plays: Sequence[Play], predictions: Sequence[Outcome]) -> list[Outcome]:
+        """Publishes the packages and sends the transactions, up to the first fault."""
 
         def run_round(
             expected: Sequence[bytes | None], tests: Mapping[str, str]
         ) -> Mapping[str, Stop | None]:
-            script = replay_module(abi, publisher, transactions[: len(expected)], expected, tests)
-            verdicts = self.toolchain.test({**sources, f"sources/{replay}.move": script}, abi.module)
+            package = replay_package(stage, plays[: len(expected)], expected, tests)
+            verdicts = self.toolchain.test(package, ADDRESS_NAME)
             if missing := tests.keys() - verdicts.keys():
                 raise ExecutorCrash(
                     f"Sui's test runner gave no verdict on {len(missing)} of {len(tests)} tests"
                 )
             return verdicts
 
-        hinted = zip(transactions, predictions, strict=False)
-        expected = [observations.predict(abi, each.method, outcome) for each, outcome in hinted]
-        mutating = [mutates(abi, each) for each in transactions]
-        settlement = Settlement(run_round, mutating, expected, replay)
-        foreseen = len(expected) == len(transactions)
-        cheap = foreseen and replays(mutating, expected) <= REPLAYS_PER_STEP * len(transactions)
+        expected = [observations.predict(stage, *pair) for pair in zip(plays, predictions, strict=False)]
+        mutating = [each.action.mutates for each in plays]
+        foreseen = len(expected) == len(plays)
+        cheap = foreseen and replays(mutating, expected) <= REPLAYS_PER_STEP * len(plays)
         try:
-            if not cheap and self._can_pause():
-                with closing(self._publish(artifact, abi, publisher)) as package:
-                    return package.play_all(transactions)
-            size = self._code_bytes(tuple(sources.items()), abi.module)
-            results = settlement.settle(lambda stop: failure_of(abi, stop) is None)
+            if not cheap and (pausing := self._pausing()):
+                with closing(LiveStage(stage, pausing)) as paused:
+                    return paused.play_all(plays)
+            results = Settlement(run_round, mutating, expected, REPLAY_MODULE).settle(
+                lambda at, stop: observations.failure_of(plays[at], stop) is None
+            )
         except PackageRefused as refusal:
-            return [unpublished(refusal)]
-        first, *rest = (outcome_of(abi, *pair) for pair in zip(transactions, results, strict=False))
-        return [replace(first, code_bytes=size), *rest]
-
-    def _compile_for_publishing(self, files: tuple[tuple[str, str], ...], address_name: str) -> int:
-        """The bytecode's size. Only such a build meets Sui's rules for objects, entries and events."""
-        modules = self.toolchain.bytecode(dict(files), address_name)
-        check_package(dict(files), modules)
-        return sum(map(len, modules))
+            return [observations.unpublished(refusal)]
+        return [observations.outcome_of(stage, *pair) for pair in zip(plays, results, strict=False)]
 
 
 class SuiFrameworkExecutor(SuiExecutor):

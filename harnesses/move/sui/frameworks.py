@@ -11,6 +11,7 @@ from proofforge.harnesses.move.sui.slicing import Library
 STAND_IN: Final = Path(__file__).with_name("framework")
 
 _JOURNAL: Final = "Sui/sources/journal.move"
+_ON_DEMAND: Final = {"Sui/sources/coins.move": "sui::balance", "Sui/sources/package.move": "sui::package"}
 _NATIVE_EMIT: Final = "public native fun emit<T: copy + drop>(event: T);"
 _JOURNALLED_EMIT: Final = "public fun emit<T: copy + drop>(event: T) { sui::journal::record(&event) }"
 _ADDITIONS: Final = {
@@ -22,6 +23,18 @@ _ADDITIONS: Final = {
             let shared = take_shared_by_id(&scenario, object::id_from_address(id));
             std::unit_test::destroy(scenario);
             shared
+        }
+
+        public fun end_with_recipients(): vector<address> {
+            let (_, recipients) = end_transaction().transferred_to_account.into_keys_values();
+            recipients
+        }
+
+        public fun take_owned<T: key>(owner: address): T {
+            let scenario = begin(@0x0);
+            let owned = take_from_address(&scenario, owner);
+            std::unit_test::destroy(scenario);
+            owned
         }
     """,
 }
@@ -42,14 +55,15 @@ class StandIn(Framework):
         self._files = read_package(STAND_IN)
 
     def files(self, sources: Iterable[str], *, testing: bool) -> dict[str, str]:
-        return self._files
+        text = "".join(sources)
+        return {path: each for path, each in self._files.items() if _ON_DEMAND.get(path, "") in text}
 
 
 class RealFramework(Framework):
     """A build for publishing sees it unchanged.
 
     Under test, `event::emit` writes to our journal, since Sui's test API cannot tell the order of events, and
-    there are two more functions for the harness.
+    there are a few more functions for the harness.
     """
 
     description = "Sui's framework, in a third party's copy (moverox-sui 0.4.0)"

@@ -1,19 +1,22 @@
-"""Writes the test module that plays transactions against a package. replay.move.in is its frame."""
+"""Writes the test package that plays transactions on a stage. replay.move.in is its main module's frame."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from string import Template
 from typing import Final
 
 from proofforge.compiler.contract import types as t
-from proofforge.compiler.contract.interface import Method
-from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import seed_of
 from proofforge.harnesses.move.sui import arguments, mailbox
-from proofforge.harnesses.move.transactions import Transaction
+from proofforge.harnesses.move.sui.stage import Action, Package, Play, Stage, object_id
+from proofforge.harnesses.move.sui.versions import side_by_side
 from proofforge.harnesses.protocol import Inapplicable
 from proofforge.harnesses.wire import bcs
+
+ADDRESS_NAME: Final = "proofforge"
+REPLAY_MODULE: Final = "proofforge__replay"
+WALLET_MODULE: Final = "proofforge__wallet"
 
 # A constant holds at most 65,535 bytes, and a row is at most 266.
 ROWS_PER_PAGE: Final = 200
@@ -31,103 +34,89 @@ _LIVE_ACCESSOR: Final = (
     "{{ let mut value = tables.all_bytes[0][row[at + 1] as u64]; let input = &mut value; {unpacked} }}"
 )
 _DISPATCH: Final = (
-    "fun dispatch_{number}(function: u64, state: &mut State, clock: &Clock, ctx: &TxContext, "
+    "fun dispatch_{number}(function: u64, objects: &mut Objects, clock: &Clock, ctx: &mut TxContext, "
     "tables: &Tables, row: &vector<u8>): vector<u8> {{\n{cases}    {rest}\n}}"
 )
-_FIRST_ARGUMENT: Final = 10
+_WALLET: Final = Path(__file__).with_name("wallet.move").read_text(encoding="utf-8")
+_LEND_ID: Final = "#[test_only] public fun proofforge__id(state: &State): &UID { &state.id }"
 
 
-def object_id(name: str) -> bytes:
-    """The id that Sui gives the first object of the transaction that publishes under this name."""
-    return hashlib.blake2b(b"\xf1" + seed_of(name) + bcs.integer(0), digest_size=32).digest()
-
-
-def mutates(abi: MoveAbi, transaction: Transaction) -> bool:
-    return transaction.method is not None and bool(abi.function(transaction.method)["mutatesState"])
-
-
-def replay_module(
-    abi: MoveAbi,
-    publisher: str,
-    transactions: Sequence[Transaction],
-    expected: Sequence[bytes | None],
-    tests: Mapping[str, str],
-) -> str:
+def replay_package(
+    stage: Stage, plays: Sequence[Play], expected: Sequence[bytes | None], tests: Mapping[str, str]
+) -> dict[str, str]:
     """`expected` holds each transaction's observation, or None where it is taken to abort."""
     tables = {name: _Table(name) for name in ("address", "u64", "bytes")}
-    methods = {method: at for at, method in enumerate(dict.fromkeys(each.method for each in transactions))}
-    changing = {each.method: mutates(abi, each) for each in transactions}
+    actions = {action: at for at, action in enumerate(dict.fromkeys(each.action for each in plays))}
     rows = []
-    for transaction, observation in zip(transactions, expected, strict=True):
-        values = _values(abi, transaction, observation)
-        flags = (observation is not None) + 2 * changing[transaction.method]
-        row = methods[transaction.method].to_bytes(2, "big") + bytes([0, flags])
+    for play, observation in zip(plays, expected, strict=True):
+        values = _values(stage, play, observation)
+        row = _row_head(actions[play.action], play, succeeds=observation is not None)
         row += b"".join(tables.setdefault(name, _Table(name)).reference(value) for name, value in values)
         rows.append(f'x"{row.hex()}"')
     functions = (
         *(_ACCESSOR.format(name=name, type=table.type) for name, table in tables.items()),
         *(f"#[test] fun {name}() {{ {call} }}" for name, call in tests.items()),
     )
-    return _module(abi, publisher, list(methods), tables, rows, functions)
+    return _package(stage, list(actions), tables, rows, functions)
 
 
-def live_module(abi: MoveAbi, publisher: str) -> str:
-    """The same module without transactions, which takes those of `live_message` as they come."""
-    methods = _all_methods(abi)
-    types = [t.AddressType(), t.U64, t.HashType()]
-    types += (param.type for method in methods if method for param in method.params)
+def live_package(stage: Stage, actions: Sequence[Action]) -> dict[str, str]:
+    """The same without transactions, which takes those of `live_message` as they come."""
+    types = [t.AddressType(), t.U64, t.HashType(), *(param for each in actions for param in each.params)]
     functions = [
         _LIVE_ACCESSOR.format(name=name, type=_Table(name).type, unpacked=unpacked)
         for name, unpacked in arguments.table_unpackers(types).items()
     ]
     functions.append(_LIVE.substitute(piece_bytes=mailbox.PIECE_BYTES, seed=mailbox.MARK_SEED.hex()))
-    return _module(abi, publisher, methods, {"bytes": _Table("bytes")}, [], functions)
+    return _package(stage, actions, {"bytes": _Table("bytes")}, [], functions)
 
 
-def live_message(abi: MoveAbi, transaction: Transaction) -> bytes:
-    values = [value[::-1] for _, value in _values(abi, transaction, None)]
-    row = _all_methods(abi).index(transaction.method).to_bytes(2, "big") + bytes(2)
+def live_message(stage: Stage, actions: Sequence[Action], play: Play) -> bytes:
+    values = [value[::-1] for _, value in _values(stage, play, None)]
+    row = _row_head(actions.index(play.action), play, succeeds=True)
     row += b"".join(bytes([0, at]) for at in range(len(values)))
     return b"".join(map(bcs.blob, (row, *values)))[::-1]
 
 
-def _all_methods(abi: MoveAbi) -> list[Method | None]:
-    return [None, *filter(None, [abi.interface.init]), *abi.interface.entrypoints]
+def _row_head(action: int, play: Play, succeeds: bool) -> bytes:
+    return action.to_bytes(2) + bytes([0, succeeds + 2 * play.action.mutates])
 
 
-def _values(abi: MoveAbi, transaction: Transaction, observation: bytes | None) -> list[tuple[str, bytes]]:
+def _values(stage: Stage, play: Play, observation: bytes | None) -> list[tuple[str, bytes]]:
     """What a row refers to: the name of each value's table, and its BCS."""
-    params = transaction.method.params if transaction.method else ()
-    pairs = zip(params, transaction.args, strict=True)
     return [
-        ("address", abi.accounts.address(transaction.sender)),
-        ("u64", milliseconds(transaction.time)),
+        ("address", stage.accounts.address(play.sender)),
+        ("u64", milliseconds(play.time)),
         ("bytes", bcs.blob(hashlib.sha256(observation).digest() if observation else b"")),
-        *(arguments.tabled(param.type, encoded) for param, encoded in pairs),
+        *(arguments.tabled(*pair) for pair in zip(play.action.params, play.args, strict=True)),
     ]
 
 
-def _module(
-    abi: MoveAbi,
-    publisher: str,
-    methods: list[Method | None],
+def _package(
+    stage: Stage,
+    actions: Sequence[Action],
     tables: Mapping[str, "_Table"],
     rows: list[str],
     functions: Sequence[str],
-) -> str:
+) -> dict[str, str]:
     paged = {f"all_{name}": (table.type, table.pages) for name, table in tables.items()}
     paged["rows"] = (
         "vector<u8>",
         [rows[at : at + ROWS_PER_PAGE] for at in range(0, len(rows), ROWS_PER_PAGE)],
     )
-    events = (abi.details["events"][event.name]["name"] for event in abi.interface.events)
-    return _FRAME.substitute(
-        module=abi.module,
-        digest=seed_of(abi.name).hex(),
-        state=object_id(abi.name).hex(),
-        publisher=abi.accounts.address(publisher).hex(),
+    packages = stage.packages.values()
+    objects = [(each.state, f"{each.module}::State", each.state) for each in packages]
+    objects += [("wallet", "wallet::Wallet", "wallet::new(ctx)")] * bool(stage.tokens)
+    events = (f"{stage.packages[name].module}::{struct}" for name, struct in stage.events)
+    replay = _FRAME.substitute(
+        module=REPLAY_MODULE,
+        digest=seed_of("").hex(),
         rows_per_page=ROWS_PER_PAGE,
-        kinds=", ".join(f"type_name::with_defining_ids<package::{event}>()" for event in events),
+        object_fields=", ".join(f"{field}: {type_}" for field, type_, _ in objects),
+        object_values=", ".join(f"{field}: {value}" for field, _, value in objects),
+        publishing="\n".join(_publishing(stage, each) for each in packages),
+        movements="\n    ".join(_movements(stage)),
+        kinds=", ".join(f"type_name::with_defining_ids<{event}>()" for event in events),
         constants="\n".join(
             f"const {field.upper()}_{at}: vector<{type_}> = vector<{type_}>[{', '.join(page)}];"
             for field, (type_, pages) in paged.items()
@@ -140,12 +129,47 @@ def _module(
         ),
         functions="\n".join(
             (
-                *_dispatchers(abi, methods),
-                *arguments.unpackers(param.type for method in methods if method for param in method.params),
+                *[f"use {ADDRESS_NAME}::{WALLET_MODULE} as wallet;"] * bool(stage.tokens),
+                *(f"public struct {stage.tokens[name]} has drop {{}}" for name in stage.created),
+                *_dispatchers(actions),
+                *arguments.unpackers(param for action in actions for param in action.params),
                 *functions,
             )
         ),
     )
+    modules = {REPLAY_MODULE: replay, **({WALLET_MODULE: _WALLET} if stage.tokens else {})}
+    for package in packages:
+        for name, text in side_by_side(package.versions, package.address).items():
+            lends = package.coins and package.module.endswith(f"::{name}")
+            modules[f"{package.address}_{name}"] = (
+                f"{text.rpartition('}')[0]}{_LEND_ID} }}" if lends else text
+            )
+    return {f"sources/{name}.move": text for name, text in modules.items()}
+
+
+def _publishing(stage: Stage, package: Package) -> str:
+    publisher, digest = stage.accounts.address(package.publisher).hex(), seed_of(package.name).hex()
+    init = package.function(package.versions[0], "init_for_testing")
+    state = object_id(package.name).hex()
+    return (
+        f'    {init}(&mut tx_context::new(@0x{publisher}, x"{digest}", 0, 0, 0));\n'
+        f"    let {package.state} = sui::test_scenario::take_newly_shared(@0x{state});"
+    )
+
+
+def _movements(stage: Stage) -> Iterator[str]:
+    if not stage.tokens:
+        yield "vector[]"
+        return
+    yield "let recipients = sui::test_scenario::end_with_recipients();"
+    for number, type_ in enumerate(stage.tokens.values()):
+        yield f"objects.wallet.collect<{type_}>({number}, recipients);"
+    for package in stage.packages.values():
+        state = f"{package.module}::proofforge__id(&objects.{package.state})"
+        for asset, token in package.coins.items():
+            args = f'{stage.number_of(token)}, {state}, x"{asset.encode().hex()}"'
+            yield f"objects.wallet.look_at<{stage.tokens[token]}>({args});"
+    yield "objects.wallet.take_movements()"
 
 
 class _Table:
@@ -181,27 +205,15 @@ class _Table:
         return f"{int.from_bytes(encoded, 'little')}{self.type}"
 
 
-def _dispatchers(abi: MoveAbi, methods: list[Method | None]) -> list[str]:
+def _dispatchers(actions: Sequence[Action]) -> list[str]:
     """A chain of functions, since one may have only so many branches."""
-    cases = [f"    if (function == {at}) {{ {_call(abi, method)} }};\n" for at, method in enumerate(methods)]
+    cases = [f"    if (function == {at}) {{ {action.code} }};\n" for at, action in enumerate(actions)]
     groups = [cases[at : at + FUNCTIONS_PER_DISPATCH] for at in range(0, len(cases), FUNCTIONS_PER_DISPATCH)]
-    onward = [f"dispatch_{at}(function, state, clock, ctx, tables, row)" for at in range(1, len(groups))]
+    onward = [f"dispatch_{at}(function, objects, clock, ctx, tables, row)" for at in range(1, len(groups))]
     return [
         _DISPATCH.format(number=number, cases="".join(group), rest=rest)
         for number, (group, rest) in enumerate(zip(groups, (*onward, "vector[]"), strict=True))
     ]
-
-
-def _call(abi: MoveAbi, method: Method | None) -> str:
-    if method is None:
-        return "return vector[]"
-    function = abi.function(method)
-    # Replays leave out what cannot mutate, and freezing the state has the compiler vouch for that.
-    args = ["state" if function["mutatesState"] else "freeze(state)"]
-    args += (arguments.fetched(p.type, _FIRST_ARGUMENT + 2 * at) for at, p in enumerate(method.params))
-    args += ["clock"] * function["takesClock"] + ["ctx"] * (not method.view)
-    call = f"package::{function['name']}({', '.join(args)})"
-    return f"return encode({call})" if method.view and method.result else f"{call}; return vector[]"
 
 
 def milliseconds(seconds: int) -> bytes:

@@ -48,13 +48,13 @@ class Settlement:
         self._lengths: dict[int, int] = {}
         """Of the observations that differ from what was expected."""
 
-    def settle(self, is_fatal: Callable[[Stop], bool]) -> list[bytes | Stop]:
+    def settle(self, is_fatal: Callable[[int, Stop], bool]) -> list[bytes | Stop]:
         """Each transaction's observation or abort, up to the first fatal one."""
         trusting = True
         while (start := len(self._settled)) < len(self._expected):
             trusting = self._round(start, max(start, self._foreseen) if trusting else start)
             for step, result in enumerate(self._settled[start:], start):
-                if isinstance(result, Stop) and is_fatal(result):
+                if isinstance(result, Stop) and is_fatal(step, result):
                     del self._settled[step + 1 :], self._expected[step + 1 :]
                     break
         self._reveal()

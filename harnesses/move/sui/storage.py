@@ -17,8 +17,8 @@ from proofforge.compiler.contract.values import Value
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.state_struct import STATE, fields_of
 from proofforge.harnesses.move.sui.arguments import move_type
-from proofforge.harnesses.move.sui.script import object_id
-from proofforge.harnesses.protocol import Call, Deploy, Inapplicable, Outcome, Step, Upgrade
+from proofforge.harnesses.move.sui.stage import object_id
+from proofforge.harnesses.protocol import Call, Deploy, ExecutorCrash, Inapplicable, Outcome, Step, Upgrade
 from proofforge.harnesses.storage.contents import Cell, Stored
 from proofforge.harnesses.storage.layout import Findings, Variable, layout_of
 from proofforge.harnesses.storage.reading import current_artifacts
@@ -54,11 +54,11 @@ def run_reading_storage(run: Run, steps: Sequence[Step], predictions: Sequence[O
     questions: dict[int, _Question] = {}
     unread: dict[str, Stored] = {}
     for position, step in enumerate(steps):
-        if isinstance(step, Call | Deploy):
+        if isinstance(step, Call | Deploy | Upgrade):
             accounts.address(step.caller)
         if isinstance(step, Deploy | Upgrade) and step.name in asked:
             try:
-                step = replace(step, artifact=_with_readers(step.artifact))
+                step = replace(step, artifact=with_readers(step.artifact))
             except Inapplicable as cause:
                 unread[step.name] = Stored(unread=str(cause))
         starts.append(len(sent))
@@ -88,6 +88,19 @@ def run_reading_storage(run: Run, steps: Sequence[Step], predictions: Sequence[O
             }
             outcomes[-1] = replace(played[start], state=found)
     return outcomes
+
+
+def read(
+    ask: Callable[[Call], Outcome], name: str, artifact: Artifact, predicted: Stored, accounts: Accounts
+) -> Stored:
+    """Of a contract that was published `with_readers`."""
+    with_readers(artifact)  # It raises `Inapplicable` if that could not be done.
+    layout, answers = layout_of(artifact), []
+    for question, method, args in _questions(name, layout, predicted):
+        if (answer := ask(Call(method, args, to=name))).fault is not None:
+            raise ExecutorCrash(f"while its storage was read, {answer.fault}")
+        answers.append((question, answer.returns))
+    return _decode(name, layout, answers, BinaryValues(BCS, accounts.address, accounts.name))
 
 
 def _questions(
@@ -135,17 +148,17 @@ def _decode(
     return found.stored()
 
 
-def _with_readers(artifact: Artifact) -> Artifact:
+def with_readers(artifact: Artifact) -> Artifact:
     """A build for publishing leaves out what is `test_only`, and so is unchanged."""
     layout = layout_of(artifact)
     if not layout:
         return artifact
-    fields = (f"&state.{variable.at('field')}" for variable in layout)
+    fields = map(_lent, layout)
     selected = (f"&sui::table::length({f})" if v.keys else f for v, f in zip(layout, fields, strict=True))
     bodies = {_FIELD: f"vector[{', '.join(f'std::bcs::to_bytes({each})' for each in selected)}][position]"}
     for position, variable in enumerate(layout):
         if params := tuple(t.Member(f"k{at}", key) for at, key in enumerate(variable.keys)):
-            table = f"&state.{variable.at('field')}"
+            table = _lent(variable)
             bodies[Method(f"stored entry {position}", params, _BYTES, view=True)] = (
                 f"let key = {_key(artifact, variable)}; if (sui::table::contains({table}, key)) "
                 f"std::bcs::to_bytes(sui::table::borrow({table}, key)) else vector[]"
@@ -164,10 +177,21 @@ def _with_readers(artifact: Artifact) -> Artifact:
     )
 
 
+def _struct_of(variable: Variable) -> str:
+    return str(variable.at("struct")).rpartition("::")[2]
+
+
+def _lent(variable: Variable) -> str:
+    """What an upgrade added is in a dynamic field, which is named after its struct."""
+    struct = _struct_of(variable)
+    added = f'sui::dynamic_field::borrow<vector<u8>, {struct}>(&state.id, b"{struct}")'
+    return f"&{'state' if struct == STATE else added}.{variable.at('field')}"
+
+
 def _key(artifact: Artifact, variable: Variable) -> str:
     if len(variable.keys) == 1:
         return "k0"
-    type_ = STATE
+    type_ = _struct_of(variable)
     for field in variable.at("field").split("."):
         type_ = fields_of(artifact, type_)[field]
     struct = type_.removeprefix("Table<").partition(",")[0]

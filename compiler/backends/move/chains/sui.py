@@ -1,24 +1,23 @@
 """The Sui dialect: the state is a shared object, and the caller and the time are passed in."""
 
+import logging
 from collections.abc import Collection
 from dataclasses import replace
 from typing import ClassVar, Final, assert_never
 
 from proofforge.compiler.backends.move.backend import generate_package
 from proofforge.compiler.backends.move.chains import sui_coins as coins
-from proofforge.compiler.backends.move.codegen import values as v
+from proofforge.compiler.backends.move.chains import sui_versions as versions
 from proofforge.compiler.backends.move.codegen.dialect import ChainLimits, Dialect, Door, Doorway, state_type
 from proofforge.compiler.backends.move.codegen.round_trips import hide_round_trips
 from proofforge.compiler.backends.move.planning import plan as p
 from proofforge.compiler.backends.move.planning.names import Namespace
 from proofforge.compiler.backends.move.syntax import nodes as s
 from proofforge.compiler.backends.protocol import BackendOutput, BuildContext
-from proofforge.compiler.contract.failures import NOT_DEPLOYER, WRONG_CODE_VERSION
 from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.operations.assets import Operation
-from proofforge.compiler.lowering.versions import VERSION
 
 _MANIFEST: Final = """\
 [package]
@@ -30,6 +29,10 @@ edition = "2024"
 """
 _CONTEXT: Final = s.Name(p.CONTEXT)
 _SENDER: Final = s.apply("tx_context::sender", _CONTEXT)
+_CHECKS_VERSION: Final = "checksVersion"
+"""A key of `details`, which the builds of ProofForge 0.1.0 lack."""
+
+_log = logging.getLogger(__name__)
 
 
 class Sui(Dialect):
@@ -68,6 +71,10 @@ class Sui(Dialect):
     string_bytes = "string::as_bytes"
     runtime_rewrites = ()
     recovery_abort = "0x2::ecdsa_k1::0"
+    keeps_version_apart = True
+
+    def __init__(self, attempt: int, follows_unguarded: bool) -> None:
+        self._attempt, self._follows_unguarded = attempt, follows_unguarded
 
     def manifest(self, plan: p.Plan) -> str:
         return _MANIFEST.format(name=plan.module)
@@ -105,7 +112,10 @@ class Sui(Dialect):
         assert state, "the state holds at least its id"
         params = (s.Local(p.CONTEXT, "&mut TxContext"),)
         witness: tuple[s.Expr, ...] = ()
-        steps, init_params = list(map(_attach, added)), params
+        steps, init_params = list(map(versions.attach, added)), params
+        if plan.upgrade:
+            # A package that is published afresh has nothing to migrate.
+            steps.append(s.Do(operands=(versions.set_version(s.Literal(str(plan.upgrade.tag))),)))
         if own := plan.issued:
             witness, init_params = (s.Pack(own.type, ()),), (s.Local(coins.WITNESS, own.type), *params)
             steps.append(coins.create_currency(own))
@@ -119,29 +129,35 @@ class Sui(Dialect):
         )
 
     def added_state(self, added: p.AddedState, writing: bool) -> s.Expr:
-        borrow = f"sui::dynamic_field::borrow{'_mut' * writing}<vector<u8>, {added.name}>"
-        return s.dereference(s.apply(borrow, *_field(added.name, writing)))
+        return versions.added_state(added, writing)
+
+    def version(self, plan: p.Plan) -> s.Expr:
+        return versions.version()
+
+    def set_version(self, plan: p.Plan, tag: s.Expr) -> s.Expr:
+        return versions.set_version(tag)
 
     def migration(self, plan: p.Plan, function: s.Function, added: tuple[s.Pack, ...]) -> s.Function:
-        checks = [v.check(plan, s.negate(_has(each.struct)), WRONG_CODE_VERSION) for each in added]
-        if plan.has_initializer:
-            publisher = s.select(s.Name(p.STATE), "publisher")
-            checks.insert(0, v.check(plan, s.infix(_SENDER, "==", publisher), NOT_DEPLOYER))
-        return replace(function, modifier="entry", body=(*checks, *map(_attach, added), *function.body))
+        marker = versions.markers(plan, self._attempt)[-1]
+        return versions.migration(
+            plan, function, added, marker, self._follows_unguarded and plan.has_initializer
+        )
 
-    def find_state(self, plan: p.Plan, function: p.FunctionPlan) -> s.Block:
-        # A released package has no version in its state, and the check of the version must not abort.
-        holder = plan.added_with(VERSION.name)
-        return (v.check(plan, _has(holder.name), WRONG_CODE_VERSION),) if holder else ()
+    def migration_details(self, plan: p.Plan) -> dict[str, Json]:
+        return {"marker": versions.markers(plan, self._attempt)[-1]}
+
+    def is_initialized(self, plan: p.Plan) -> s.Expr:
+        return versions.is_initialized(plan)
 
     def is_publisher(self, plan: p.Plan) -> s.Expr:
-        return s.infix(s.Name(p.CALLER), "==", s.select(s.Name(p.STATE), "publisher"))
+        return s.infix(s.Name(p.CALLER), "==", versions.PUBLISHER)
 
     def doorway(self, plan: p.Plan, function: p.FunctionPlan, door: Door) -> Doorway:
         state, clock = s.Local(p.STATE, state_type(function.writes)), s.Local(p.CLOCK, "&Clock")
         needed_clock = (clock,) if p.CLOCK in function.needs else ()
         makes_objects = p.CONTEXT in function.needs
-        context = s.Local(p.CONTEXT, "&mut TxContext" if makes_objects else "&TxContext")
+        creating = s.Local(p.CONTEXT, "&mut TxContext")
+        context = creating if makes_objects else s.Local(p.CONTEXT, "&TxContext")
         spare = ["unused_type_parameter"] * bool(self.generics(plan, plan.assets.keys() - function.assets))
         match door:
             case Door.TRANSACTION:
@@ -150,10 +166,12 @@ class Sui(Dialect):
                 # Many objects lend `&UID` to anyone. `&mut UID` is what Sui itself takes for acting as one.
                 before = (s.Local(p.STATE, state_type(writes=True)), s.Local(p.SENDER, "&mut UID"))
                 caller = s.apply("object::uid_to_address", s.Name(p.SENDER))
-                after = (clock, s.Local(p.CONTEXT, "&mut TxContext")) if plan.assets else (clock,)
+                after = (clock, creating) if plan.assets else (clock,)
                 return Doorway(before, after, caller, _allowing("unused_mut_parameter", *spare))
             case Door.MIGRATION:
-                return Doorway((state,), (*needed_clock, s.Local("ctx", "&mut TxContext")), _SENDER)
+                return Doorway(
+                    (state,), (*needed_clock, creating), _SENDER, _allowing("unused_mut_parameter", *spare)
+                )
             case Door.VIEW | Door.INNER:
                 return Doorway((state,), (*needed_clock, context) if makes_objects else needed_clock)
             case _:
@@ -171,11 +189,15 @@ class Sui(Dialect):
         types = [each.type for each in plan.assets.values() if each.name in assets and not each.issued]
         return f"<{', '.join(types)}>" if types else ""
 
-    def asset_structs(self, plan: p.Plan) -> tuple[s.Struct, ...]:
-        return (coins.witness(plan.issued),) if plan.issued else ()
+    def own_structs(self, plan: p.Plan) -> tuple[s.Struct, ...]:
+        later = versions.markers(plan, self._attempt)[1:] if plan.upgrade else ()
+        doc = "It tells this attempt at the version from those whose migration never succeeded."
+        markers = tuple(s.Struct(name, "drop", (), doc=doc) for name in later)
+        return (coins.witness(plan.issued), *markers) if plan.issued else markers
 
     def own_entries(self, plan: p.Plan) -> int:
-        return coins.fields(plan)
+        """The version is one."""
+        return 1 + len(plan.added) + coins.fields(plan)
 
     def call_details(self, function: p.FunctionPlan) -> dict[str, Json]:
         return {"mutatesState": function.writes, "takesClock": p.CLOCK in function.needs}
@@ -185,7 +207,18 @@ class Sui(Dialect):
 
 
 def generate(module: Module, context: BuildContext) -> BackendOutput:
-    return generate_package(module, context, Sui())
+    old = context.predecessor
+    follows_unguarded = old is not None and not old.details.get(_CHECKS_VERSION)
+    output = generate_package(module, context, Sui(int(context.options["sui.attempt"]), follows_unguarded))
+    if follows_unguarded and not module.init:
+        _log.warning(
+            "on Sui the old version of `%s` will stay callable and can still change its variables: "
+            "it checks no version, and has no `__init__` whose flag could lock it out",
+            module.name,
+        )
+    assert isinstance(output.plan, p.Plan)
+    issued = {"issuedCoin": output.plan.issued.type} if output.plan.issued else {}
+    return replace(output, details={**output.details, _CHECKS_VERSION: True, **issued})
 
 
 def _share(state: s.Expr) -> s.Stmt:
@@ -194,17 +227,3 @@ def _share(state: s.Expr) -> s.Stmt:
 
 def _allowing(*warnings: str) -> str:
     return f"allow({', '.join(warnings)})" if warnings else ""
-
-
-def _field(struct: str, writing: bool) -> tuple[s.Expr, s.Expr]:
-    """The object and the name of the dynamic field that holds what an upgrade added."""
-    own_id = s.borrow(s.select(s.Name(p.STATE), "id"), s.BORROW_MUT if writing else s.BORROW)
-    return own_id, s.Literal(f'b"{struct}"')
-
-
-def _has(struct: str) -> s.Expr:
-    return s.apply("sui::dynamic_field::exists_", *_field(struct, False))
-
-
-def _attach(added: s.Pack) -> s.Stmt:
-    return s.Do(operands=(s.apply("sui::dynamic_field::add", *_field(added.struct, True), added),))

@@ -1,7 +1,7 @@
 """Assets on Sui. What the contract holds of each is a `Balance` in a dynamic field of the state.
 
 So `State` has no type parameters, and is shared as the package is published, before any token is bound. The
-field's name is the asset's, and its type says which coin was bound. The routines are in runtime/sui_coins.move.
+field has the asset's name, and its type says which coin was bound. runtime/sui_coins.move has the routines.
 """
 
 from typing import Final, assert_never

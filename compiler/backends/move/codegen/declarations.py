@@ -81,7 +81,7 @@ def _created(name: str, abilities: str, fields: list[Field]) -> tuple[s.Struct, 
 
 
 def structs(plan: p.Plan, dialect: Dialect, module: Module) -> Iterator[s.Struct]:
-    yield from dialect.asset_structs(plan)
+    yield from dialect.own_structs(plan)
     for type_ in own_structs(walk.named_types(module)):
         struct = plan.structs[type_.name]
         yield s.Struct(struct.name, _VALUE_ABILITIES, _fields(plan, struct, t.children(type_)))

@@ -180,7 +180,8 @@ class Dialect(ABC):
         """The type parameters of a function that moves these assets, which are also its type arguments."""
         return ""
 
-    def asset_structs(self, plan: Plan) -> tuple[s.Struct, ...]:
+    def own_structs(self, plan: Plan) -> tuple[s.Struct, ...]:
+        """Those that only this dialect declares."""
         return ()
 
     def own_entries(self, plan: Plan) -> int:

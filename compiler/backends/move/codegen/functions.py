@@ -172,8 +172,14 @@ def _entrypoint(
 
 def _initialisation_checks(plan: p.Plan, dialect: Dialect, function: Function) -> s.Block:
     if function.role is FunctionKind.INIT:
+        current: s.Block = ()
+        if plan.upgrade and dialect.keeps_version_apart:
+            # An older version's state lacks what this one adds, until it is migrated.
+            tag = v.number(plan.upgrade.tag)
+            current = (v.check(plan, s.infix(dialect.version(plan), "==", tag), f.WRONG_CODE_VERSION),)
         return (
             v.check(plan, s.negate(dialect.is_initialized(plan)), f.ALREADY_INITIALIZED),
+            *current,
             v.check(plan, dialect.is_publisher(plan), f.NOT_DEPLOYER),
             s.Store(operands=(INITIALIZED, s.Literal("true"))),
         )

@@ -61,7 +61,7 @@ def load(folder: Path, choices: Choices) -> Prebuilt:
     constants = aborts.constants(own.values(), framework.values())
     details = {
         "executor": "sui-framework",
-        "notInStandIn": library.lacking({*needed, "0x2::coin"}, library.modules_in(STAND_IN)),
+        "notInStandIn": library.lacking({*needed, "0x2::bcs"}, library.modules_in(STAND_IN)),
         "addresses": _addresses(packages, declared, choices.addresses),
         "inits": [[module.id for module in modules if "init" in module.functions] for modules in declared],
         "numbered": [calls.spelt(each) for each in reader.numbered],

@@ -9,6 +9,16 @@ module std::vector {
     public native fun borrow_mut<T>(items: &mut vector<T>, at: u64): &mut T;
     #[bytecode_instruction] public native fun push_back<T>(items: &mut vector<T>, item: T);
     #[bytecode_instruction] public native fun pop_back<T>(items: &mut vector<T>): T;
+    #[bytecode_instruction] public native fun swap<T>(items: &mut vector<T>, one: u64, other: u64);
+
+    public fun insert<T>(items: &mut vector<T>, item: T, mut at: u64) {
+        let last = items.length();
+        items.push_back(item);
+        while (at < last) {
+            items.swap(at, last);
+            at = at + 1;
+        }
+    }
 }
 
 module std::option {
@@ -54,6 +64,7 @@ module std::type_name {
     public struct TypeName has copy, drop, store { name: std::ascii::String }
 
     public native fun with_defining_ids<T>(): TypeName;
+    public native fun defining_id<T>(): address;
 }
 
 module std::bcs {

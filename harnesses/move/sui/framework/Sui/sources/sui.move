@@ -41,6 +41,8 @@ module sui::object {
 
     public fun id_from_address(bytes: address): ID { ID { bytes } }
 
+    public fun id_to_address(id: &ID): address { id.bytes }
+
     /// Sui's verifier knows this name as a source of fresh ids.
     public(package) fun new_uid_from_hash(bytes: address): UID { UID { id: ID { bytes } } }
 
@@ -49,6 +51,14 @@ module sui::object {
 
 module sui::transfer {
     native fun share_object_impl<T: key>(object: T);
+    native fun freeze_object_impl<T: key>(object: T);
+    native fun transfer_impl<T: key>(object: T, recipient: address);
+
+    public fun public_transfer<T: key + store>(object: T, recipient: address) {
+        transfer_impl(object, recipient)
+    }
+
+    public fun public_freeze_object<T: key + store>(object: T) { freeze_object_impl(object) }
 
     public fun share_object<T: key>(object: T) { share_object_impl(object) }
 }
@@ -62,6 +72,7 @@ module sui::dynamic_field {
     native fun borrow_child_object_mut<T: key>(parent: &mut UID, id: address): &mut T;
     native fun remove_child_object<T: key>(parent: address, id: address): T;
     native fun has_child_object(parent: address, id: address): bool;
+    native fun has_child_object_with_ty<T: key>(parent: address, id: address): bool;
 
     public fun add<K: copy + drop + store, V: store>(parent: &mut UID, name: K, value: V) {
         let id = hash_type_and_key(parent.uid_to_address(), name);
@@ -87,6 +98,11 @@ module sui::dynamic_field {
 
     public fun exists_<K: copy + drop + store>(parent: &UID, name: K): bool {
         has_child_object(parent.uid_to_address(), hash_type_and_key(parent.uid_to_address(), name))
+    }
+
+    public fun exists_with_type<K: copy + drop + store, V: store>(parent: &UID, name: K): bool {
+        let id = hash_type_and_key(parent.uid_to_address(), name);
+        has_child_object_with_ty<Field<K, V>>(parent.uid_to_address(), id)
     }
 }
 
@@ -159,4 +175,5 @@ module sui::ecdsa_k1 {
 
 module sui::address {
     public native fun from_bytes(bytes: vector<u8>): address;
+    public native fun to_u256(value: address): u256;
 }
