@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.bounds.meter import WITHIN, Dearest, Meter, merged
+from benchmarks.bounds.meter import WITHIN, Dearest, Meter, is_searchable, merged
 from benchmarks.bounds.search import Search
 from benchmarks.tables import header, row
 from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS
@@ -17,6 +17,8 @@ from proofforge.testkit.scenario.load import find_scenarios
 
 def measure(path: Path, target: str, arguments: argparse.Namespace) -> list[Dearest]:
     try:
+        if not is_searchable(path):
+            return []
         meter = Meter(path, target, not arguments.unoptimized)
     except ContractsRefused:
         return []

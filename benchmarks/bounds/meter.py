@@ -50,6 +50,12 @@ def merged(measured: Iterable[Dearest]) -> list[Dearest]:
     return sorted(tightest.values(), key=lambda each: -each.ratio)
 
 
+def is_searchable(path: Path) -> bool:
+    """A history holds only deployments and calls. The gate holds the other scenarios to their bounds."""
+    steps = ScenarioRunner(path, Settings()).subject.script.steps
+    return all(isinstance(step, Deployment | Call) for step in steps)
+
+
 class Meter:
     """Raises `ContractsRefused` if the target does not build the scenario's contracts."""
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.bounds.meter import WITHIN, Meter, merged
+from benchmarks.bounds.meter import WITHIN, Meter, is_searchable, merged
 from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS
 from proofforge.testkit.running.subject import ContractsRefused
 from proofforge.testkit.scenario.load import find_scenarios
@@ -41,6 +41,8 @@ LOOSE = {
 def dearest_known_calls(target):
     for path in find_scenarios([BUILT_IN_CORPUS]):
         try:
+            if not is_searchable(path):
+                continue
             meter = Meter(path, target)
         except ContractsRefused:
             continue

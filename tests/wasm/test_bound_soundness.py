@@ -6,9 +6,10 @@ import pytest
 
 from proofforge.compiler.backends.protocol import DEPLOYMENT
 from proofforge.compiler.build import pipeline
-from proofforge.harnesses.protocol import Call
+from proofforge.harnesses.protocol import MAIN, Call, Deploy
 from proofforge.testkit.fuzz.programs.schema import Flavour
 from tests.costs.sampling import over_random_contracts
+from tests.nodes.running import prepared
 from tests.wasm.kit import build, deploy
 from tests.wasm.test_routines import awkward
 from tests.wasm_hosts import opened
@@ -83,3 +84,15 @@ def test_long_divisions_whose_digits_are_hard_to_estimate():
     calls += [Call("wide", tuple(awkward(rng, 256) for _ in range(3))) for _ in range(300)]
     shares = dearest_shares(build(source, "near"), calls)
     assert all(0.6 < share <= 1 for share in shares.values()), shares
+
+
+@pytest.mark.parametrize("name", ["share_vault", "token_pool", "holding", "issuing"])
+def test_calls_that_move_tokens_keep_to_their_bounds(name):
+    subject, steps = prepared(name, "near")
+    bounds = pipeline.cost_bounds(pipeline.build(subject.contracts[MAIN].module, "near"))
+    shares = []
+    for step, outcome in zip(steps, opened("wasm-near", "wasmtime").run(steps), strict=True):
+        if isinstance(step, Call | Deploy):
+            bound = bounds[step.method if isinstance(step, Call) else DEPLOYMENT]
+            shares.append((outcome.cost - outcome.peer_cost * bound.calls_out) / bound.total)
+    assert 0.6 < max(shares) <= 1

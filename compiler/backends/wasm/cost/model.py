@@ -8,7 +8,7 @@ from proofforge.compiler.backends.wasm.assembler.encoding import assemble
 from proofforge.compiler.backends.wasm.chains.near import NearBridge
 from proofforge.compiler.backends.wasm.chains.near_assets import RECEIVE
 from proofforge.compiler.backends.wasm.chains.near_deposits import LONGEST_STATED_VALUE
-from proofforge.compiler.backends.wasm.chains.near_methods import method_name, method_symbol
+from proofforge.compiler.backends.wasm.chains.near_methods import method_symbol
 from proofforge.compiler.backends.wasm.codegen.json_writer import longest_object
 from proofforge.compiler.backends.wasm.cost import prices
 from proofforge.compiler.backends.wasm.cost.analysis import Analysis
@@ -39,9 +39,10 @@ _MOST_ENDINGS: Final = 64
 def bounds(module: Module, context: BuildContext) -> Mapping[str, CostBound]:
     model = _Model(module, context)
     return {
-        DEPLOYMENT if each.role is FunctionKind.INIT else method_name(each): model.bound(each)
+        each.public_name or DEPLOYMENT: model.bound(each)
         for each in public_functions(module)
-        if not is_standard(each)  # A token's `msg` has no limit.
+        # A token's `msg` has no limit, and neither has the code that comes with a migration.
+        if not is_standard(each) and each.role is not FunctionKind.MIGRATE
     }
 
 
