@@ -46,7 +46,7 @@ class NearChain(TokenChain):
     def _signer(self, actor: str) -> str:
         return self.address_of(actor)
 
-    def _send(self, signer: str, receiver: str, *actions: vm.Action) -> TransactionOutcome:
+    def _send(self, signer: str, receiver: str, *actions: vm.KeylessAction) -> TransactionOutcome:
         return self.runtime.transact(signer, receiver, *actions)
 
     def name_of(self, account: str) -> str:

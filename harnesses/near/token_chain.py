@@ -56,7 +56,7 @@ class TokenChain(Chain):
         """The account, which then exists."""
 
     @abstractmethod
-    def _send(self, signer: str, receiver: str, *actions: vm.Action) -> TransactionOutcome: ...
+    def _send(self, signer: str, receiver: str, *actions: vm.KeylessAction) -> TransactionOutcome: ...
 
     def _set_clock(self, clock: Clock) -> None:
         """A node keeps its own."""

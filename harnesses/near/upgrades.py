@@ -30,7 +30,7 @@ class Change:
         written = len(self.arguments).to_bytes(4, "little") + self.arguments + self.new.code
         return vm.FunctionCall("upgrade_code", written, self.stake, self.gas)
 
-    def by_key(self) -> tuple[vm.Action, ...]:
+    def by_key(self) -> tuple[vm.KeylessAction, ...]:
         """The account signs this itself, once it has the stake."""
         return vm.DeployContract(self.new.code), vm.FunctionCall(MIGRATION.name, self.arguments, 0, self.gas)
 

@@ -61,7 +61,9 @@ class ChangeKey:
     present: bool
 
 
-Action = FunctionCall | Transfer | CreateAccount | DeployContract | ChangeKey
+KeylessAction = FunctionCall | Transfer | DeployContract
+"""What an account that exists needs, to be called or upgraded."""
+Action = KeylessAction | CreateAccount | ChangeKey
 
 
 @dataclass(slots=True)

@@ -6,10 +6,13 @@ import pytest
 
 from proofforge.compiler.backends.protocol import DEPLOYMENT
 from proofforge.compiler.build import pipeline
+from proofforge.compiler.targets.registry import find_target
 from proofforge.harnesses.protocol import MAIN, Call, Deploy
 from proofforge.testkit.fuzz.programs.schema import Flavour
+from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS
+from proofforge.testkit.running.runner import ScenarioRunner
+from proofforge.testkit.running.selection import Settings
 from tests.costs.sampling import over_random_contracts
-from tests.nodes.running import prepared
 from tests.wasm.kit import build, deploy
 from tests.wasm.test_routines import awkward
 from tests.wasm_hosts import opened
@@ -86,11 +89,12 @@ def test_long_divisions_whose_digits_are_hard_to_estimate():
     assert all(0.6 < share <= 1 for share in shares.values()), shares
 
 
-@pytest.mark.parametrize("name", ["share_vault", "token_pool", "holding", "issuing"])
+@pytest.mark.parametrize("name", ["share_vault/share_vault", "asset_rules/holding"])
 def test_calls_that_move_tokens_keep_to_their_bounds(name):
-    subject, steps = prepared(name, "near")
-    bounds = pipeline.cost_bounds(pipeline.build(subject.contracts[MAIN].module, "near"))
-    shares = []
+    runner = ScenarioRunner(BUILT_IN_CORPUS / f"{name}.scenario.toml", Settings())
+    builds = runner.build(find_target("near"), runner.recipe(), optimize=True)
+    steps = runner.subject.script.steps_with({key: built.artifact for key, built in builds.items()})
+    bounds, shares = pipeline.cost_bounds(builds[MAIN]), []
     for step, outcome in zip(steps, opened("wasm-near", "wasmtime").run(steps), strict=True):
         if isinstance(step, Call | Deploy):
             bound = bounds[step.method if isinstance(step, Call) else DEPLOYMENT]

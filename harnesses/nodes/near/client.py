@@ -4,7 +4,7 @@ import base64
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Final
+from typing import Final, assert_never
 
 from near import Near, actions
 from near.errors import ContractPanicError, NearError, RpcError
@@ -14,6 +14,7 @@ from near.wire import AnyAction
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.values import Json, Value
+from proofforge.harnesses.near import vm
 from proofforge.harnesses.near.codec import NearCodec
 from proofforge.harnesses.near.runtime import TransactionOutcome
 from proofforge.harnesses.nodes.backoff import make_patient
@@ -51,6 +52,17 @@ class Rpc:
         limit = int(self.runtime_config["wasm_config"]["limit_config"]["max_total_prepaid_gas"])
         gas = Gas(min(limit, most_gas or limit))
         return actions.function_call(method, arguments, gas=gas, deposit=Amount.yocto(deposit))
+
+    def spelled(self, action: vm.KeylessAction) -> AnyAction:
+        match action:
+            case vm.FunctionCall():
+                return self.call(action.method, action.input, action.deposit, action.gas)
+            case vm.Transfer():
+                return actions.transfer(Amount.yocto(action.deposit))
+            case vm.DeployContract():
+                return actions.deploy_contract(action.code)
+            case _:
+                assert_never(action)
 
     def installation(
         self,

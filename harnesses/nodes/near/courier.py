@@ -1,4 +1,4 @@
-"""Signs, sends and follows the one transaction of a deployment to NEAR."""
+"""Signs, sends and follows one account's transaction in a deployment to NEAR."""
 
 import base64
 from collections.abc import Callable, Sequence
@@ -60,10 +60,9 @@ class NearCourier(Courier):
         for signed, status in zip(waiting, statuses, strict=True):
             if status and status["final_execution_status"] == "FINAL":
                 transaction = receipts.read_transaction(status, self._rpc.height_of)
-                stands = bool(transaction.receipts) and transaction.receipts[0].failure is None
-                signed.settle(self._read(transaction), stands=stands)
+                signed.settle(self._read(transaction), stands=isinstance(transaction.result, bytes))
                 void_the_rest(waiting)
-        # If the node has only forgotten it, the account is there, and nothing is deployed over one.
+        # If the node has only forgotten it, the code is there, and the deployer sees that before it signs.
         if not any(statuses):
             void_the_rest(waiting)
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -19,8 +20,9 @@ from proofforge.harnesses.near.codec import NearCodec
 from proofforge.harnesses.near.host.wasmtime_vm import WasmtimeVm
 from proofforge.harnesses.near.outcomes import OutcomeReader
 from proofforge.harnesses.near.runtime import Account, Runtime, TransactionOutcome
+from proofforge.harnesses.near.upgrades import Change
 from proofforge.harnesses.near.vm import Undeliverable, is_account_id
-from proofforge.harnesses.nodes.deployment import Deployer
+from proofforge.harnesses.nodes.deployment import Deployer, Recorded
 from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.journal import Journal, Signed
 from proofforge.harnesses.nodes.keys import parse_secret, read_text, variable
@@ -30,7 +32,11 @@ from proofforge.harnesses.protocol import Outcome
 
 _INIT_GAS: Final = 100 * 10**12
 """Gas is bought ahead, and the limit would ask for a much larger balance."""
+_UPGRADE_GAS: Final = 300 * 10**12
+"""It also pays to pass the code on."""
 _FUNDS_FOR_STATE: Final = NEAR
+_KNOWS_DEPLOYER: Final = "knowsDeployer"
+"""A key of the record. Only a contract that was upgradeable from its first version does."""
 
 
 class NearDeployer(Deployer):
@@ -54,11 +60,7 @@ class NearDeployer(Deployer):
         codec = NearCodec(artifact, str, str)
         rpc = Rpc(self.url, self._signer)
 
-        def read(transaction: TransactionOutcome) -> Outcome:
-            if isinstance(transaction.result, Undeliverable):
-                return Outcome(fault=f"NEAR refused the deployment: {transaction.result.reason}")
-            initializer = Method(codec.init_method or "", ())
-            return OutcomeReader({account: codec}, str).outcome(codec, initializer, transaction)
+        read = partial(_outcome, account, codec)
 
         def prepare() -> Signed | Outcome:
             room = self._room_for(rpc, account, artifact)
@@ -75,6 +77,38 @@ class NearDeployer(Deployer):
             journal.join(rpc.status()["chain_id"])
             outcome = courier.deliver("deploy", prepare)
         if courier.landed("deploy"):
+            self.progress.address = account
+            self.progress.details |= {_KNOWS_DEPLOYER: True} if artifact.interface.upgradeable else {}
+        return outcome
+
+    def upgrade(self, old: Recorded, artifact: Artifact, args: Sequence[Value], journal: Journal) -> Outcome:
+        """Through the contract if it knows its deployer, and otherwise with the key of its account."""
+        account, codec, rpc = old.address, NearCodec(artifact, str, str), Rpc(self.url, self._signer)
+        change = Change(old.artifact, artifact, codec.migration_input(args), _UPGRADE_GAS)
+        is_keyless = bool(old.details.get(_KNOWS_DEPLOYER)) and account != self.progress.deployer
+        payer, owner = (
+            NearCourier(journal, rpc, signer, partial(_outcome, account, codec))
+            for signer in (self._signer, KeyPairSigner(account, self._signer.key_pair))
+        )
+        courier = payer if is_keyless else owner
+
+        def swap() -> Signed:
+            if rpc.client.contract_code(account).code != old.artifact.code:
+                raise NodeError(f"{account} does not run the build that the record names")
+            batch = [change.by_deployer()] if is_keyless else change.by_key()
+            return courier.sign(account, [*map(rpc.spelled, batch)])
+
+        def stake() -> Signed:
+            swap()  # Nothing is paid into an account that this key cannot upgrade.
+            return payer.sign(account, [rpc.spelled(vm.Transfer(change.stake))])
+
+        with rpc.client:
+            journal.join(rpc.status()["chain_id"])
+            is_staked = is_keyless or account == self.progress.deployer
+            outcome = Outcome() if is_staked else payer.deliver("stake", stake)
+            if outcome == Outcome():
+                outcome = courier.deliver("upgrade", swap)
+        if courier.landed("upgrade"):
             self.progress.address = account
         return outcome
 
@@ -105,6 +139,12 @@ class NearDeployer(Deployer):
         except ContractNotFoundError:
             return []
         raise NodeError(f"{account} holds a contract already; choose a sub-account with --account")
+
+
+def _outcome(account: str, codec: NearCodec, transaction: TransactionOutcome) -> Outcome:
+    if isinstance(transaction.result, Undeliverable):
+        return Outcome(fault=f"NEAR refused the deployment: {transaction.result.reason}")
+    return OutcomeReader({account: codec}, str).outcome(codec, Method("", ()), transaction)
 
 
 def _find_key(account: str) -> KeyPair:

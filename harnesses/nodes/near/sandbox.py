@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Final
 
 from near.testing import sandbox_signer
 
 from proofforge.compiler.capabilities import PROMISE, VALUE
 from proofforge.compiler.contract.interface import Method
-from proofforge.harnesses.near import deposits
+from proofforge.harnesses.near import deposits, vm
 from proofforge.harnesses.near.accounts import AccountNames
 from proofforge.harnesses.near.codec import NearCodec
-from proofforge.harnesses.near.outcomes import OutcomeReader
 from proofforge.harnesses.near.runtime import TransactionOutcome
+from proofforge.harnesses.near.token_chain import TokenChain
+from proofforge.harnesses.near.wallet import Wallet
 from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.executor import NodeExecutor, Plan
 from proofforge.harnesses.nodes.lifecycle import Node
@@ -64,13 +66,12 @@ class SandboxExecutor(NodeExecutor):
         return _SandboxChain(Rpc(self.node.url(), sandbox_signer(ROOT)), plan)
 
 
-class _SandboxChain(Chain):
+class _SandboxChain(TokenChain):
     def __init__(self, rpc: Rpc, plan: Plan) -> None:
         self._rpc = rpc
         self._root = f"r{plan.serial}.{ROOT}"
-        self._names = AccountNames({step.name: step.caller for step in plan.deployments}, self._root)
-        self._codecs: dict[str, NearCodec] = {}
-        self._reader = OutcomeReader(self._codecs, self._names.name_of)
+        names = AccountNames({step.name: step.caller for step in plan.deployments}, self._root)
+        super().__init__(names, Wallet(self._transact, rpc.view))
         self._existing = {ROOT}
         self._funded: set[tuple[str, str]] = set()
         self._attached: dict[str, int] = {}
@@ -88,12 +89,15 @@ class _SandboxChain(Chain):
             *self._rpc.new_account(deposits.opening_balance(step.artifact) + unclaimed),
             *self._rpc.installation(step.artifact, codec, step.args, deposit=step.value),
         ]
-        transaction = self._rpc.transact(self._signer(step.caller), account, batch)
+        signer, known = self._signer(step.caller), self._known.copy()
         self._codecs[account] = codec
-        outcome = self._reader.outcome(codec, Method(codec.init_method or "", ()), transaction)
+        self._note_deployment(step, account)
+        send = partial(self._rpc.transact, signer, account, batch)
+        outcome = self._read(account, signer, Method(codec.init_method or "", ()), send)
         if outcome.failure is not None or outcome.fault is not None:
+            self._known = known
             del self._codecs[account]
-        self._fund_balances(self._signer(step.caller))
+        self._fund_balances(signer)
         return outcome
 
     def call(self, step: Call) -> Outcome:
@@ -101,10 +105,12 @@ class _SandboxChain(Chain):
         if (codec := self._codecs.get(account)) is None:
             return Outcome(fault=f"no contract is deployed as `{step.to}`")
         method = codec.interface.method(step.method) or Method(step.method, ())
+        if method.paid and (brought := self._pay(step, method)):
+            return brought
         arguments = codec.input(method, step.args if method.params else ())
         if method.view and not step.value:
             viewed = self._rpc.view(account, step.method, arguments)
-            return replace(self._reader.outcome(codec, method, viewed), cost=None)
+            return replace(self._reader().outcome(codec, method, viewed), cost=None)
         self._attached[step.caller] = self._attached.get(step.caller, 0) + step.value
         if self._attached[step.caller] > _MOST_ATTACHED:
             raise Inapplicable(f"on near-sandbox an actor can attach {_MOST_ATTACHED // NEAR} NEAR in all")
@@ -113,8 +119,15 @@ class _SandboxChain(Chain):
         def transact(written: bytes, deposit: int) -> TransactionOutcome:
             return self._rpc.transact(signer, account, [self._rpc.call(step.method, written, deposit)])
 
-        transaction = deposits.send(codec.demands, method, arguments, step.value, transact)
-        return self._reader.outcome(codec, method, transaction)
+        send = partial(deposits.send, codec.demands, method, arguments, step.value, transact)
+        return self._read(account, signer, method, send)
+
+    def _transact(self, signer: str, receiver: str, call: vm.FunctionCall) -> TransactionOutcome:
+        return self._rpc.transact(signer, receiver, [self._rpc.spelled(call)])
+
+    def _send(self, signer: str, receiver: str, *actions: vm.KeylessAction) -> TransactionOutcome:
+        """It waits for a final block, since the contract's own account may sign next."""
+        return self._rpc.transact(signer, receiver, [*map(self._rpc.spelled, actions)], final=True)
 
     def _fund_balances(self, signer: str) -> None:
         """A node cannot take a step back, so each contract that calls out gets its storage balances ahead."""
@@ -128,9 +141,6 @@ class _SandboxChain(Chain):
                         )
                         self._rpc.transact(signer, peer, [call])
                         self._funded.add((caller, peer))
-
-    def address_id(self, name: str) -> bytes:
-        return self._names.address_id(name)
 
     def close(self) -> None:
         self._rpc.client.close()
