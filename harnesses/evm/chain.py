@@ -6,7 +6,6 @@ from functools import partial
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.failures import INSUFFICIENT_FUNDS
-from proofforge.compiler.contract.interface import Interface
 from proofforge.compiler.contract.values import Value
 from proofforge.harnesses.evm import proxy, rules, tokens
 from proofforge.harnesses.evm.accounts import UNSET, AddressBook, hashed_address
@@ -46,7 +45,7 @@ class EvmChain(Chain):
         self.codecs: dict[bytes, ContractCodec] = {}
         self._created: dict[str, bytes] = {}
         self._tokens = tokens.Tokens(machine, self.book)
-        self._bound: dict[bytes, Mapping[str, bytes]] = {}
+        self._bound: dict[bytes, Mapping[str, str]] = {}
         """For each contract, the token of each asset that it does not issue."""
         self._upgrades = 0
         for name in contracts:
@@ -62,35 +61,40 @@ class EvmChain(Chain):
         receipt = self._transact(Transaction(sender, address, data, step.value, step.clock, creates=True))
         if receipt.created is not None:
             self.book.bind(step.name, address := receipt.created)
-            self._bound = {**self._bound, address: self._bindings(interface, step.args)}
+            self._bound = {**self._bound, address: tokens.bindings(interface, step.args)}
             if as_token or interface.issued:
                 self._tokens.add(address, is_issuer=not as_token)
         self.codecs = {**self.codecs, address: codec}
         return self._outcome(receipt, step.clock)
 
-    def _bindings(self, interface: Interface, args: Sequence[Value]) -> dict[str, bytes]:
-        named = {param.name: arg for param, arg in zip(interface.init_params, args, strict=True)}
-        return {a.name: self.book.address(str(named[a.bound_by])) for a in interface.assets if a.bound_by}
-
     def upgrade(self, step: Upgrade) -> Outcome:
         """Its cost is that of two transactions: the implementation's deployment, and the upgrade."""
+        uploaded, implementation = self.upload(step)
+        if implementation is None:
+            return uploaded
+        outcome = self.upgrade_to(implementation, step)
+        return replace(outcome, cost=outcome.cost and outcome.cost + (uploaded.cost or 0))
+
+    def upload(self, step: Upgrade) -> tuple[Outcome, bytes | None]:
+        """Deploys the new implementation, and gives its address."""
         if (code := proxy.implementation(step.artifact)) is None:
             raise Inapplicable(
                 "on the EVM only a contract that was deployed as `upgradeable=True` has a proxy"
             )
-        sender, address = self.book.address(step.caller), self.book.address(step.name)
         self._upgrades += 1
-        place = hashed_address(f"implementation {self._upgrades}")
-        creation = self._transact(Transaction(sender, place, code, clock=step.clock, creates=True))
-        if creation.created is None:
-            return self._outcome(creation, step.clock)
-        data = proxy.upgrade_request(creation.created, step.artifact, step.args, self.book)
+        sender, place = self.book.address(step.caller), hashed_address(f"implementation {self._upgrades}")
+        receipt = self._transact(Transaction(sender, place, code, clock=step.clock, creates=True))
+        return Outcome(fault=receipt.halt, cost=receipt.gas), receipt.created
+
+    def upgrade_to(self, implementation: bytes, step: Upgrade) -> Outcome:
+        sender, address = self.book.address(step.caller), self.book.address(step.name)
+        data = proxy.upgrade_request(implementation, step.artifact, step.args, self.book)
         receipt, old = self._transact(Transaction(sender, address, data, clock=step.clock)), self.codecs
         self.codecs = {**old, address: self._codec(step.artifact)}
         outcome = self._outcome(receipt, step.clock)
         if receipt.reverted or receipt.halt:
             self.codecs = old
-        return replace(outcome, cost=outcome.cost and outcome.cost + (creation.gas or 0))
+        return outcome
 
     def create_asset(self, step: CreateAsset) -> Outcome:
         if step.token is None:
@@ -179,7 +183,7 @@ class EvmChain(Chain):
             return {}
         named = {param.name: arg for param, arg in zip(method.params, step.args, strict=True)}
         amounts = {bound[each.asset]: named[each.param] for each in method.paid if each.asset in bound}
-        return {token: amount for token, amount in amounts.items() if isinstance(amount, int) and amount}
+        return {self.book.address(name): n for name, n in amounts.items() if isinstance(n, int) and n}
 
     def _approve(self, owner: bytes, token: bytes, spender: bytes, amount: int, clock: Clock) -> bool:
         data = tokens.request("approve", spender, amount)

@@ -24,6 +24,11 @@ def implementation(artifact: Artifact) -> bytes | None:
     return None if text is None else bytes.fromhex(text.decode("ascii"))
 
 
+def runtime(artifact: Artifact) -> bytes:
+    """The code that stands behind the proxy."""
+    return bytes.fromhex(artifact.files["contract.bin-runtime"].decode("ascii"))
+
+
 def upgrade_request(address: bytes, artifact: Artifact, args: Sequence[Value], book: AddressBook) -> bytes:
     """For the implementation of `artifact`, which stands at `address`."""
     method = artifact.interface.migrate

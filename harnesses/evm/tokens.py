@@ -7,6 +7,8 @@ from typing import Final
 from eth_abi.abi import encode
 from eth_hash.auto import keccak
 
+from proofforge.compiler.contract.interface import Interface
+from proofforge.compiler.contract.values import Value
 from proofforge.harnesses.evm.accounts import UNSET, AddressBook, hashed_address
 from proofforge.harnesses.evm.codec import Log, selector
 from proofforge.harnesses.evm.machine import Machine, Receipt, Transaction
@@ -16,6 +18,12 @@ from proofforge.harnesses.wire.errors import Undecodable
 _TRANSFER: Final = keccak(b"Transfer(address,address,uint256)")
 _APPROVAL: Final = keccak(b"Approval(address,address,uint256)")
 _READER: Final = hashed_address("a wallet that reads")
+
+
+def bindings(interface: Interface, args: Sequence[Value]) -> dict[str, str]:
+    """The token of each asset that these arguments of `__init__` bind."""
+    named = {param.name: arg for param, arg in zip(interface.init_params, args, strict=True)}
+    return {asset.name: str(named[asset.bound_by]) for asset in interface.assets if asset.bound_by}
 
 
 def request(method: str, account: bytes, amount: int) -> bytes:

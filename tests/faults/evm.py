@@ -268,4 +268,25 @@ FAULTS = [
         "flag",
         "unread_state",
     ),
+    _fault(
+        "a payment counts all that the contract has",
+        "runtime/tokens.yul",
+        "arrived := sub(arrived, before)\n        if gt(arrived, amount) { arrived := amount }",
+        "",
+        "holding",
+    ),
+    _fault(
+        "only a call's last transfer is made",
+        "runtime/tokens.yul",
+        "mstore(add(TRANSFERS, 32), transfer)",
+        "",
+        "holding",
+    ),
+    _fault(
+        "anyone may upgrade",
+        "runtime/proxy.yul",
+        "if xor(caller(), sload(ADMIN_SLOT)) { FAIL_NotDeployer() }",
+        "",
+        "upgrade_rules",
+    ),
 ]

@@ -15,7 +15,7 @@ from eth_account import Account as EvmAccount
 from proofforge.harnesses.nodes import backoff, courier
 from proofforge.harnesses.nodes.endpoint import Endpoint
 from proofforge.harnesses.nodes.errors import NodeError
-from proofforge.harnesses.nodes.evm import deployer as evm
+from proofforge.harnesses.nodes.evm import client as evm
 from proofforge.harnesses.nodes.journal import Journal
 from proofforge.harnesses.nodes.solana import client as solana
 from tests.nodes.mocks.serving import JsonHandler

@@ -89,7 +89,10 @@ class NodeMachine(Machine, ABC):
             raise
 
     def has_code(self, address: bytes) -> bool:
-        return bool(unhex(self.rpc("eth_getCode", f"0x{address.hex()}", "latest")))
+        return bool(self.code(address))
+
+    def code(self, address: bytes) -> bytes:
+        return unhex(self.rpc("eth_getCode", f"0x{address.hex()}", "latest"))
 
     def load(self, address: bytes, slot: int) -> int:
         return int(self.rpc("eth_getStorageAt", f"0x{address.hex()}", hex(slot), "latest"), 16)

@@ -1,4 +1,4 @@
-"""Deploys to any EVM node, with a transaction that is signed here."""
+"""Deploys to any EVM node, with transactions that are signed here."""
 
 import getpass
 import re
@@ -15,20 +15,21 @@ from web3.utils.address import get_create_address
 
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.diagnostics import UsageError
-from proofforge.compiler.contract.values import Json, Value
-from proofforge.harnesses.evm.chain import EvmChain
-from proofforge.harnesses.evm.machine import Receipt, Transaction
-from proofforge.harnesses.nodes.courier import Courier, void_the_rest
-from proofforge.harnesses.nodes.deployment import Deployer
+from proofforge.compiler.contract.failures import NOT_DEPLOYER
+from proofforge.compiler.contract.values import Value
+from proofforge.harnesses.evm import proxy
+from proofforge.harnesses.evm.tokens import bindings
+from proofforge.harnesses.nodes.deployment import Deployer, Recorded
 from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.evm import client
-from proofforge.harnesses.nodes.evm.client import NodeMachine, Rpc
+from proofforge.harnesses.nodes.evm.client import Rpc, unhex
+from proofforge.harnesses.nodes.evm.courier import EvmCourier
 from proofforge.harnesses.nodes.journal import Journal, Signed
 from proofforge.harnesses.nodes.keys import parse_secret, read_text, variable
-from proofforge.harnesses.protocol import Deploy, Outcome
+from proofforge.harnesses.protocol import Deploy, Outcome, Upgrade
 
-_GAS_CAP: Final = 2**24
-"""Of one transaction (EIP-7825)."""
+_FIRST_NONCE: Final = Nonce(1)
+"""Of a contract (EIP-161). A proxy creates its first implementation with it."""
 
 
 class EvmDeployer(Deployer):
@@ -46,95 +47,52 @@ class EvmDeployer(Deployer):
         return bool(one_case) or (text.startswith("0x") and Web3.is_checksum_address(text))
 
     def deploy(self, artifact: Artifact, args: Sequence[Value], journal: Journal) -> Outcome:
-        rpc = Rpc(self.url)
-        journal.join(str(int(rpc("eth_chainId"), 16)))
-        courier = _EvmCourier(journal, rpc, self._key, self.priority_fee)
-        outcome = courier.deliver("create", lambda: courier.creation(artifact, args))
+        courier, step = self._courier(journal), Deploy(artifact, tuple(args), self._key.address)
+        for name, token in bindings(artifact.interface, args).items():
+            if not courier.node.has_code(unhex(token)):
+                raise NodeError(f"there is no contract at {token}, which is to be the asset `{name}`")
+        outcome = courier.deliver("create", lambda: courier.prepare(lambda chain: chain.deploy(step)))
         if created := courier.landed("create"):
-            self.progress.address = created.facts["address"]
+            self.progress.address = address = created.facts["address"]
+            if artifact.interface.upgradeable:
+                self.progress.details["implementation"] = get_create_address(address, _FIRST_NONCE)
         return outcome
 
+    def upgrade(self, old: Recorded, artifact: Artifact, args: Sequence[Value], journal: Journal) -> Outcome:
+        if proxy.implementation(artifact) is None:
+            raise UsageError(f"{old.address} has no proxy: it was not deployed as `upgradeable=True`")
+        courier, step = self._courier(journal), Upgrade(artifact, tuple(args), self._key.address, old.address)
 
-class _Rehearsal(NodeMachine):
-    """Tries a transaction on the node, and keeps its request."""
+        def creation() -> Signed | Outcome:
+            return self._objection(courier, old) or courier.prepare(lambda chain: chain.upload(step)[0])
 
-    request: dict[str, str]
-
-    def transact(self, transaction: Transaction) -> Receipt:
-        self.request = client.request_for(transaction)
-        return self.objection(self.request) or Receipt()
-
-
-class _EvmCourier(Courier):
-    def __init__(self, journal: Journal, rpc: Rpc, key: LocalAccount, tip: int | None) -> None:
-        super().__init__(journal)
-        self._rpc = rpc
-        self._key = key
-        self._tip = tip
-
-    def creation(self, artifact: Artifact, args: Sequence[Value]) -> Signed | Outcome:
-        rpc, sender, rehearsal = self._rpc, self._key.address, _Rehearsal(self._rpc)
-        outcome = EvmChain(rehearsal).deploy(Deploy(artifact, tuple(args), sender))
-        if outcome.failure is not None or outcome.fault is not None:
+        outcome = courier.deliver("implementation", creation)
+        if (created := courier.landed("implementation")) is None:
             return outcome
-        needed = int(rpc("eth_estimateGas", rehearsal.request), 16)
-        cap = min(_GAS_CAP, int(rpc("eth_getBlockByNumber", "latest", False)["gasLimit"], 16))
-        if needed > cap:
-            raise NodeError(f"the deployment needs {needed:,} gas, and a transaction may use {cap:,}")
-        fields = {
-            "chainId": int(self.journal.contents.network),
-            "nonce": int(rpc("eth_getTransactionCount", sender, "pending"), 16),
-            # The margin covers a state that moves.
-            "gas": min(needed * 6 // 5, cap),
-            "data": rehearsal.request["data"],
-        }
-        prices = self._prices()
-        most = min(needed * 6 // 5, cap) * max(prices.values())
-        if (balance := int(rpc("eth_getBalance", sender, "latest"), 16)) < most:
-            raise NodeError(f"{sender} has {balance:,} wei, and the gas may cost {most:,}")
-        return self._sign(fields, prices)
+        self.progress.details["implementation"] = address = created.facts["address"]
 
-    def renew(self, signed: Signed) -> Signed | None:
-        """A node replaces a transaction only for a tenth more, in both the price and the tip."""
-        before, wanted = signed.facts["prices"], self._prices()
-        tip, price = min(before.values()), max(before.values())
-        if min(wanted.values()) <= tip and max(wanted.values()) <= price:
-            return None
-        floors = {name: tip if name == "maxPriorityFeePerGas" else price for name in wanted}
-        raised = {name: max(offer, floors[name] * 9 // 8 + 1) for name, offer in wanted.items()}
-        return self._sign(signed.facts["fields"], raised)
+        def swap() -> Signed | Outcome:
+            return self._objection(courier, old) or courier.prepare(
+                lambda chain: chain.upgrade_to(unhex(address), step), address
+            )
 
-    def send(self, signed: Signed) -> None:
-        self._rpc("eth_sendRawTransaction", f"0x{signed.raw}")
+        outcome = courier.deliver("upgrade", swap)
+        if courier.landed("upgrade"):
+            self.progress.address = old.address
+        return outcome
 
-    def look(self, waiting: Sequence[Signed]) -> None:
-        rpc, facts = self._rpc, waiting[0].facts
-        if int(rpc("eth_getTransactionCount", self._key.address, "latest"), 16) <= facts["fields"]["nonce"]:
-            return
-        for signed in waiting:
-            if mined := rpc("eth_getTransactionReceipt", signed.hash):
-                stands = client.succeeded(mined)
-                fault = None if stands else "the transaction failed, though its simulation did not"
-                signed.settle(Outcome(fault=fault), stands=stands)
-                void_the_rest(waiting)
-                return
-        # With code at the address, the node may only be late with the receipt.
-        if rpc("eth_getCode", facts["address"], "latest") == "0x":
-            void_the_rest(waiting)
+    def _objection(self, courier: EvmCourier, old: Recorded) -> Outcome | None:
+        """What the proxy would say too, but only once the implementation is paid for."""
+        if courier.node.code(courier.implementation_of(old.address)) != proxy.runtime(old.artifact):
+            raise NodeError(f"{old.address} does not run the build of this record; is there a later record?")
+        if courier.node.load(unhex(old.address), proxy.ADMIN_SLOT) != int(self._key.address, 16):
+            return Outcome(failure=NOT_DEPLOYER)
+        return None
 
-    def _prices(self) -> dict[str, int]:
-        """Every EVM chain takes a legacy transaction. The margins cover a price that moves."""
-        if self._tip is not None:
-            base = self._rpc("eth_getBlockByNumber", "latest", False).get("baseFeePerGas")
-            if base is not None:
-                return {"maxFeePerGas": 2 * int(base, 16) + self._tip, "maxPriorityFeePerGas": self._tip}
-        return {"gasPrice": int(self._rpc("eth_gasPrice"), 16) * 5 // 4 + (self._tip or 0)}
-
-    def _sign(self, fields: Json, prices: dict[str, int]) -> Signed:
-        signed = self._key.sign_transaction(fields | prices)
-        address = get_create_address(self._key.address, Nonce(fields["nonce"]))
-        facts = {"address": address, "prices": prices, "fields": fields}
-        return Signed(hash=signed.hash.to_0x_hex(), raw=bytes(signed.raw_transaction).hex(), facts=facts)
+    def _courier(self, journal: Journal) -> EvmCourier:
+        rpc = Rpc(self.url)
+        journal.join(str(int(rpc("eth_chainId"), 16)))
+        return EvmCourier(journal, rpc, self._key, self.priority_fee)
 
 
 def _find_key() -> LocalAccount:

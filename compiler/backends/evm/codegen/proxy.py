@@ -21,8 +21,12 @@ CONSTANTS: Final = {
     "UPGRADED_TOPIC": abi.digest(proxy.event_signature(proxy.UPGRADED)),
     "ADMIN_CHANGED_TOPIC": abi.digest(proxy.event_signature(proxy.ADMIN_CHANGED)),
 }
-BODY: Final = (y.call("proxy"),)
-ADMINS_ROUTINES: Final = frozenset({"upgrade_to_and_call", "change_admin"})
+ADMINS_ROUTINES: Final = {"upgrade_to_and_call": proxy.UPGRADE, "change_admin": proxy.CHANGE_ADMIN}
+_CASES: Final = tuple(
+    (abi.selector(proxy.method_signature(method)), (y.call(name),))
+    for name, method in ADMINS_ROUTINES.items()
+)
+BODY: Final = (y.Switch(y.call("shr", 224, y.call("calldataload", 0)), _CASES, (y.call("forward"),)),)
 IS_CALLED_DIRECTLY: Final = y.call("iszero", y.call("sload", proxy.IMPLEMENTATION_SLOT))
 """Only a proxy's storage names an implementation, and the proxy has just warmed that slot."""
 

@@ -20,7 +20,8 @@ ADMIN_SLOT: Final = abi.digest("eip1967.proxy.admin") - 1
 UPGRADE: Final = Method(
     "upgradeToAndCall", (t.Member("newImplementation", t.ADDRESS), t.Member("data", t.BytesType(1)))
 )
-METHODS: Final = (UPGRADE, Method("changeAdmin", (t.Member("newAdmin", t.ADDRESS),)))
+CHANGE_ADMIN: Final = Method("changeAdmin", (t.Member("newAdmin", t.ADDRESS),))
+METHODS: Final = (UPGRADE, CHANGE_ADMIN)
 UPGRADED: Final = EventSignature("Upgraded", (EventField("implementation", t.ADDRESS, indexed=True),))
 ADMIN_CHANGED: Final = EventSignature(
     "AdminChanged", (EventField("previousAdmin", t.ADDRESS), EventField("newAdmin", t.ADDRESS))

@@ -1,12 +1,5 @@
-// The ERC-1967 proxy of an upgradeable contract. It answers two selectors itself, whoever calls, and the build
-// refuses a method that has either.
-
-function proxy() {
-    switch shr(224, calldataload(0))
-    case 0x4f1ef286 { upgrade_to_and_call() }
-    case 0x8f283970 { change_admin() }
-    default { forward() }
-}
+// The ERC-1967 proxy of an upgradeable contract. It answers its admin's two selectors itself, whoever calls, and
+// forwards any other. The build refuses a method that has either.
 
 function forward() {
     calldatacopy(0, 0, calldatasize())
