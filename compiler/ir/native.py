@@ -1,9 +1,13 @@
 """Routines of the prelude that a backend replaces by code of its own."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 
 from proofforge.compiler.ir.module import Function, Module
+
+_TYPES = re.compile(r"(_[iu]\d+)+\.\d+$")
+"""How the name of a routine over integers ends."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +23,7 @@ def with_native_routines(core: Module, source: Module, operations: Collection[st
     own = source.functions_by_name()
 
     def marked(function: Function) -> Function:
-        operation = function.name.rpartition("_")[0]
+        operation = _TYPES.sub("", function.name)
         if function.name in own or operation not in operations:
             return function
         parts = {field.name: getattr(function, field.name) for field in fields(function)}

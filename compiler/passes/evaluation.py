@@ -265,6 +265,9 @@ class Evaluator:
             self.facts.assume_order(b, a)
         elif op in (BinaryOp.MOD, BinaryOp.AND, BinaryOp.MIN):
             self.facts.assume_order(value, b, strict=op is BinaryOp.MOD)
+        elif op is BinaryOp.MUL and a is b and isinstance(a.type, t.IntType):
+            self.facts.narrow(a, 0, root := isqrt(self.facts.range(value).high))
+            self.facts.narrow(value, 0, root * root)
         elif op is BinaryOp.DIV:
             self.facts.narrow(b, 1, self.facts.range(b).high)
         # Last, because a proof tries the latest facts first and these say the most.

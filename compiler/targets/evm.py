@@ -17,6 +17,11 @@ from proofforge.compiler.targets.model import (
     Target,
 )
 
+_SIGNED_ROUTINES = (
+    *("add", "subtract", "multiply", "divide", "modulo"),
+    *("shift_left", "shift_right", "lesser", "greater", "resize"),
+)
+
 
 def _bind(options: Options) -> AllocatorBinding:
     return AllocatorBinding("alloc.bump", Strategy.BUMP, Region(0x40, None, True), ReleaseMode.NOOP)
@@ -49,7 +54,7 @@ TARGET = Target(
     options=(Option("evm.assembler", "builtin", "What turns the Yul into bytecode", ("builtin", "solc")),),
     hints={c.PROMISE: "calls on the EVM are synchronous; declare an `Interface` (`crosscall.invoke`)"},
     extra_passes=frozenset({"inline_freely", "unroll"}),
-    native_routines=frozenset({"isqrt", "bit_length", "multiply", "divide", "modulo", "shift_right"}),
+    native_routines=frozenset({"isqrt", "bit_length", *_SIGNED_ROUTINES}),
     cost_unit="gas",
     cost_model="proofforge.compiler.backends.evm.cost.bounds:bounds",
     rough_cost_model="proofforge.compiler.backends.evm.cost.outline:rough_bounds",

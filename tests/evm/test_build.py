@@ -52,7 +52,7 @@ def test_the_plan_has_the_selectors_and_topic_of_erc20():
 
 
 def test_only_the_routines_in_use_are_linked():
-    assert set(build(TOKEN).output.plan.helpers) == {"wide_mul_div", "panic", "revert_with"}
+    assert set(build(TOKEN).output.plan.helpers) == {"wide_divide", "panic", "revert_with"}
 
 
 def test_each_entry_is_hashed_and_read_once():
@@ -64,7 +64,7 @@ def test_each_entry_is_hashed_and_read_once():
 def test_the_source_map_points_at_each_entrypoints_code():
     built = build(TOKEN)
     code = bytes.fromhex(built.artifact.files["contract.bin-runtime"].decode())
-    places = {entry.function: entry.position for entry in built.output.source_map}
+    places = {entry.function: entry.position for entry in built.output.source_map if entry.end is None}
     assert set(places) == {"transfer", "balance_of", "share"}
     assert all(bytes.fromhex("600435") in code[position : position + 4] for position in places.values())
 

@@ -11,7 +11,13 @@ from proofforge.harnesses.protocol import Call
 from tests.evm.kit import deployed
 
 WIDTHS = (8, 16, 32, 64, 128, 256)
-OPERATORS = {"*": operator.mul, "//": operator.floordiv, "%": operator.mod}
+OPERATORS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
 
 
 def views(*signatures):
@@ -63,6 +69,25 @@ def test_signed_arithmetic(sign, bits):
         assert answer(chain, "both", *args) == exactly(OPERATORS[sign], args, low, high), args
     for a, (at, k) in itertools.product(edges, enumerate(constants)):
         assert answer(chain, f"by{at}", a) == exactly(OPERATORS[sign], (a, k), low, high), (a, k)
+
+
+@pytest.mark.parametrize("bits", (8, 128, 256))
+def test_signed_extremes_shifts_and_conversions(bits):
+    low, high, word = -(1 << bits - 1), (1 << bits - 1) - 1, f"i{bits}"
+    others = [width for width in (8, 64, 256) if width != bits]
+    chain = views(
+        *((f"{name}imum(self, a: {word}, b: {word}) -> {word}", f"{name}(a, b)") for name in ("min", "max")),
+        (f"shifted(self, a: {word}, count: u64) -> {word}", "a << count"),
+        *((f"to{width}(self, a: {word}) -> i{width}", f"i{width}(a)") for width in others),
+    )
+    near = (side * (1 << power) - less for side in (1, -1) for power in (7, 63) for less in (0, 1))
+    edges = [x for x in (low, -2, -1, 0, 1, high, *near) if low <= x <= high]
+    for a, b in itertools.product(edges[:6], repeat=2):
+        assert (answer(chain, "minimum", a, b), answer(chain, "maximum", a, b)) == (min(a, b), max(a, b))
+    for args in itertools.product(edges[:6], (0, 1, bits - 2, bits - 1, bits, 256, 300)):
+        assert answer(chain, "shifted", *args) == exactly(operator.lshift, args, low, high), args
+    for a, width in itertools.product(edges, others):
+        assert answer(chain, f"to{width}", a) == exactly(int, (a,), -(1 << width - 1), (1 << width - 1) - 1)
 
 
 def test_wide_quotients():

@@ -10,12 +10,13 @@ from proofforge.compiler.backends.evm.assembler.dispatch import MIN_TABLE_CASES,
 from proofforge.compiler.backends.evm.assembler.expressions import Evaluation, as_jump_condition
 from proofforge.compiler.backends.evm.assembler.instructions import Jump, JumpTop, Label, Op, Push, Routine
 from proofforge.compiler.backends.evm.assembler.link import most_bytes
+from proofforge.compiler.backends.evm.assembler.short_circuits import short_circuits
 from proofforge.compiler.backends.evm.assembler.stack import JUNK, REACH, Stack
 from proofforge.compiler.backends.evm.syntax import nodes as y
 from proofforge.compiler.backends.evm.syntax.flow import Live, Liveness, halting_names, halts, stack_need
 
 MAIN = "<main>"
-_RETURN = "<return>"
+_RETURN, _CONDITION = "<return>", "<condition>"
 
 
 def schedule(unit: y.Object) -> dict[str, Routine]:
@@ -70,6 +71,16 @@ class _Meeting:
     reached: bool = field(default=False)
 
 
+@dataclass(frozen=True, slots=True)
+class _Skip:
+    """The jumps past the second half of a condition, which then has this truth."""
+
+    label: str
+    jumps: list[int]
+    truth: bool
+    layout: list[str]
+
+
 class _Scheduler:
     def __init__(self, program: _Program, function: y.Function, routine: Routine) -> None:
         self.program = program
@@ -80,6 +91,7 @@ class _Scheduler:
         self.pinned: Live = frozenset({_RETURN} if returns else ())
         self.stack = Stack(self.code, [*self.pinned, *reversed(function.params)])
         self.loops: list[tuple[_Meeting, _Meeting]] = []
+        self.skip: _Skip | None = None
 
     def run(self) -> None:
         for name in self.function.results:
@@ -95,11 +107,30 @@ class _Scheduler:
 
     def block(self, block: y.Block) -> bool:
         """Returns whether control reaches the block's end, as the methods for statements do."""
-        return all(self.statement(statement) for statement in block)
+        flags = short_circuits(block, self.liveness)
+        for at, statement in enumerate(block):
+            if isinstance(statement, y.If) and at - 1 in flags:
+                self.short_circuit(statement, flags[at - 1])
+            elif at not in flags and not self.statement(statement):
+                return False
+        return True
 
-    def statement(self, statement: y.Statement) -> bool:
+    def short_circuit(self, statement: y.If, truth: bool) -> None:
+        """The next test says where the jump that skips the body goes."""
+        self.prepare(statement)
+        start, label = len(self.code) if self.skip is None else self.skip.jumps[0], self.program.new_label()
+        self.jump_if(statement.condition, False, label, statement)
+        jumps = [at for at in range(start, len(self.code)) if self.code[at] == Jump(label, conditional=True)]
+        skip = _Skip(label, jumps, truth, self.meeting(self.liveness.after(statement)).layout)
+        self.block(statement.body)
+        self.skip = skip
+
+    def prepare(self, statement: y.Statement) -> None:
         self.stack.retain(self.liveness.before(statement) | self.pinned)
         self.stack.make_room(stack_need(y.operand(statement)) + 2)
+
+    def statement(self, statement: y.Statement) -> bool:
+        self.prepare(statement)
         match statement:
             case y.Call(name):
                 self.evaluate(statement, statement)
@@ -139,6 +170,8 @@ class _Scheduler:
             position = -1 - self.stack.depth(value)
             self.stack.retain(kept | self.pinned)
             slots[position] = names[0]
+            if self.skip:
+                self.skip.layout[self.skip.layout.index(value)] = names[0]
         else:
             self.stack.make_room(len(names) + 1)
             self.evaluate(value, statement)
@@ -147,7 +180,17 @@ class _Scheduler:
 
     def jump_if(self, condition: y.Expr, wanted: bool, label: str, statement: y.Statement) -> None:
         self.evaluate(as_jump_condition(condition, wanted), statement)
-        self.stack.apply(Jump(label, conditional=True), 1)
+        skip, self.skip = self.skip, None
+        if skip:
+            self.stack.slots[-1] = _CONDITION
+            layout = [name if name in self.stack.slots else JUNK for name in skip.layout]
+            self.stack.arrange([*layout, _CONDITION])
+        self.stack.jump_if(label)
+        if skip and skip.truth == wanted:
+            for at in skip.jumps:
+                self.code[at] = self.code[-1]
+        elif skip:
+            self.code.append(Label(skip.label))
 
     def meeting(self, live: Live) -> _Meeting:
         layout = [name if name in live or name == _RETURN else JUNK for name in self.stack.slots]
@@ -237,6 +280,9 @@ class _Scheduler:
     def loop(self, loop: y.For) -> None:
         """The test stands at the bottom, with a copy on entry, so that a turn takes one jump."""
         self.stack.make_room(REACH // 2)
+        match loop.post:
+            case (y.Assign((counter,)),) if counter in self.stack.slots:
+                self.stack.swap(self.stack.depth(counter))
         head = self.meeting(self.liveness.before(loop))
         end = self.meeting(self.liveness.after(loop))
         post = self.meeting(self.liveness.before(loop.post[0] if loop.post else loop))

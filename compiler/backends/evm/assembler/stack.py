@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from proofforge.compiler.backends.evm.assembler.instructions import Instruction, Op, Push
+from proofforge.compiler.backends.evm.assembler.instructions import Instruction, Jump, Op, Push
 
 REACH = 16
 JUNK = ""
@@ -39,7 +39,7 @@ class Stack:
         if depth:
             if self.code and self.code[-1] is _SWAP[depth]:
                 self.code.pop()
-            else:
+            elif depth > 1 or self.code[-1:] != [_DUP[0]]:
                 self.code.append(_SWAP[depth])
             self.slots[-1], self.slots[-1 - depth] = self.slots[-1 - depth], self.slots[-1]
 
@@ -50,6 +50,14 @@ class Stack:
     def apply(self, instruction: Instruction, taken: int, given: int = 0) -> None:
         self.code.append(instruction)
         self.slots[len(self.slots) - taken :] = [JUNK] * given
+
+    def jump_if(self, label: str) -> None:
+        """Any word but zero will do for a condition."""
+        if self.code[-2:] == [Op("iszero")] * 2:
+            del self.code[-2:]
+        elif self.code[-2:] == [Op("eq"), Op("iszero")]:
+            self.code[-2:] = [Op("xor")]
+        self.apply(Jump(label, conditional=True), 1)
 
     def retain(self, live: Collection[str]) -> None:
         """Every other variable becomes junk."""

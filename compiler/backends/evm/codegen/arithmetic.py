@@ -7,6 +7,7 @@ from typing import assert_never
 from proofforge.compiler.backends.evm.codegen.builder import Builder
 from proofforge.compiler.backends.evm.codegen.words import ALL_ONES, Word
 from proofforge.compiler.backends.evm.planning import abi
+from proofforge.compiler.backends.evm.syntax import nodes as y
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.failures import DIVISION_BY_ZERO, OVERFLOW
 from proofforge.compiler.contract.sizes import BORSH
@@ -49,6 +50,8 @@ def binary(b: Builder, op: BinaryOp, left: Word, right: Word, bits: int, checked
             return b.op("shr", right, left)
         case BinaryOp.AND | BinaryOp.OR | BinaryOp.XOR:
             return b.op(op.value, left, right)
+        case BinaryOp.MIN if 1 in (left, right):
+            return b.op("lt", 0, right if left == 1 else left)
         case BinaryOp.MIN | BinaryOp.MAX:
             takes_right = b.op("lt" if op is BinaryOp.MIN else "gt", right, left)
             return b.op("xor", left, b.op("mul", b.op("xor", left, right), takes_right))
@@ -74,10 +77,22 @@ def mul_div(
         if checked:
             b.fail_unless_fits(quotient, bits, OVERFLOW)
         return quotient
-    [floor] = b.call("wide_mul_div", left, right, divisor, results=1)
+    floor = _long_quotient(b, left, right, divisor)
     if not round_up:
         return floor
     return binary(b, BinaryOp.ADD, floor, b.op("gt", b.op("mulmod", left, right, divisor), 0), bits, checked)
+
+
+def _long_quotient(b: Builder, left: Word, right: Word, divisor: Word) -> Word:
+    """Most products fit a word, and then need no call. Such a one is its own remainder by `2**256 - 1`."""
+    low, folded = b.op("mul", left, right), b.op("mulmod", left, right, ALL_ONES)
+    quotient, is_long = b.let(b.op("div", low, divisor)), b.op("xor", folded, low)
+    with b.nested() as block:
+        remainder = b.op("mulmod", left, right, divisor)
+        [exact] = b.call("wide_divide", remainder, folded, low, divisor, results=1)
+        block.append(y.Assign((quotient,), exact))
+    b.statements.append(y.If(is_long, tuple(block)))
+    return quotient
 
 
 def _add(b: Builder, left: Word, right: Word, bits: int) -> Word:

@@ -1,32 +1,22 @@
-"""Chooses what a loop counts with: nothing but the rounds left, or the address that its body wants."""
+"""Chooses what a loop counts with: nothing but the rounds left, or the word that its body wants most."""
 
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from math import gcd
 
-from proofforge.compiler.backends.evm.codegen.words import ALL_ONES, Word
+from proofforge.compiler.backends.evm.codegen.affine import (
+    INDEX,
+    Affine,
+    affine_words,
+    fixed,
+    without_steppers,
+)
+from proofforge.compiler.backends.evm.codegen.words import ALL_ONES, Word, simplify
 from proofforge.compiler.backends.evm.codegen.writer import Writer
 from proofforge.compiler.backends.evm.syntax import nodes as y
-
-_LARGEST_STRIDE = 2**64
-"""A count is below this too, so a counter cannot wrap round to its end early."""
-
-
-@dataclass(frozen=True)
-class _Affine:
-    """`stride` times the index, plus multiples of words that the loop leaves alone. 1 is such a word."""
-
-    stride: int
-    rest: dict[Word, int]
-
-    def plus(self, other: _Affine, times: int) -> _Affine:
-        words = dict.fromkeys((*self.rest, *other.rest))
-        rest = {word: self.rest.get(word, 0) + times * other.rest.get(word, 0) for word in words}
-        return _Affine(self.stride + times * other.stride, {w: f for w, f in rest.items() if f & ALL_ONES})
-
-
-_ZERO = _Affine(0, {})
+from proofforge.compiler.backends.evm.syntax.builtins import HALTING
 
 
 def counted_loop(b: Writer, index: str, count: Word, body: y.Block, trips: int) -> y.For:
@@ -36,100 +26,101 @@ def counted_loop(b: Writer, index: str, count: Word, body: y.Block, trips: int) 
         b.statements.append(y.Let((index,), 0))
         ending = () if body and isinstance(body[-1], y.Exit) else (y.Exit("break"),)
         return y.For(1, (), (*body, *ending), trips, runs_once)
-    forms, uses = _affine_words(index, body)
-    strides = {abs(forms[name].stride) for name in uses}
     # The gas bound tells slots apart best by a plain index, which costs nothing beside them.
-    stores = any(name in ("sload", "sstore") for s in y.walk(body) for name in y.callees(y.operand(s)))
-    if stores or index in uses or len(strides) > 1 or max(strides, default=0) >= _LARGEST_STRIDE:
+    if any(name in ("sload", "sstore") for s in y.walk(body) for name in y.callees(y.operand(s))):
         b.statements.append(y.Let((index,), 0))
         return y.For(y.call("lt", index, count), (_advance(index, 1),), body, trips, runs_once)
-    if not uses:
-        b.statements.append(y.Let((index,), b.op("sub", 0, count)))
-        return y.For(index, (_advance(index, 1),), _rewritten(body, forms, {}), trips, runs_once)
-    # Adding is cheaper than subtracting, which needs its operands in order.
-    leader = forms[max(uses, key=lambda name: (forms[name].stride > 0, uses[name]))]
-    values = {name: _from_counter(b, index, leader, forms[name]) for name in uses}
-    start = _word(b, leader)
-    end = b.op("add" if leader.stride > 0 else "sub", start, b.op("mul", count, abs(leader.stride)))
-    b.statements.append(y.Let((index,), start))
-    post = (_advance(index, leader.stride),)
-    return y.For(y.call("xor", index, end), post, _rewritten(body, forms, values), trips, runs_once)
+    body = (y.Let((index,)), *without_steppers(b, index, count, body))
+    forms = affine_words(body, {index: INDEX})
+    reads = list(_reads(body, forms, repeats=True, is_outermost=True))
+    often = Counter(name for name, repeats in reads if repeats and forms[name].stride)
+    counter = _Counter(b, b.fresh(index.rpartition("_")[0]), _leader(often, forms, count))
+    values = {name: counter.value(forms[name], name in often) for name in dict(reads)}
+    end = counter.form.plus(fixed(count), counter.form.stride).first(b)
+    b.statements.append(y.Let((counter.name,), counter.form.first(b)))
+    named = {name: values.pop(name) for name in often if isinstance(values[name], y.Call)}
+    body = (*counter.multiples(), *_rewritten(body, forms, named, values))
+    post = (_advance(counter.name, counter.form.stride),)
+    return y.For(_call("xor", counter.name, end), post, body, trips, runs_once)
+
+
+def _reads(
+    block: y.Block, forms: Mapping[str, Affine], repeats: bool, is_outermost: bool
+) -> Iterator[tuple[str, bool]]:
+    """Each read of an affine word by other code, and whether another round may follow it."""
+    match block[-1:]:
+        case (y.Exit(keyword),):
+            repeats &= keyword == "continue" or (keyword == "break" and not is_outermost)
+        case (y.Call(name),):
+            repeats &= name not in HALTING
+    for statement in block:
+        if not isinstance(statement, y.Let) or statement.names[0] not in forms:
+            yield from ((name, repeats) for name in y.variables(y.operand(statement)) if name in forms)
+        for inner in y.nested(statement):
+            yield from _reads(inner, forms, repeats, is_outermost and not isinstance(statement, y.For))
+
+
+def _leader(often: Counter[str], forms: Mapping[str, Affine], count: Word) -> Affine:
+    """One from which the others follow without dividing. Adding is cheaper than subtracting."""
+    if not often:
+        return INDEX.plus(fixed(count), -1)
+    unit = gcd(*(forms[name].stride for name in often))
+    finest = [name for name in often if abs(forms[name].stride) == unit]
+    return forms[max(finest, key=lambda name: (forms[name].stride > 0, often[name]))] if finest else INDEX
+
+
+class _Counter:
+    def __init__(self, b: Writer, name: str, form: Affine) -> None:
+        self._b = b
+        self.name = name
+        self.form = form
+        self._multiples: dict[int, str] = {}
+
+    def value(self, wanted: Affine, is_shared: bool) -> y.Expr:
+        b, stride = self._b, self.form.stride
+        times, left = divmod(wanted.stride, stride)
+        if left:
+            ends = (self.name, self.form.first(b))
+            rounds = _call("div", _call("sub", *(ends if stride > 0 else ends[::-1])), abs(stride))
+            return _moved(wanted.first(b), _call("mul", rounds, abs(wanted.stride)), wanted.stride)
+        distance = _call("mul", self.name, abs(times))
+        if is_shared and isinstance(distance, y.Call):
+            distance = self._multiples.setdefault(abs(times), b.fresh("_"))
+        return _moved(wanted.plus(self.form, -times).first(b), distance, times)
+
+    def multiples(self) -> Iterator[y.Let]:
+        return (y.Let((name,), _call("mul", self.name, times)) for times, name in self._multiples.items())
+
+
+def _moved(start: Word, distance: y.Expr, direction: int) -> y.Expr:
+    if direction < 0:
+        return _call("sub", start, distance)
+    if isinstance(start, int) and start >> 255:
+        return _call("sub", distance, -start & ALL_ONES)
+    return _call("add", distance, start)
+
+
+def _call(name: str, *args: y.Expr) -> y.Expr:
+    simpler = simplify(name, args, {})
+    return y.Call(*simpler) if isinstance(simpler, tuple) else simpler
 
 
 def _advance(counter: str, stride: int) -> y.Assign:
-    return y.Assign((counter,), y.call("add" if stride > 0 else "sub", counter, abs(stride)))
+    return y.Assign((counter,), y.call("add", counter, stride & ALL_ONES))
 
 
-def _affine_words(index: str, body: y.Block) -> tuple[dict[str, _Affine], Counter[str]]:
-    """The words that are affine in the index, and how often other code reads those that move with it."""
-    statements = list(y.walk(body))
-    local = {name for s in statements if isinstance(s, y.Let | y.Assign) for name in s.names}
-    assigned = {name for s in statements if isinstance(s, y.Assign) for name in s.names}
-    forms = {index: _Affine(1, {})}
-    uses: Counter[str] = Counter()
+def _rewritten(
+    block: y.Block, forms: Mapping[str, Affine], named: Mapping[str, y.Expr], inline: Mapping[str, y.Expr]
+) -> y.Block:
+    """Without the affine words, but for those that are `named`. The others are computed where read."""
 
-    def form_of(word: Word) -> _Affine | None:
-        if isinstance(word, int):
-            return _Affine(0, {1: word})
-        if isinstance(word, str):
-            return forms.get(word) or (None if word in local else _Affine(0, {word: 1}))
-        return None
+    def expr(node: y.Expr) -> y.Expr:
+        return y.substitute(node, lambda name: inline.get(name, name))
 
-    def computed(value: Word | None) -> _Affine | None:
-        match value:
-            case y.Call("add" | "sub" as name, (left, right)):
-                first, second = form_of(left), form_of(right)
-                return first and second and first.plus(second, 1 if name == "add" else -1)
-            case y.Call("mul", (word, int(factor))) if form := form_of(word):
-                return _ZERO.plus(form, factor)
-            case y.Call("shl", (int(shift), word)) if shift < 256 and (form := form_of(word)):
-                return _ZERO.plus(form, 1 << shift)
-        return None
-
-    for statement in statements:
-        is_named = isinstance(statement, y.Let) and statement.names[0] not in assigned
-        if isinstance(statement, y.Let) and is_named and (form := computed(statement.value)):
-            forms[statement.names[0]] = form
-        else:
-            uses.update(name for name in y.variables(y.operand(statement)) if name in forms)
-    if any(not forms[name].stride for name in uses):
-        # These stay as they are, so what they are made from must too.
-        for statement in reversed(statements):
-            if isinstance(statement, y.Let) and uses[name := statement.names[0]] and not forms[name].stride:
-                uses.update(name for name in y.variables(statement.value) if name in forms)
-                del uses[name], forms[name]
-    return forms, uses
-
-
-def _word(b: Writer, form: _Affine) -> Word:
-    """Its value when the index is 0."""
-    total: Word = form.rest.get(1, 0) & ALL_ONES
-    for word, factor in form.rest.items():
-        if word != 1:
-            total = b.op("add" if factor > 0 else "sub", total, b.op("mul", word, abs(factor) & ALL_ONES))
-    return total
-
-
-def _from_counter(b: Writer, counter: str, leader: _Affine, form: _Affine) -> y.Expr:
-    if form.stride != leader.stride:
-        return y.call("sub", _word(b, form.plus(leader, 1)), counter)
-    distance = _word(b, form.plus(leader, -1))
-    if isinstance(distance, int) and distance >> 255:
-        return y.call("sub", counter, -distance & ALL_ONES)
-    return y.call("add", counter, distance) if distance else counter
-
-
-def _rewritten(body: y.Block, forms: dict[str, _Affine], values: dict[str, y.Expr]) -> y.Block:
-    """With `values` for the affine words that are still wanted, and without the others."""
-    copies = {name: value for name, value in values.items() if isinstance(value, str)}
-
-    def block(statements: y.Block) -> y.Block:
-        kept: list[y.Statement] = []
-        for statement in statements:
-            if not isinstance(statement, y.Let) or (name := statement.names[0]) not in forms:
-                kept.append(y.rebuild(statement, lambda expr: expr, block))
-            elif name in values and name not in copies:
-                kept.append(y.Let((name,), values[name]))
-        return tuple(kept)
-
-    return y.renamed(block(body), copies)
+    kept: list[y.Statement] = []
+    for statement in block:
+        if not isinstance(statement, y.Let) or (name := statement.names[0]) not in forms:
+            kept.append(y.rebuild(statement, expr, lambda inner: _rewritten(inner, forms, named, inline)))
+        elif name in named:
+            kept.append(y.Let((name,), named[name]))
+    return tuple(kept)

@@ -78,7 +78,16 @@ class Decoder:
         def turn(index: Word) -> None:
             self._checked(memory.element(self.b, first, array.element, index), array.element)
 
-        if any(map(_has_spare_bits, t.parts(t.lowered(array)))):
+        def gather(index: Word, found: Word) -> Word:
+            item = memory.element(self.b, first, array.element, index)
+            return self.b.op("or", memory.load_word(self.b, item), found)
+
+        if not any(map(_has_spare_bits, t.parts(t.lowered(array)))):
+            return
+        if isinstance(array.element, t.IntType | t.AddressType):
+            every = self.b.fold(count, 0, gather, most=array.length)
+            self.b.fail_unless_fits(every, layout.stored_bits(array.element), self.failure)
+        else:
             self.b.repeat(count, turn, most=array.length)
 
     def _check_absence(self, value: Ref, type_: t.StructType | t.OptionalType) -> None:

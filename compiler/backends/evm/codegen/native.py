@@ -8,6 +8,7 @@ from math import isqrt
 
 from proofforge.compiler.backends.evm.codegen.builder import Builder
 from proofforge.compiler.backends.evm.codegen.expressions import Locals
+from proofforge.compiler.backends.evm.codegen.selects import choose
 from proofforge.compiler.backends.evm.codegen.words import ALL_ONES, Word
 from proofforge.compiler.backends.evm.planning import layout
 from proofforge.compiler.contract.failures import DIVISION_BY_ZERO, OVERFLOW
@@ -76,6 +77,40 @@ def _is_positive(bits: int, x: Word) -> bool:
     return isinstance(x, int) and 0 < x < 1 << bits - 1
 
 
+def _add(b: Builder, bits: int, left: Word, right: Word) -> Word:
+    if isinstance(left, int):
+        left, right = right, left
+    return _stepped(b, bits, "add", left, right)
+
+
+def _subtract(b: Builder, bits: int, left: Word, right: Word) -> Word:
+    return _stepped(b, bits, "sub", left, right)
+
+
+def _stepped(b: Builder, bits: int, name: str, left: Word, right: Word) -> Word:
+    """It has wrapped if it moved the other way than the sign of `right` says."""
+    result = _narrowed(b, bits, b.op(name, left, right))
+    old, new = (b.op("shl", layout.WORD_BITS - bits, each) for each in (left, result))
+    as_if_negative = b.op("slt", new, old) if name == "add" else b.op("slt", old, new)
+    b.fail_if(b.op("xor", as_if_negative, b.op("shr", bits - 1, right)), OVERFLOW)
+    return result
+
+
+def _lesser(b: Builder, bits: int, left: Word, right: Word) -> Word:
+    return choose(b, b.op("slt", _widened(b, bits, right), _widened(b, bits, left)), right, left)
+
+
+def _greater(b: Builder, bits: int, left: Word, right: Word) -> Word:
+    return choose(b, b.op("slt", _widened(b, bits, left), _widened(b, bits, right)), right, left)
+
+
+def _resize(b: Builder, bits: int, x: Word, old_bits: int) -> Word:
+    wide = _widened(b, old_bits, x)
+    if bits < old_bits:
+        _require_fit(b, bits, wide)
+    return _narrowed(b, bits, wide)
+
+
 def _multiply(b: Builder, bits: int, left: Word, right: Word) -> Word:
     if isinstance(left, int):
         left, right = right, left
@@ -86,11 +121,11 @@ def _multiply(b: Builder, bits: int, left: Word, right: Word) -> Word:
     elif _is_positive(bits, right):
         b.fail_if(b.op("xor", b.op("sdiv", product, right), left), OVERFLOW)
     else:
-        # A product that wrapped does not give its factor back, but for the least number times -1.
-        is_least = b.op("eq", right, 1 << 255)
-        wrapped = b.op("xor", b.op("sdiv", product, left), right)
-        wrapped = b.op("or", wrapped, b.op("and", is_least, b.op("eq", left, ALL_ONES)))
-        b.fail_if(b.op("mul", b.op("gt", wrapped, 0), left), OVERFLOW)
+        # A product that wrapped does not give its factor back. The least number times -1 does, but its
+        # sign gives it away.
+        differs = b.op("gt", b.op("xor", b.op("sdiv", product, left), right), 0)
+        all_negative = b.op("slt", b.op("and", b.op("and", left, right), product), 0)
+        b.fail_if(b.op("or", b.op("mul", differs, left), all_negative), OVERFLOW)
     return _narrowed(b, bits, product)
 
 
@@ -118,6 +153,13 @@ def _modulo(b: Builder, bits: int, left: Word, right: Word) -> Word:
     return _narrowed(b, bits, b.op("add", remainder, b.op("mul", wraps, divisor)))
 
 
+def _shift_left(b: Builder, bits: int, x: Word, count: Word) -> Word:
+    wide = _widened(b, bits, x)
+    shifted = _narrowed(b, bits, b.op("shl", count, wide))
+    b.fail_if(b.op("xor", b.op("sar", count, _widened(b, bits, shifted)), wide), OVERFLOW)
+    return shifted
+
+
 def _shift_right(b: Builder, bits: int, x: Word, count: Word) -> Word:
     return _narrowed(b, bits, b.op("sar", count, _widened(b, bits, x)))
 
@@ -125,6 +167,11 @@ def _shift_right(b: Builder, bits: int, x: Word, count: Word) -> Word:
 _ROUTINES: Mapping[str, Callable[..., Word]] = {
     "bit_length": _bit_length,
     "isqrt": _isqrt,
+    "add": _add,
+    "subtract": _subtract,
+    "lesser": _lesser,
+    "greater": _greater,
+    "shift_left": _shift_left,
     "multiply": _multiply,
     "divide": _divide,
     "modulo": _modulo,
@@ -142,7 +189,10 @@ class InPlace:
     writes_state: bool = False
 
     def result(self, b: Builder, *args: Word) -> Word:
-        return _ROUTINES[self.routine.operation](b, layout.stored_bits(self.routine.results[0]), *args)
+        routine, bits = self.routine, layout.stored_bits(self.routine.results[0])
+        if routine.operation == "resize":
+            return _resize(b, bits, args[0], layout.stored_bits(routine.params[0].type))
+        return _ROUTINES[routine.operation](b, bits, *args)
 
     def call(self, values: Locals, targets: tuple[n.Var, ...], args: tuple[n.Atom, ...]) -> None:
         values.set(targets[0], self.result(values.b, *map(values.word, args)))

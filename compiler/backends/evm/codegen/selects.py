@@ -31,7 +31,7 @@ def select(b: Writer, condition: Word, then: Arm, otherwise: Arm) -> dict[str, W
         if name not in b.origins:
             b.origins.pop(str(again[name]), None)  # It may wrap.
     chosen = {
-        name: _choose(b, condition, again.get(word, word), again.get(otherwise[1][name], otherwise[1][name]))
+        name: choose(b, condition, again.get(word, word), again.get(otherwise[1][name], otherwise[1][name]))
         for name, word in then[1].items()
     }
     has_two_arms = bool(then[0] and otherwise[0])
@@ -59,9 +59,12 @@ def _needed(statements: Sequence[y.Statement], wanted: set[Word]) -> int:
     return count
 
 
-def _choose(b: Writer, flag: Word, then: Word, otherwise: Word) -> Word:
+def choose(b: Writer, flag: Word, then: Word, otherwise: Word) -> Word:
     if then == otherwise:
         return then
+    match b.origin(flag), b.origin(then), otherwise:
+        case y.Call("lt", (int(low), x)), y.Call("lt", (same, int(high))), 0 if x == same and low < high:
+            return b.op("lt", b.op("sub", x, low + 1), high - low - 1)
     if otherwise == 0 or otherwise == flag:
         return b.op("and" if b.is_flag(then) else "mul", flag, then)
     if then in (1, flag) and b.is_flag(otherwise):

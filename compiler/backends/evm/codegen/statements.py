@@ -131,26 +131,35 @@ class Body:
         b, condition = self.b, self.values.word(branch.condition)
         then, otherwise = branch.then, branch.otherwise
         if walk.falls_through(then) and walk.falls_through(otherwise):
-            self._join(condition, then, otherwise)
+            self._join(branch.condition, then, otherwise)
             return
-        if walk.falls_through(then):
+        if goes_on := walk.falls_through(then):
             condition, then, otherwise = b.negate(condition), otherwise, then
         if isinstance(then[0], n.Fail):
             self._fail_if(condition, then[0].failure)
         else:
             words = dict(self.values.words)
             with b.dead_end() as block:
+                self._assume(branch.condition, not goes_on)
                 self._block(then)
             self.values.words = words
             b.statements.append(y.If(condition, tuple(block)))
             b.facts.zero.add(condition)
+        self._assume(branch.condition, goes_on)
         self._block(otherwise)
 
-    def _join(self, condition: Word, then: n.Block, otherwise: n.Block) -> None:
-        b, before = self.b, self.values.words
+    def _assume(self, flag: n.Atom, holds: bool) -> None:
+        """The flag's own word need not be kept past the jump."""
+        words, carried = self.values.words, self._carried[-1] if self._carried else {}
+        if isinstance(flag, n.Var) and words[flag.name] != carried.get(flag.name):
+            words[flag.name] = int(holds)
+
+    def _join(self, flag: n.Atom, then: n.Block, otherwise: n.Block) -> None:
+        b, before, condition = self.b, self.values.words, self.values.word(flag)
         arms, wrote = [], True
-        for block in (then, otherwise):
+        for holds, block in ((True, then), (False, otherwise)):
             self.values.words = dict(before)
+            self._assume(flag, holds)
             with b.nested() as statements:
                 self._block(block)
                 b.settle()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import TypeAlias
 
 from proofforge.compiler.backends.evm.syntax import nodes as y
@@ -19,6 +20,7 @@ FOLD: Mapping[str, Callable[..., int]] = {
     "sub": operator.sub,
     "mul": operator.mul,
     "div": lambda a, b: a // b if b else 0,
+    "sdiv": lambda a, b: int(Fraction(_signed(a, 256), _signed(b, 256))) if b else 0,
     "mod": lambda a, b: a % b if b else 0,
     "and": operator.and_,
     "or": operator.or_,
@@ -99,6 +101,10 @@ def simplify(
         left, right = right, left
     if name in ("shl", "shr") and left == 0:
         return right
+    for one, other in ((left, right), (right, left)) if name == "add" else ():
+        match origins.get(one) if isinstance(one, str) else None:
+            case y.Call("sub", (whole, part)) if part == other:
+                return whole
     if not isinstance(right, int):
         return name, (left, right)
     if right == 0:
@@ -108,6 +114,8 @@ def simplify(
             return 0
         if name == "eq":
             return "iszero", (left,)
+    elif name == "and" and right == 1 and is_flag(left, origins):
+        return left
     elif right & (right - 1) == 0 and name in ("mul", "div", "mod"):
         if name == "mod":
             return simplify("and", (left, right - 1), origins)

@@ -15,7 +15,7 @@ from proofforge.compiler.backends.evm.codegen.words import Word, is_flag, simpli
 from proofforge.compiler.backends.evm.syntax import nodes as y
 from proofforge.compiler.contract.diagnostics import Span
 
-_MAX_WAITING_CHECKS = 4
+_MAX_WAITING_CHECKS = 8
 _NOT_IN_NAMES = re.compile(r"^verbatim|^[^A-Za-z]+|\..*|[^A-Za-z0-9_]")
 
 
@@ -48,7 +48,9 @@ class Writer:
         self._count = 0
         self._waiting_failure = ""
         self._waiting_span: Span | None = None
-        self._waiting: list[tuple[Word, int]] = []
+        self._waiting: set[tuple[Word, int]] = set()
+        self._gathered: dict[int, Word] = {}
+        """For each width, the waiting values that must fit it, joined so that they take one slot."""
 
     def fresh(self, hint: str = "") -> str:
         self._count += 1
@@ -107,19 +109,18 @@ class Writer:
             self.settle_checks()
         self._waiting_failure, self._waiting_span = failure, self.span
         if (value, bits) not in self._waiting:
-            self._waiting.append((value, bits))
+            self._waiting.add((value, bits))
+            earlier = self._gathered.get(bits)
+            self._gathered[bits] = value if earlier is None else self.any_of([earlier, value])
         if not bits:
             self.facts.zero.add(value)
 
     def settle_checks(self) -> None:
         if not self._waiting:
             return
-        by_width: dict[int, list[Word]] = {}
-        for value, bits in self._waiting:
-            by_width.setdefault(bits, []).append(value)
-        self._waiting = []
         resumed, self.span = self.span, self._waiting_span
-        excess = [self.op("shr", bits, self.any_of(values)) for bits, values in by_width.items()]
+        excess = [self.op("shr", bits, values) for bits, values in self._gathered.items()]
+        self._waiting, self._gathered = set(), {}
         self.statements.append(y.If(self.any_of(excess), (self.failure(self._waiting_failure),)))
         self.span = resumed
 

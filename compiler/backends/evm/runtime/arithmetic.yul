@@ -21,21 +21,13 @@ function checked_power(base, exponent, most) -> power {
     }
 }
 
-// a * b / divisor with a 512-bit product. The divisor is not zero.
-function wide_mul_div(a, b, divisor) -> quotient {
-    let low := mul(a, b)
-    // The product modulo 2**256 and modulo 2**256 - 1 together give its high word.
-    let high := mulmod(a, b, not(0))
-    if eq(high, low) {
-        quotient := div(low, divisor)
-        leave
-    }
-    high := sub(sub(high, low), lt(high, low))
+// The quotient of a 512-bit number, given its remainders by the divisor, by 2**256 - 1 and by 2**256.
+function wide_divide(remainder, folded, low, divisor) -> quotient {
+    let high := sub(sub(folded, low), lt(folded, low))
     if iszero(lt(high, divisor)) { FAIL_Overflow() }
 
     // Without the remainder the division is exact. Divide out the divisor's factors of two, and then
     // multiply by the inverse of its odd part modulo 2**256.
-    let remainder := mulmod(a, b, divisor)
     high := sub(high, gt(remainder, low))
     low := sub(low, remainder)
     let twos := and(divisor, sub(0, divisor))
