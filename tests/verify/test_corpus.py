@@ -49,7 +49,23 @@ FAULTS = {
         "mul_div(after_fee, reserve_out, reserve_in * FEE_SCALE + after_fee) + 1",
         ("swap", "self.reserve_a * self.reserve_b >= old.reserve_a * old.reserve_b"),
     ),
+    "share_vault": (
+        "self.usd.held() - amount) if supply > 0 else amount",
+        "self.usd.held() - amount) + 1 if supply > 0 else amount",
+        ("ShareVault", "self.usd.held() >= self.share.supply()"),
+    ),
+    "token_pool": (
+        "self.reserve_b -= ",
+        "self.reserve_b += ",
+        ("TokenPool", "self.b.held() == self.reserve_b + total(self.offers, lambda offer: offer.b)"),
+    ),
+    "governed_vault": (
+        "self.deposits[caller()] -= amount",
+        "pass",
+        ("GovernedVault", "total(self.deposits) <= self.usd.held()"),
+    ),
 }
+FILES = {"governed_vault": "vault_v1"}
 
 
 def planted(name, folder):
