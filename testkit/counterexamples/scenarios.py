@@ -25,19 +25,28 @@ from proofforge.testkit.counterexamples.scripted_peers import (
     scripted_peer_source,
     setter,
 )
+from proofforge.testkit.counterexamples.wallets import funded
 from proofforge.testkit.fuzz.replay import replay_files
 from proofforge.testkit.fuzz.trial import Case, compile_source
 from proofforge.testkit.running.claims import broken_claim
-from proofforge.testkit.running.reference import takes_address_ids
-from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.scenario.script import Deployment, Upgrading
 
 _SCENARIO: Final = ".scenario.toml"
+_NEW: Final = "the new version"
 
 
 def write_counterexamples(
-    path: Path, module: Module, verification: Verification, folder: Path, options: Options
+    path: Path,
+    module: Module,
+    verification: Verification,
+    folder: Path,
+    options: Options,
+    old: tuple[Path, Module] | None = None,
 ) -> Iterator[tuple[int, str, Path | Unscriptable]]:
-    """For each sequence: the verdict's position, the entrypoint, and the file or why there is none."""
+    """For each sequence: the verdict's position, the entrypoint, and the file or why there is none.
+
+    `old` is the version that the contract was verified as an upgrade of.
+    """
     taken: set[str] = set()
     liveness = [c for c in module.claims if isinstance(c, Condition) and c.role is ConditionKind.SUCCEEDS]
     for position, verdict in enumerate(verification.verdicts):
@@ -46,6 +55,9 @@ def write_counterexamples(
                 continue
             stem = f"{path.stem}_claim{position + 1}_{finding.entrypoint.strip('_')}"
             alone = Case({MAIN: module}, (), options, paths={MAIN: path}, may_fail=True)
+            if old and example.steps[0].before_upgrade:
+                paths = {MAIN: old[0], _NEW: path}
+                alone = replace(alone, modules={MAIN: old[1]}, versions={_NEW: module}, paths=paths)
             try:
                 script = peer_script(example.steps, with_failure=verdict.claim in liveness)
                 name = _free_name(folder, stem, script, taken)
@@ -73,7 +85,7 @@ def _case(
     alone: Case, example: Counterexample, script: Script, folder: Path, name: str
 ) -> tuple[Case, dict[str, bytes]]:
     """With the files of its scripted peers."""
-    if takes_address_ids(alone.modules[MAIN]):
+    if alone.differs_by_chain:
         raise Unscriptable("the contract uses `address_id`, so each chain would need other values")
     sources = {peer: scripted_peer_source(list(methods.values())) for peer, methods in script.items()}
     paths = {peer: folder / f"{name}_{peer}.py" for peer in script}
@@ -81,20 +93,22 @@ def _case(
         modules = {**alone.modules, **{peer: compile_source(text) for peer, text in sources.items()}}
     except Refusal as refusal:
         raise Unscriptable(f"its scripted peer is refused: {refusal.diagnostics[0].message}") from None
-    steps = tuple(_steps(alone.modules[MAIN], example, script))
-    case = replace(alone, modules=modules, steps=steps, paths={**alone.paths, **paths})
-    if not broken_claim(steps, modules):
+    steps = funded(tuple(_steps(alone, example, script)), modules | dict(alone.versions))
+    upgrades = tuple(step for step in steps if isinstance(step, Upgrading))
+    case = replace(alone, modules=modules, steps=steps, paths={**alone.paths, **paths}, upgrades=upgrades)
+    if not broken_claim(steps, case.all_modules):
         raise Unscriptable(
             "a scripted peer takes no payment and fails only as a whole, which changes the run"
         )
     return case, {paths[peer].name: text.encode() for peer, text in sources.items()}
 
 
-def _steps(module: Module, example: Counterexample, script: Script) -> Iterator[Deployment | Call]:
+def _steps(alone: Case, example: Counterexample, script: Script) -> Iterator[Deployment | Call | Upgrading]:
     for peer, methods in script.items():
         opening = tuple(as_argument(reply) for _, reply in opening_replies(methods.values()))
         yield Deployment(peer, opening, DEPLOYER, Clock())
-    functions, (first, *rest) = module.functions_by_name(), example.steps
+    first, *rest = example.steps
+    version = MAIN
     yield Deployment(MAIN, first.args, first.message.caller, Clock(first.message.time, first.message.height))
     for position, step in enumerate(rest, 1):
         message, clock = step.message, Clock(step.message.time, step.message.height)
@@ -103,15 +117,17 @@ def _steps(module: Module, example: Counterexample, script: Script) -> Iterator[
                 yield Call(setter(method), (as_argument(reply),), to=peer, clock=clock)
             if method.fails_from == position:
                 yield Call(BREAK_DOWN, (), to=peer, clock=clock)
-        yield Call(
-            functions[step.function].public_name or "", step.args, message.caller, MAIN, message.value, clock
-        )
+        if example.steps[position - 1].before_upgrade and not step.before_upgrade:
+            yield Upgrading(MAIN, version := _NEW, MAIN, step.args, message.caller, clock)
+        else:
+            name = alone.all_modules[version].functions_by_name()[step.function].public_name or ""
+            yield Call(name, step.args, message.caller, MAIN, message.value, clock)
 
 
 def _scenario(
     case: Case, verdict: Verdict, example: Counterexample, folder: Path, name: str
 ) -> dict[str, bytes]:
-    kind, _, text = heading(case.modules[MAIN], verdict.claim)
+    kind, _, text = heading(case.versions.get(_NEW, case.modules[MAIN]), verdict.claim)
     description = f"The {kind} `{text}` is broken by {example.calls[-1]}"
     files = replay_files(case, case.reference, description, folder, name, fold=True)
     if rejects := dict(_refusals(case)):
@@ -122,7 +138,7 @@ def _scenario(
 def _refusals(case: Case) -> Iterator[tuple[str, list[str]]]:
     for target in default_targets():
         cited: set[str] = set()
-        for module in case.modules.values():
+        for module in case.all_modules.values():
             try:
                 pipeline.build(module, target, case.options)
             except Refusal as refusal:

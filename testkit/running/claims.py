@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from proofforge.compiler.claims.concrete.watch import Breach
 from proofforge.compiler.ir.claims import Condition
 from proofforge.compiler.ir.module import Module
-from proofforge.harnesses.protocol import MAIN, Call
+from proofforge.harnesses.protocol import MAIN
 from proofforge.testkit.running.compare import SCENARIO, Mismatch
 from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT, AddressIds
 from proofforge.testkit.running.reference import ReferenceChain
 from proofforge.testkit.running.results import CLAIM
-from proofforge.testkit.scenario.script import Deployment
+from proofforge.testkit.scenario.script import Planned
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def first_broken(chain: ReferenceChain) -> BrokenClaim | None:
 
 
 def broken_claim(
-    steps: Iterable[Deployment | Call],
+    steps: Iterable[Planned],
     modules: Mapping[str, Module],
     time_limit: float = DEFAULT_TIME_LIMIT,
     ids: AddressIds | None = None,

@@ -55,8 +55,8 @@ FAULTS = {
         ("ShareVault", "self.usd.held() >= self.share.supply()"),
     ),
     "token_pool": (
-        "self.reserve_b -= ",
-        "self.reserve_b += ",
+        "self.reserve_b -= paid.b",
+        "pass",
         ("TokenPool", "self.b.held() == self.reserve_b + total(self.offers, lambda offer: offer.b)"),
     ),
     "governed_vault": (
@@ -64,14 +64,20 @@ FAULTS = {
         "pass",
         ("GovernedVault", "total(self.deposits) <= self.usd.held()"),
     ),
+    "token_bridge": ("self.token.burn(amount)", "pass", ("AwayBridge", "self.token.held() == 0")),
 }
-FILES = {"governed_vault": "vault_v1"}
+FILES = {name: f"{name}.py" for name in FAULTS} | {
+    "governed_vault": "vault_v1.py",
+    "token_bridge": "away_bridge.py",
+}
+REPLAYED = sorted(FAULTS.keys() - {"token_bridge"})
+"""A bridge's messages hold ids of addresses, which differ by chain."""
 
 
 def planted(name, folder):
     old, new, _ = FAULTS[name]
     path = (
-        shutil.copytree(CORPUS / name, folder / name, ignore=shutil.ignore_patterns("*.toml")) / f"{name}.py"
+        shutil.copytree(CORPUS / name, folder / name, ignore=shutil.ignore_patterns("*.toml")) / FILES[name]
     )
     assert path.read_text().count(old) == 1
     path.write_text(path.read_text().replace(old, new))
@@ -87,13 +93,13 @@ def test_every_contract_with_claims_has_a_planted_fault():
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_every_claim_is_proved(name):
-    module = pipeline.load_contract(CORPUS / name / f"{name}.py")
+    module = pipeline.load_contract(CORPUS / name / FILES[name])
     found = grades(module, verification := verify(module))
     assert FAULTS[name][2] in found
     assert (set(found.values()), verification.score) == ({"proved"}, 1)
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize("name", REPLAYED)
 def test_a_planted_fault_is_refuted_by_calls_that_replay_on_every_chain(name, project, cli):
     answer = cli("verify", planted(name, project), "--json")
     [claim] = (c for c in json.loads(answer.out)["claims"] if (c["subject"], c["text"]) == FAULTS[name][2])
@@ -102,7 +108,7 @@ def test_a_planted_fault_is_refuted_by_calls_that_replay_on_every_chain(name, pr
     replayed = cli("run", example["scenario"], "--strict", "--json")
     assert (len(replayed.runs), set(endings(replayed)) - {"rejected"}) == (len(default_targets()), {"claim"})
     assert ("rejected" in endings(replayed)) == (name == "crowdfund")
-    shutil.copy(CORPUS / name / f"{name}.py", project / name)
+    shutil.copy(CORPUS / name / FILES[name], project / name)
     assert endings(cli("run", example["scenario"], "-t", "reference", "--json")) == ["passed"]
 
 
@@ -132,7 +138,7 @@ def without_claims(source):
 def test_claims_change_no_compiled_byte(name, tmp_path):
     for path in (CORPUS / name).glob("*.py"):
         (tmp_path / path.name).write_text(without_claims(path.read_text()))
-    claiming, bare = (pipeline.load_contract(folder / f"{name}.py") for folder in (CORPUS / name, tmp_path))
+    claiming, bare = (pipeline.load_contract(folder / FILES[name]) for folder in (CORPUS / name, tmp_path))
     assert (bool(claiming.claims), bare.claims) == (True, ())
     for target in default_targets():
         if name == "crowdfund" and target.short_name not in ("evm", "cosmwasm"):
@@ -141,3 +147,8 @@ def test_claims_change_no_compiled_byte(name, tmp_path):
             ours, theirs = (pipeline.build(each, target, {}, optimize).artifact for each in (claiming, bare))
             assert {**ours.files, ASSURANCE_FILE: None} == {**theirs.files, ASSURANCE_FILE: None}
             assert (ours.metadata, ours.details) == (theirs.metadata, theirs.details)
+
+
+def test_a_bridge_that_keeps_what_it_should_burn_is_refuted(tmp_path):
+    module = pipeline.load_contract(planted("token_bridge", tmp_path))
+    assert grades(module, verify(module))[FAULTS["token_bridge"][2]] == "refuted"

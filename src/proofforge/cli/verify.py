@@ -86,7 +86,10 @@ def command(
     if refuted := any(verdict.grade is Grade.REFUTED for verdict in verification.verdicts):
         from proofforge.testkit.counterexamples.scenarios import write_counterexamples
 
-        for at, entrypoint, written in write_counterexamples(file, module, verification, output, given):
+        earlier = (upgrade_from, old) if upgrade_from and old else None
+        for at, entrypoint, written in write_counterexamples(
+            file, module, verification, output, given, earlier
+        ):
             [obligation] = (
                 each for each in document["claims"][at]["obligations"] if each["entrypoint"] == entrypoint
             )
