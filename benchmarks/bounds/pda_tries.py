@@ -16,7 +16,18 @@ from proofforge.compiler.backends.solana.cost.tariff import entry_try
 from proofforge.compiler.backends.solana.syntax.parser import parse
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.build.pipeline import Build
-from proofforge.harnesses.protocol import MAIN, Call, Chain, Deploy, Executor, Outcome
+from proofforge.harnesses.protocol import (
+    MAIN,
+    Call,
+    Chain,
+    CreateAsset,
+    Deploy,
+    Executor,
+    Outcome,
+    ReadBalance,
+    Transfer,
+    Upgrade,
+)
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.cluster import Receipt
 from proofforge.harnesses.solana.litesvm import LiteSvmCluster, LiteSvmExecutor
@@ -63,6 +74,21 @@ class FirstTryChain(Chain):
 
     def call(self, step: Call) -> Outcome:
         return self._without_retries(self._real.call(step), self._twin.call(step))
+
+    def upgrade(self, step: Upgrade) -> Outcome:
+        self._twin.upgrade(replace(step, artifact=self._twins[step.artifact.code]))
+        return self._real.upgrade(step)
+
+    def create_asset(self, step: CreateAsset) -> Outcome:
+        self._twin.create_asset(step)
+        return self._real.create_asset(step)
+
+    def transfer(self, step: Transfer) -> Outcome:
+        self._twin.transfer(step)
+        return self._real.transfer(step)
+
+    def read_balance(self, step: ReadBalance) -> Outcome:
+        return self._real.read_balance(step)
 
     def snapshot(self) -> object:
         return self._real.snapshot(), self._twin.snapshot()

@@ -66,11 +66,14 @@ def test_viem_is_a_transport_for_our_client(with_viem):
     assert with_viem[1] == expected
 
 
-def seen_by_anchor(program, module):
+def seen_by_anchor(program, module, *assets):
     options = {"solana.program_id": str(AddressBook([MAIN]).program(MAIN))}
     rig = rigs.Solana(pipeline.build(module, "solana", options).artifact)
     rig.upload(Deploy(rig.artifact))
     deployer, alice = rig.address(DEPLOYER), rig.address("alice")
+    for asset in assets:
+        rig.chain.create_asset(asset)
+    mints = {asset.name: rig.address(asset.name) for asset in assets}
 
     def serve(request):
         if "account" in request:
@@ -82,7 +85,7 @@ def seen_by_anchor(program, module):
     node = start_node(program)
     try:
         idl = json.loads(rig.artifact.files["idl.json"])
-        seen = node.request({"idl": idl, "deployer": deployer, "alice": alice})
+        seen = node.request({"idl": idl, "deployer": deployer, "alice": alice, "mints": mints})
         while "request" in seen:
             seen = node.request({"reply": tagged(serve(untagged(seen["request"])))})
     finally:

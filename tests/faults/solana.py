@@ -277,4 +277,25 @@ FAULTS = [
         "0",
         "unread_state",
     ),
+    _fault(
+        "a payment is cut down to 64 bits",
+        "codegen/assets.py",
+        'code.branch("jne", blocks.piece(code, amount, 8), 0, scope.fail(INSUFFICIENT_FUNDS))',
+        "pass",
+        "holding",
+    ),
+    _fault(
+        "a gift to the vault is credited with the next payment",
+        "runtime/tokens.s",
+        "    sub64 r1, r7\n",
+        "",
+        "share_vault",
+    ),
+    _fault(
+        "an upgrade lays the state out in the new source's order",
+        "planning/plan.py",
+        "context.unoptimized.state, key=lambda each: 0 if each.name in old else",
+        "context.source.state, key=lambda each: 2 if each.name in old else",
+        "upgrade_rules",
+    ),
 ]

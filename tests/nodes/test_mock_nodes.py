@@ -30,7 +30,7 @@ from tests.nodes.running import assert_passes, prepared
 TARGETS = {"solana-test-validator": "solana", "near-sandbox": "near", "aptos-localnet": "aptos"}
 SHARED = ["counter", "token", "failure_names", "address_ids"]
 OWN = {
-    "solana-test-validator": ["relay", "peer_failures", "solana_vault"],
+    "solana-test-validator": ["relay", "peer_failures", "solana_vault", "peers_token", "governed_vault"],
     "near-sandbox": ["payments", "near_promises"],
     "aptos-localnet": ["aggregates", "optionals"],
 }

@@ -12,12 +12,13 @@ from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.contract.base58 import decode_key
 from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.contract.values import Value
-from proofforge.harnesses.nodes.deployment import Deployer
+from proofforge.harnesses.nodes.deployment import Deployer, Recorded
 from proofforge.harnesses.nodes.journal import Journal
 from proofforge.harnesses.nodes.keys import parse_secret, read_text, read_yaml, variable
 from proofforge.harnesses.nodes.solana.client import CLIENT_ERRORS, Rpc
 from proofforge.harnesses.nodes.solana.installation import Installation
-from proofforge.harnesses.protocol import Deploy, Outcome
+from proofforge.harnesses.nodes.solana.replacement import Replacement
+from proofforge.harnesses.protocol import Deploy, Outcome, Upgrade
 
 _FORM = "a keypair, as a JSON list of 64 bytes or in base58"
 
@@ -35,11 +36,21 @@ class SolanaDeployer(Deployer):
     def is_address(text: str) -> bool:
         return decode_key(text) is not None
 
+    @classmethod
+    def token_form(cls) -> str:
+        return f"named by its mint: {cls.address_form}"
+
     def deploy(self, artifact: Artifact, args: Sequence[Value], journal: Journal) -> Outcome:
         with closing(Rpc(self.url)) as rpc:
             journal.join(str(rpc.genesis_hash()))
             installation = Installation(rpc, self._key, journal, self.priority_fee or 0, self.progress)
             return installation.run(Deploy(artifact, tuple(args), self.progress.deployer))
+
+    def upgrade(self, old: Recorded, artifact: Artifact, args: Sequence[Value], journal: Journal) -> Outcome:
+        with closing(Rpc(self.url)) as rpc:
+            journal.join(str(rpc.genesis_hash()))
+            replacement = Replacement(rpc, self._key, journal, self.priority_fee or 0, self.progress)
+            return replacement.upgrade(old, Upgrade(artifact, tuple(args), self.progress.deployer))
 
 
 def _find_key() -> Keypair:

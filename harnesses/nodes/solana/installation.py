@@ -1,7 +1,7 @@
 """The steps that put a program on a cluster and initialise it. Each can be taken up again."""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Final
 
@@ -9,7 +9,9 @@ from solders.instruction import Instruction
 from solders.keypair import Keypair
 from solders.pubkey import Pubkey
 
+from proofforge.compiler.contract.interface import Method
 from proofforge.compiler.contract.solana_keys import contract_address
+from proofforge.compiler.contract.values import Value
 from proofforge.harnesses.nodes.deployment import Progress
 from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.journal import Journal, Signed
@@ -19,8 +21,9 @@ from proofforge.harnesses.nodes.solana.courier import SolanaCourier
 from proofforge.harnesses.protocol import Deploy, Outcome
 from proofforge.harnesses.solana import loader
 from proofforge.harnesses.solana.cluster import Receipt
+from proofforge.harnesses.solana.program import Program
 
-_SLOT_SECONDS: Final = 0.4
+SLOT_SECONDS: Final = 0.4
 
 
 class Installation(RpcCluster):
@@ -35,29 +38,41 @@ class Installation(RpcCluster):
         super().__init__(rpc, key, lambda _: program)
         self._key, self._program, self._buffer = key, program.pubkey(), buffer.pubkey()
         self._courier = SolanaCourier(journal, rpc, [key, program, buffer], price)
+        self._chain = _OwnKeyChain(self, key)
         self._progress = progress
         self._objection: str | None = None
 
     def run(self, step: Deploy) -> Outcome:
-        chain = _OwnKeyChain(self, self._key)
+        chain = self._chain
         if objection := chain.upload(step):
             return Outcome(fault=f"the loader refused the program: {objection}")
         program, state = chain.program(step.name), contract_address(self._program)
         self._progress.address = str(self._program)
         self._progress.details = {"programId": str(self._program), "stateAccount": str(state)}
-        if (initializer := program.initializer) is None:
+        if mint := chain.assets.mints.get(step.name):
+            self._progress.details["mint"] = str(mint)
+        if program.initializer is None:
             return Outcome()
+        return self._invoke(
+            "__init__",
+            program,
+            program.initializer,
+            chain.bindings(step),
+            lambda: self.account(state).owner == self._program,
+        )
 
+    def _invoke(
+        self, step: str, program: Program, method: Method, args: Sequence[Value], is_done: Callable[[], bool]
+    ) -> Outcome:
         def prepare() -> Signed | Outcome:
             # A node that keeps no history forgets a transaction that has landed.
-            account = self.rpc.account(state) if self._courier.journal.attempts("__init__") else None
-            if account and account.owner == self._program:
+            if self._courier.journal.attempts(step) and is_done():
                 return Outcome()
-            self.rpc.next_slot(_SLOT_SECONDS)
-            outcome = chain.invoke(program, initializer, step.args, step.caller)
+            self.rpc.next_slot(SLOT_SECONDS)
+            outcome = self._chain.invoke(program, method, args, self._progress.deployer)
             return self._rehearsed if outcome.failure is None and outcome.fault is None else outcome
 
-        return self._courier.deliver("__init__", prepare)
+        return self._courier.deliver(step, prepare)
 
     def fund(self, account: Pubkey) -> None:
         """The funds are real, and are given to nobody."""
@@ -67,19 +82,20 @@ class Installation(RpcCluster):
         return receipt
 
     def deploy_program(self, name: str, program_id: Pubkey, elf: bytes, authority: Keypair) -> str | None:
-        courier, payer = self._courier, self._key.pubkey()
-        if not courier.journal.attempts("close"):
-            _insist(courier.deliver("buffer", partial(self._new_buffer, len(elf))))
-            self._progress.details["buffer"] = str(self._buffer)
-            self._fill(elf)
-            outcome = courier.deliver("program", partial(self._new_program, len(elf)))
+        if not self._courier.journal.attempts("close"):
+            self._write_buffer(elf)
+            outcome = self._courier.deliver("program", partial(self._new_program, len(elf)))
             if self._objection is None:
-                _insist(outcome)
+                insist(outcome)
                 return None
+        return self._give_up()
+
+    def _give_up(self) -> str:
+        courier, payer = self._courier, self._key.pubkey()
         close = [loader.close_buffer(self._buffer, payer, payer)]
-        _insist(courier.deliver("close", lambda: self._signed(close) if self._has_buffer() else Outcome()))
+        insist(courier.deliver("close", lambda: self._signed(close) if self._has_buffer() else Outcome()))
         courier.journal.discard()
-        self._progress.details.clear()
+        self._progress.details.pop("buffer", None)
         return f"{self._objection or 'so an earlier run found'}; the buffer's rent is back with {payer}"
 
     def _has_buffer(self) -> bool:
@@ -96,13 +112,16 @@ class Installation(RpcCluster):
         create = loader.create_account(payer, self._buffer, loader.BUFFER_HEADER_BYTES + size, rent)
         return self._signed([create, loader.initialize_buffer(self._buffer, payer)])
 
-    def _fill(self, elf: bytes) -> None:
+    def _write_buffer(self, elf: bytes, prefix: str = "") -> None:
+        insist(self._courier.deliver(f"{prefix}buffer", partial(self._new_buffer, len(elf))))
+        self._progress.details["buffer"] = str(self._buffer)
         writes = list(enumerate(loader.writes(self._buffer, self._key.pubkey(), elf)))
         for start in range(0, len(writes), BATCH):
             steps = {
-                f"write {at}": partial(self._signed, [each]) for at, each in writes[start : start + BATCH]
+                f"{prefix}write {at}": partial(self._signed, [each])
+                for at, each in writes[start : start + BATCH]
             }
-            _insist(self._courier.deliver_all(steps))
+            insist(self._courier.deliver_all(steps))
             attempts = self._courier.journal.attempts
             self._progress.unlisted.update(each.hash for step in steps for each in attempts(step))
 
@@ -112,7 +131,10 @@ class Installation(RpcCluster):
         payer, rent = self._key.pubkey(), self.rpc.rent(loader.PROGRAM_BYTES)
         create = loader.create_account(payer, self._program, loader.PROGRAM_BYTES, rent)
         finish = loader.deploy(payer, self._program, self._buffer, payer, size)
-        receipt, signed = self._courier.rehearse([create, finish])
+        return self._ask_loader([create, finish])
+
+    def _ask_loader(self, instructions: Sequence[Instruction]) -> Signed | Outcome:
+        receipt, signed = self._courier.rehearse(instructions)
         if receipt.error is None:
             return signed
         # A custom code is the system program's, for a lack of funds, which a later run may not have.
@@ -134,6 +156,6 @@ class _OwnKeyChain(RpcChain):
         return self._key
 
 
-def _insist(outcome: Outcome) -> None:
+def insist(outcome: Outcome) -> None:
     if outcome.fault is not None:
         raise NodeError(outcome.fault)

@@ -4,12 +4,15 @@ import anchor from "@coral-xyz/anchor";
 import { ask, receive } from "./wire.mjs";
 
 const { BN, Program, web3 } = anchor;
-export const { idl, deployer, alice } = await receive();
+export const { idl, deployer, alice, mints } = await receive();
 
-const connection = {
-  async getAccountInfoAndContext(address) {
+export const connection = {
+  async getAccountInfo(address) {
     const { data, owner } = await ask({ account: address.toBase58() });
-    return { context: { slot: 0 }, value: { data, owner: new web3.PublicKey(owner) } };
+    return { data, owner: new web3.PublicKey(owner) };
+  },
+  async getAccountInfoAndContext(address) {
+    return { context: { slot: 0 }, value: await this.getAccountInfo(address) };
   },
 };
 
@@ -19,7 +22,10 @@ export function programOf(signer) {
 }
 
 export async function run(caller, builder) {
-  const { programId, keys, data } = await builder.instruction();
+  return send(caller, await builder.instruction());
+}
+
+export function send(caller, { programId, keys, data }) {
   const accounts = keys.map((key) => ({ address: `${key.pubkey}`, signer: key.isSigner, writable: key.isWritable }));
   return ask({ caller, simulate: false, instructions: [{ program: programId.toBase58(), accounts, data }] });
 }

@@ -84,16 +84,17 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
         super().__init__(key_text(derive([_STATE_SEED], key_bytes(program))), transport)
         self.program = program
         self.caller = caller
-        self._tokens: dict[str, dict[str, bytes]] = {}
+        self._token_programs: dict[str, str] = {}
 
     @property
     def issued_mint(self) -> str:
         """Of the token that the contract issues, if it does. Its program is SPL Token."""
         return key_text(derive([_MINT_SEED], key_bytes(self.program)))
 
-    def add_token(self, asset: str, mint: str, program: str = _TOKEN_PROGRAMS[0]) -> None:
-        """Says which token an asset is, which spares each call the simulations that find its accounts."""
-        self._tokens[asset] = {"mint": key_bytes(mint), "program": key_bytes(program)}
+    def add_asset(self, name: str, token: str, program: str = _TOKEN_PROGRAMS[0]) -> None:
+        """`token` is the mint. Without this, each call finds the asset's accounts by simulations."""
+        super().add_asset(name, token)
+        self._token_programs[name] = program
 
     def retry(self, request: SolanaRequest, reply: SolanaReply) -> SolanaRequest | None:
         """The request with the account or the compute units that it lacked, or None if it lacked neither."""
@@ -161,7 +162,8 @@ class Solana(Chain[SolanaRequest, SolanaReply, str]):
             case "program":
                 return key_bytes(self.program)
             case "token":
-                return self._tokens[source["asset"]][source["part"]]
+                known = self._tokens if source["part"] == "mint" else self._token_programs
+                return key_bytes(known[source["asset"]])
             case "argument":
                 at = call.method.params.names.index(source["name"])
                 return _BORSH.encode(call.method.params.parts[at], call.args[at])

@@ -53,7 +53,7 @@ export interface SolanaReply {
 export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
   readonly name = "solana";
   readonly #caller: string;
-  readonly #tokens = new Map<string, Record<"mint" | "program", Uint8Array>>();
+  readonly #tokenPrograms = new Map<string, string>();
   /** The requests for contracts that have events. */
   readonly #emitting = new WeakSet<SolanaRequest>();
 
@@ -77,9 +77,10 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
     return keyText(await derive([seed], keyBytes(this.at)));
   }
 
-  /** Says which token an asset is, which spares each call the simulations that find its accounts. */
-  addToken(asset: string, mint: string, program = SPL_TOKEN): void {
-    this.#tokens.set(asset, { mint: keyBytes(mint), program: keyBytes(program) });
+  /** `token` is the mint. Without this, each call finds the asset's accounts by simulations. */
+  override addAsset(name: string, token: string, program = SPL_TOKEN): void {
+    super.addAsset(name, token);
+    this.#tokenPrograms.set(name, program);
   }
 
   /** The request with the account or the compute units that it lacked, or undefined if it lacked neither. */
@@ -139,7 +140,7 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
 
   /** The program asks for the accounts of a token that was not added. */
   #canResolve(source: Json): boolean {
-    if (source.kind === "token") return this.#tokens.has(source.asset);
+    if (source.kind === "token") return this.#tokenPrograms.has(source.asset);
     return (source.seeds ?? []).every((seed: Json) => this.#canResolve(seed));
   }
 
@@ -152,7 +153,7 @@ export class Solana extends Chain<SolanaRequest, SolanaReply, string> {
       case "program":
         return keyBytes(this.at);
       case "token":
-        return this.#tokens.get(source.asset)![source.part as "mint" | "program"];
+        return keyBytes(source.part === "mint" ? this.tokenOf(source.asset) : this.#tokenPrograms.get(source.asset)!);
       case "argument": {
         const at = call.method.params.names.indexOf(source.name);
         return BORSH.encode(call.method.params.parts[at]!, call.args[at]);
