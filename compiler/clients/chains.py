@@ -127,6 +127,7 @@ def _near(artifact: Artifact) -> Json:
         "initializer": details["init"],
         "eventStandard": details["eventStandard"],
         "deposits": deposits,
+        "leastStorageDeposit": details.get("leastStorageDeposit"),
     }
 
 

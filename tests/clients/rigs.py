@@ -132,7 +132,12 @@ class Near(Rig):
             for text in execution.logs
             if receipt.failure is None
         ]
-        return {"output": done.result, "logs": logs}
+        panics = {
+            receipt.receiver: f"Smart contract panicked: {receipt.failure.message}"
+            for receipt in reversed(done.receipts)
+            if isinstance(receipt.failure, near_vm.Panic)
+        }
+        return {"output": done.result, "logs": logs, "panics": panics}
 
 
 class CosmWasm(Rig):

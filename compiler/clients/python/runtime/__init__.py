@@ -7,7 +7,9 @@ from .evm import Evm
 from .evm_messages import EvmLog, EvmReply, EvmRequest
 from .evm_token import Erc20
 from .move import Aptos, MoveAbort, MoveEvent, MoveReply, MoveRequest, SharedObject, Sui
-from .near import Near, NearLog, NearReply, NearRequest
+from .near import Near
+from .near_messages import NearLog, NearReply, NearRequest
+from .near_token import Nep141
 from .solana import AccountMeta, Instruction, Solana, SolanaReply, SolanaRequest
 
 __all__ = [
@@ -39,6 +41,7 @@ __all__ = [
     "NearLog",
     "NearReply",
     "NearRequest",
+    "Nep141",
     "Outcome",
     "SharedObject",
     "Solana",

@@ -8,4 +8,6 @@ export type * from "./evm_messages.js";
 export { Erc20 } from "./evm_token.js";
 export * from "./move.js";
 export * from "./near.js";
+export type { NearLog, NearReply, NearRequest } from "./near_messages.js";
+export { Nep141 } from "./near_token.js";
 export * from "./solana.js";
