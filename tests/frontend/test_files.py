@@ -224,3 +224,11 @@ def test_packages_resolve_as_in_cpython(tmp_path, files, fee):
     )
     [function] = load(tmp_path / "main.py").functions
     assert function.body[-1].values[0].value == fee
+
+
+@pytest.mark.parametrize("name", ["Paid", "Asset", "Issued", "List", "migrate", "succeeds", "i64"])
+def test_a_files_own_name_wins_over_one_that_a_star_brought(name):
+    early = f"def early() -> u64:\n return {name}(7).amount\n"
+    own = f"class {name}(Struct):\n amount: u64\n"
+    view = "class C(Contract):\n @view\n def f(self) -> u64:\n  return early()\n"
+    assert deployed(load_source(PRELUDE + early + own + view))("f") == 7

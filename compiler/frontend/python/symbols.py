@@ -154,12 +154,17 @@ class Scope:
     """Where a class's member ends. Before that, its name still means what it does in the file."""
     defaults: dict[str, Callable[[], Symbol]] = field(default_factory=dict)
     """Of a record's fields. They are worked out late, since a field's type may name a later class."""
+    starred: set[str] = field(default_factory=set)
+    """Our own names that `import *` brought. The file's win, or each new one would break some contract."""
 
     @property
     def file(self) -> Scope:
         return self.parent or self
 
     def bind(self, name: str, symbol: Symbol, node: Located) -> None:
+        if name in self.starred:
+            self.starred.remove(name)
+            del self.names[name]
         if self.names.setdefault(name, symbol) != symbol:
             raise self.refuse(Code.DUPLICATE, f"`{name}` is already defined", node, "rename one of the two")
 

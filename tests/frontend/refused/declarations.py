@@ -12,6 +12,7 @@ print("never run")  # error: PF0106
 EARLY = LATE  # error: PF0104
 LATE: Final = 1
 LATE: Final = 2  # error: PF0105
+Small = i8
 i8 = u8  # error: PF0105
 NOW: Final = block_time()  # error: PF0110
 SMALL: Final[u8] = 256  # error: PF0204

@@ -3,7 +3,7 @@
 import ast
 import os
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -36,6 +36,8 @@ class FileReader:
         for statement in scope.source.tree.body:
             with self._program.report:
                 self._statement(scope, statement)
+            if scope.starred:  # Once used, a name keeps its meaning.
+                scope.starred.difference_update(_used_at_once(statement))
         self._reading.pop()
         return scope
 
@@ -47,9 +49,12 @@ class FileReader:
                     self._define(scope, name, alias, partial(self._import, scope, alias))
             case ast.ImportFrom(names=[ast.alias("*")]):
                 module = self._module(scope, statement.module or "", statement.level, statement)
+                ours = library("proofforge")
                 for name, symbol in module.names.items():
                     if not name.startswith("_"):
                         scope.bind(name, symbol, statement)
+                        if ours and ours.names.get(name) == symbol:
+                            scope.starred.add(name)
             case ast.ImportFrom():
                 for alias in statement.names:
                     meaning = partial(self._import_from, scope, statement, alias)
@@ -133,3 +138,12 @@ class FileReader:
             cause = error.strerror or cause
         hint = "a contract imports from `proofforge`, `typing`, `enum`, `collections.abc` and its neighbours"
         raise scope.refuse(Code.IMPORT, f"cannot import `{name}`: {cause}", node, hint)
+
+
+def _used_at_once(node: ast.AST) -> Iterator[str]:
+    """The names that CPython would look up as it runs this, and not when a function is called."""
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        yield node.id
+    later = node.body if isinstance(node, ast.FunctionDef) else []
+    for child in ast.iter_child_nodes(node):
+        yield from () if child in later else _used_at_once(child)
