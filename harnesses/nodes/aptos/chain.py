@@ -1,26 +1,26 @@
 """Steps on an Aptos node: the official CLI compiles a package, which is then published to an object."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from typing import Final
 
 from aptos_sdk.account import Account
 
-from proofforge.compiler.build.artifact import Artifact
+from proofforge.compiler.contract.failures import NOT_DEPLOYER
 from proofforge.compiler.contract.interface import Method
 from proofforge.compiler.contract.values import Json, Value
 from proofforge.harnesses.move.abi import MoveAbi
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.packages import refuse_value
 from proofforge.harnesses.nodes.aptos.client import Rest, object_address
+from proofforge.harnesses.nodes.aptos.package import DEPLOYMENT, compile_package
 from proofforge.harnesses.nodes.errors import CommandFailed
 from proofforge.harnesses.nodes.spec import Host
-from proofforge.harnesses.protocol import Call, Chain, Deploy, Inapplicable, Outcome
-from proofforge.harnesses.wire import bcs
+from proofforge.harnesses.protocol import Call, Chain, Deploy, Inapplicable, Outcome, Upgrade
 from proofforge.harnesses.wire.errors import Undecodable
 
-_PAYLOAD: Final = "payload.json"
+_NOT_THE_OWNER: Final = ("object_code_deployment", 0x50002)
+_MIGRATION: Final = Method("migrate", ())
 
 # A transaction's status is a sentence. A view's error is Rust's text for it, which releases have changed.
 _ABORT_CODES: Final = (
@@ -46,19 +46,37 @@ class AptosNodeChain(Chain):
     def deploy(self, step: Deploy) -> Outcome:
         if step.artifact.details.get("foreign"):
             raise Inapplicable("a package that we did not build runs only on `aptos-vm`")
+        if step.artifact.interface.assets:
+            raise Inapplicable("this executor does not read the movements of tokens")
         abi, publisher = MoveAbi(step.artifact, self._accounts, step.name), self._signer(step.caller)
         address = object_address(publisher, self._rest.sequence_number(publisher))
         try:
-            package = compile_package(self._compiler, step.artifact, abi.module, address)
+            package = compile_package(self._compiler, step.artifact, abi, address)
         except CommandFailed as refusal:
             return Outcome(fault=f"the package cannot be compiled: {refusal}")
-        published = self._rest.transact(publisher, "0x1::object_code_deployment", "publish", package)
+        published = self._rest.transact(publisher, DEPLOYMENT, "publish", package.arguments)
         if not published["success"]:
             return Outcome(fault=f"the package cannot be published: {published['vm_status']}")
         self._accounts.bind(step.name, address)
         self.contracts[step.name] = abi
         init = step.artifact.interface.init
         return self._send(abi, init, step.args, step.caller) if init else Outcome()
+
+    def upgrade(self, step: Upgrade) -> Outcome:
+        abi, address = MoveAbi(step.artifact, self._accounts, step.name), self._accounts.address(step.name)
+        try:
+            package = compile_package(self._compiler, step.artifact, abi, address, step.args)
+        except CommandFailed as refusal:
+            return Outcome(fault=f"the package cannot be compiled: {refusal}")
+        committed = self._rest.transact(
+            self._signer(step.caller), DEPLOYMENT, "upgrade", [*package.arguments, address]
+        )
+        if committed["success"]:
+            self.contracts[step.name] = abi
+        try:
+            return self._outcome(abi, _MIGRATION, committed)
+        except Undecodable as error:
+            return Outcome(fault=str(error))
 
     def call(self, step: Call) -> Outcome:
         refuse_value(step)
@@ -84,30 +102,23 @@ class AptosNodeChain(Chain):
                 if isinstance(results, str):
                     return failure_of(abi, results, None)
                 return Outcome(abi.decode(method.result, results[0]) if method.result else None)
-            committed = self._rest.transact(self._signer(caller), *target)
-            cost = int(committed["gas_used"])
-            if not committed["success"]:
-                return failure_of(abi, committed["vm_status"], cost)
-            return abi.outcome(method, _events_of(address, committed["events"]), cost)
+            return self._outcome(abi, method, self._rest.transact(self._signer(caller), *target))
         except Undecodable as error:
             return Outcome(fault=str(error))
 
-
-def compile_package(compiler: Host, artifact: Artifact, address_name: str, address: bytes) -> list[bytes]:
-    """The arguments that publish it: its metadata, and its modules with dependencies first."""
-    arguments = [
-        *("move", "build-publish-payload", "--named-addresses", f"{address_name}=0x{address.hex()}"),
-        *("--json-output-file", _PAYLOAD, "--included-artifacts", "none"),
-        *("--skip-fetch-latest-git-deps", "--assume-yes"),
-    ]
-    metadata, modules = json.loads(compiler.produce(arguments, artifact.files, _PAYLOAD))["args"]
-    return [bcs.blob(_unhex(metadata["value"])), bcs.blobs([_unhex(each) for each in modules["value"]])]
+    def _outcome(self, abi: MoveAbi, method: Method, committed: Json) -> Outcome:
+        cost = int(committed["gas_used"])
+        if not committed["success"]:
+            return failure_of(abi, committed["vm_status"], cost)
+        return abi.outcome(method, _events_of(self._accounts.address(abi.name), committed["events"]), cost)
 
 
 def failure_of(abi: MoveAbi, status: str, cost: int | None) -> Outcome:
     code, module = _first(_ABORT_CODES, status), _first(_MODULES, status)
     failure = None
-    if module and (code or _ARITHMETIC.search(status)):
+    if code and (module, int(code, 0)) == _NOT_THE_OWNER:
+        failure = NOT_DEPLOYER
+    elif module and (code or _ARITHMETIC.search(status)):
         failure = abi.failure(module, int(code, 0) if code else None)
     return Outcome(fault=status, cost=cost) if failure is None else Outcome(failure=failure, cost=cost)
 
@@ -120,7 +131,3 @@ def _events_of(address: bytes, events: Sequence[Json]) -> list[tuple[str, Json]]
     """Without the framework's, such as the statement of fees. A type's address may lack its leading zeros."""
     number = int.from_bytes(address)
     return [(e["type"], e["data"]) for e in events if int(e["type"].partition("::")[0], 16) == number]
-
-
-def _unhex(text: str) -> bytes:
-    return bytes.fromhex(text.removeprefix("0x"))

@@ -10,10 +10,11 @@ from urllib.parse import parse_qs, urlsplit
 from nacl.exceptions import BadSignatureError
 from nacl.signing import VerifyKey
 
+from proofforge.harnesses.move.aptos import stand_in
 from proofforge.harnesses.move.aptos.compiler import MoveCompiler
 from proofforge.harnesses.move.aptos.executor import AptosExecutor
 from proofforge.harnesses.move.aptos.ffi import library_path
-from proofforge.harnesses.move.aptos.vm import CREATE_OBJECT, FRAMEWORK_ADDRESS, FunctionId
+from proofforge.harnesses.move.aptos.vm import CREATE_OBJECT, FRAMEWORK_ADDRESS, FunctionId, Space, has_module
 from proofforge.harnesses.move.packages import read_package, tool_folder
 from proofforge.harnesses.move.source.parser import parse_modules, parse_type
 from proofforge.harnesses.move.source.types import OPTION
@@ -77,9 +78,9 @@ class Package:
 
 class Localnet:
     def __init__(self):
-        embedded = AptosExecutor()
-        embedded.close()
-        self.vm, self.storage = embedded.vm, dict(embedded.genesis)
+        self.embedded = AptosExecutor()
+        self.embedded.close()
+        self.vm, self.storage = self.embedded.vm, dict(self.embedded.genesis)
         self.sequence_numbers = {}
         self.balances = {}
         self.packages = {}
@@ -112,6 +113,10 @@ class Localnet:
                 wanted = address_of(account).hex(), parse_qs(urlsplit(path).query)["start"][0]
                 listed = self.transactions.values()
                 return 200, [t for t in listed if (t.get("sender"), t.get("sequence_number")) == wanted]
+            case ["v1", "accounts", account, "modules"], _:
+                prefix = address_of(account) + bytes([Space.CODE])
+                stored = (code for key, code in self.storage.items() if key.startswith(prefix))
+                return 200, [{"bytecode": f"0x{code.hex()}"} for code in stored]
             case ["v1", "transactions", "simulate"], "application/x.aptos.signed_transaction+bcs":
                 return self.submit(body, simulated=True)
             case ["v1", "transactions", "by_hash", name], _ if name not in self.transactions:
@@ -157,12 +162,12 @@ class Localnet:
         before = dict(self.storage)
         if function == FunctionId(FRAMEWORK_ADDRESS, "object_code_deployment", "publish"):
             receipt = self.publish(sender, number, *map(bcs.Reader, args))
+        elif function == FunctionId(FRAMEWORK_ADDRESS, "object_code_deployment", "upgrade"):
+            receipt = self.upgrade(sender, *args)
+            function = FunctionId(args[2], "", "init_module")
         else:
             receipt = self.vm.transact(self.storage, Clock(), sender, function, args)
-        events = [
-            {"type": kind, "data": self.packages[function.address].event(kind, data)}
-            for kind, data in receipt.events
-        ]
+        events = [{"type": kind, "data": self.event(kind, data)} for kind, data in receipt.events]
         result = {
             "success": not receipt.error,
             "gas_used": str(receipt.gas),
@@ -179,9 +184,26 @@ class Localnet:
     def publish(self, sender, number, metadata, code):
         seed = bcs.blob(b"aptos_framework::object_code_deployment") + bcs.integer(number + 1)
         address = sha3(sender + seed + bytes([OBJECT_FROM_SEED]))
-        self.packages[address] = Package(json.loads(zlib.decompress(metadata.blob())))
+        sources = json.loads(zlib.decompress(metadata.blob()))
+        self.packages[address] = Package(sources)
+        if framework_for(sources) and not has_module(self.storage, FRAMEWORK_ADDRESS, "fungible_asset"):
+            self.storage |= self.embedded.whole_genesis
+            self.embedded.close()
         self.vm.transact(self.storage, Clock(), address, CREATE_OBJECT, [sender])
         return self.vm.publish(self.storage, Clock(), address, [code.blob() for _ in range(code.length())])
+
+    def upgrade(self, sender, metadata, code, address):
+        code = bcs.Reader(code)
+        receipt = self.vm.upgrade(
+            self.storage, Clock(), sender, address, [code.blob() for _ in range(code.length())]
+        )
+        if not receipt.error:
+            self.packages[address] = Package(json.loads(zlib.decompress(bcs.Reader(metadata).blob())))
+        return receipt
+
+    def event(self, kind, data):
+        package = self.packages.get(address_of(kind.partition("::")[0]))
+        return package.event(kind, data) if package else data
 
     def view(self, function, args):
         if function == FunctionId(FRAMEWORK_ADDRESS, "coin", "balance"):
@@ -202,9 +224,15 @@ class Localnet:
         return name
 
 
+def framework_for(sources):
+    return stand_in.whole() if any("fungible_asset" in text for text in sources.values()) else None
+
+
 def explain(function, receipt):
     if not (abort := receipt.abort()):
         return receipt.error or "Executed successfully"
+    if abort[0] == "code":
+        return f"Move abort in 0x1::object_code_deployment: ENOT_CODE_OBJECT_OWNER({abort[1]:#x}): "
     module, code = f"0x{function.address.hex()}::{abort[0]}", abort[1]
     if code is None:
         return f"Execution failed in {module}::{function.name} at code offset 7"
@@ -224,7 +252,10 @@ def build_publish_payload(given):
     files = read_package(Path.cwd())
     assert f'{name} = "_"' in files.pop("Move.toml")
     compiler = MoveCompiler(library_path(tool_folder("aptos-vm"), "compiler"))
-    modules = [f"0x{module.hex()}" for module in compiler.compile(files, name, address_of(address))]
+    modules = [
+        f"0x{module.hex()}"
+        for module in compiler.compile(files, name, address_of(address), framework_for(files))
+    ]
     compiler.close()
     metadata = zlib.compress(json.dumps(files).encode())
     args = [{"type": "hex", "value": f"0x{metadata.hex()}"}, {"type": "hex", "value": modules}]
