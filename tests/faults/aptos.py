@@ -33,4 +33,25 @@ FAULTS = [
         "(message), 0,",
         "signatures",
     ),
+    Fault(
+        "a payment is never delivered",
+        "move/chains/aptos.py",
+        "assets.SENDS in function.needs",
+        "False",
+        "holding",
+    ),
+    Fault(
+        "a payment is cut down to 64 bits",
+        "move/runtime/aptos_assets.move",
+        "assert!(amount <= (primary",
+        "let amount = amount & 0xffffffffffffffff;\n    assert!(amount <= (primary",
+        "holding",
+    ),
+    Fault(
+        "the migration takes an old state for a fresh one",
+        "move/chains/aptos.py",
+        's.infix(stored, "==", v.number(plan.upgrade.tag))',
+        's.infix(stored, "!=", v.number(0))',
+        "governed_vault",
+    ),
 ]

@@ -143,6 +143,29 @@ def test_a_fungible_asset_is_held_against_the_model(project, tool, play, fuzz):
     assert fuzz(TOKEN + gold.port(project, tool, faulty=True), 10).status == 1
 
 
+ISSUING = """
+from proofforge import Contract, Issued, caller, u128
+
+class Minted(Contract):
+    own = Issued(name="Minted", symbol="MINT", decimals=6)
+
+    def __init__(self, supply: u128) -> None:
+        self.own.mint(caller(), supply)
+"""
+
+
+def test_an_issued_token_is_held_against_the_model(project, cli, play, fuzz):
+    Path("minted.py").write_text(ISSUING)
+    assert cli("build", "minted.py", "-taptos", "-o", "out").status == 0
+    # Without its manifest it is a package like anyone's.
+    Path("out/Minted/move-aptos/proof-forge-artifact.json").unlink()
+    table = '[port.aptos]\nartifact = "out/Minted/move-aptos"\nstandard = "aptos-fa"\npublish = "object"\n'
+    answer = play(TOKEN + table + PAYING, *APTOS)
+    assert answer.status == 0, answer.out + answer.err
+    answer = fuzz(TOKEN + table, 5)
+    assert answer.status == 0, answer.out + answer.err
+
+
 HOOK = """
     public fun withdraw<T: key>(
         store: object::Object<T>, amount: u64, transfer_ref: &fungible_asset::TransferRef
