@@ -52,8 +52,8 @@ FAULTS = [
     Fault(
         "a write through a helper is moved past a read",
         LOWERING,
-        "(p.STATE, callee.writes)",
-        "(p.STATE, False)",
+        "_state_locals(self._plan) * callee.writes",
+        "()",
         "evaluation_order",
     ),
     Fault(
@@ -126,7 +126,7 @@ FAULTS = [
     Fault(
         "it can be initialised twice",
         "move/codegen/functions.py",
-        "s.negate(initialized)",
+        "s.negate(dialect.is_initialized(plan))",
         's.Literal("true")',
         "boundary",
     ),
@@ -144,11 +144,11 @@ FAULTS = [
         "move/codegen/statements.py",
         "keys, type_ = t.map_shape(place.root.type)\n"
         "        if not keys:\n"
-        "            return self._root(place)",
+        "            return self._root(place, writing)",
         "keys, type_ = t.map_shape(place.root.type)\n"
         "        writing = True\n"
         "        if not keys:\n"
-        "            return self._root(place)",
+        "            return self._root(place, writing)",
         "unread_state",
     ),
 ]
