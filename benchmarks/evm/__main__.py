@@ -10,6 +10,7 @@ from statistics import geometric_mean
 import vyper
 
 from benchmarks.evm.compilers import COMPILERS, OURS, SOLC, VENOM, VYPER, builds, compile_seconds
+from benchmarks.evm.issued import token_table
 from benchmarks.evm.libraries import routine_table
 from benchmarks.evm.meter import MeteredMachine, Reading
 from benchmarks.subjects import CONTRACTS, NAMES, load_subject, require_reference_trace
@@ -113,12 +114,12 @@ def main() -> None:
     runs = parser.parse_args().runs
     try:
         contests = [hold_contest(name) for name in NAMES]
-        routines = list(routine_table())
+        routines, tokens = list(routine_table()), list(token_table())
     except (Unavailable, InstallFailed) as missing:
         sys.exit(str(missing))
     print(f"Execution gas on {PyEvmExecutor().version()}, with Vyper {vyper.__version__}. All traces agree.")
     timings = (compile_table(runs), harness_table()) if runs else ()
-    for table in (gas_table(contests), size_table(contests), routines, *timings):
+    for table in (gas_table(contests), size_table(contests), routines, tokens, *timings):
         print("", *table, sep="\n")
 
 

@@ -37,21 +37,23 @@ PACKAGES = (
 _IMPORT = re.compile(r'^import [^;]*"([^"]+)";', re.MULTILINE)
 
 
-def sources_of(peer: str) -> dict[str, str]:
+def sources_of(peer: str, folder: str = "routines") -> dict[str, str]:
     """The peer's own file and all that it imports."""
     folders = {
         each.package: store.install(Tool(each.package.strip("@").partition("/")[0], "A peer", each))
         for each in PACKAGES
     }
-    own = {peer: f"{peer.lower()}.sol", "lists.sol": "lists.sol"}
-    sources = {name: (HERE / "routines" / file).read_text(encoding="utf-8") for name, file in own.items()}
+    sources = {peer: (HERE / folder / f"{peer.lower()}.sol").read_text(encoding="utf-8")}
     for importer in (pending := [peer]):
         for path in _IMPORT.findall(sources[importer]):
             if path.startswith("."):
                 path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), path))
             if path not in sources:
-                [package] = (name for name in folders if path.startswith(name))
-                sources[path] = (folders[package] / path.removeprefix(f"{package}/")).read_text("utf-8")
+                package = next((name for name in folders if path.startswith(name)), None)
+                file = (
+                    folders[package] / path.removeprefix(f"{package}/") if package else HERE / folder / path
+                )
+                sources[path] = file.read_text("utf-8")
                 pending.append(path)
     return sources
 
