@@ -273,7 +273,7 @@ FAULTS = [
         "runtime/tokens.yul",
         "arrived := sub(arrived, before)\n        if gt(arrived, amount) { arrived := amount }",
         "",
-        "holding",
+        "token_pool",
     ),
     _fault(
         "only a call's last transfer is made",
