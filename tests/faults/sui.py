@@ -29,4 +29,25 @@ FAULTS = [
         "keccak256 = 1",
         "signatures",
     ),
+    Fault(
+        "a payment is one unit short",
+        "move/runtime/sui_coins.move",
+        "(owner, asset), (amount as u64), ctx)",
+        "(owner, asset), (amount as u64) - 1, ctx)",
+        "holding",
+    ),
+    Fault(
+        "what is burnt stays in the contract",
+        "move/runtime/sui_coins.move",
+        "(owner, asset), (amount as u64));",
+        "(owner, asset), 0 * (amount as u64));",
+        "issuing",
+    ),
+    Fault(
+        "any package's cap migrates",
+        "move/runtime/sui.move",
+        "== std::type_name::defining_id<Marker>()",
+        "!= @0x0",
+        "upgrade_rules",
+    ),
 ]

@@ -220,3 +220,31 @@ def test_only_the_packages_own_tests_are_taken_out_and_lines_keep_their_numbers(
         6: "#[allow(lint(self_transfer))] fun kept() {}",
     }
     assert lines == [{0: "module a::b {", 7: "}", **kept}.get(at, "") for at in range(9)]
+
+
+ISSUED = """
+from proofforge import Contract, Issued, caller, u128, view
+
+class Gold(Contract):
+    gold = Issued(name="Gold", symbol="GLD", decimals=6)
+
+    def __init__(self, supply: u128) -> None:
+        self.gold.mint(caller(), supply)
+
+    @view
+    def total_supply(self) -> u128:
+        return self.gold.supply()
+"""
+
+
+def test_an_issued_coin_passes_as_any_other_currency(cli, tool):
+    tool("sui-vm"), tool("sui-framework")
+    assert cli("init", "tokens", "--ports").status == 0
+    Path("gold.py").write_text(ISSUED)
+    assert cli("build", "gold.py", "-t", "sui", "-o", "tokens").status == 0
+    Path("tokens/ports.toml").write_text(
+        'targets = ["sui"]\n[port.sui]\nartifact = "Gold/move-sui"\nstandard = "sui-coin"\n'
+        'deploy = "initialize"\nmethods.total_supply = "total_supply"\n'
+    )
+    answer = cli("run", "tokens", "--ports-only", "--strict", "--json")
+    assert [run["status"] for run in answer.runs] == ["passed"], answer

@@ -134,13 +134,10 @@ class LiveChain(_ReplayedChain):
             self._drop(number)
         return outcome
 
-    def stage_with(self, name: str) -> LiveStage:
-        return self._opened(self._parting.of_contract[name])
-
     def storage(self, name: str, artifact: Artifact, predicted: Stored) -> Stored:
-        if is_port(self._opening(self._parting.of_contract[name])):
+        if is_port(self._opening(number := self._parting.of_contract[name])):
             return super().storage(name, artifact, predicted)
-        clock, live = self._history[-1][0].clock, self.stage_with(name)
+        clock, live = self._history[-1][0].clock, self._opened(number)
         return storage.read(
             lambda call: live.step(replace(call, clock=clock)), name, artifact, predicted, self._accounts
         )

@@ -144,10 +144,10 @@ class Stage:
         """All that a step could come to perform."""
         yield Action()
         for package in self.packages.values():
-            for position, version in enumerate(package.versions):
+            for version in package.versions:
                 interface = version.interface
-                first = _migration(version) if position else interface.init
-                for method in filter(None, (first, *interface.entrypoints)):
+                migration = _migration(version) if "migration" in version.details else None
+                for method in filter(None, (interface.init, migration, *interface.entrypoints)):
                     yield self._calling(package, version, method)
         for token in self.tokens:
             yield from (self._transferring(token), self._reading(token))
