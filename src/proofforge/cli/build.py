@@ -7,16 +7,15 @@ from typing import Annotated, assert_never
 
 import typer
 
-from proofforge.cli import caps, options
+from proofforge.cli import caps, old_builds, options
 from proofforge.cli.output import say, warn
 from proofforge.cli.refusals import reporting_refusals, warn_of_slips
 from proofforge.compiler.build import pipeline
-from proofforge.compiler.build.artifact import MANIFEST, Artifact, read_artifact, replacement
+from proofforge.compiler.build.artifact import replacement
 from proofforge.compiler.build.build_key import OVER_CAP, build_key, keyed, up_to_date
 from proofforge.compiler.contract import records
-from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.ir.text import print_module
-from proofforge.testkit.running.selection import parse_options, select_targets
+from proofforge.testkit.running.selection import parse_options
 
 
 class Stage(StrEnum):
@@ -47,12 +46,8 @@ def command(
     ] = False,
 ) -> None:
     """Compile a contract into DIR/<Contract>/<target id>/. If any target refuses it, nothing is written."""
-    old = {each.target: each for path in upgrade_from or () for each in _read_old(path)}
-    chosen, given = select_targets(targets or list(old)), parse_options(assignments, assembler)
-    if old and (unchecked := [target.id for target in chosen if target.id not in old]):
-        raise UsageError(
-            f"--upgrade-from names no old artifact for `{unchecked[0]}`, only for {', '.join(old)}"
-        )
+    old, chosen = old_builds.with_targets(upgrade_from, targets)
+    given = parse_options(assignments, assembler)
     with reporting_refusals(file):
         module = pipeline.load_contract(file, chosen)
         warn_of_slips(file, module)
@@ -95,12 +90,6 @@ def command(
             say(_stage(built, emit))
     if note := caps.unchecked_note(chosen, excess):
         (warn if emit else say)(note)
-
-
-def _read_old(path: Path) -> list[Artifact]:
-    """A manifest, a target's folder, or a contract's folder that holds several."""
-    inside = [] if (path / MANIFEST).exists() else sorted(path.glob(f"*/{MANIFEST}"))
-    return [read_artifact(each) for each in inside or [path]]
 
 
 def _stage(built: pipeline.Build, stage: Stage) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from proofforge.cli import options
+from proofforge.cli import old_builds, options
 from proofforge.cli.output import fail, say, warn
 from proofforge.cli.refusals import reporting_refusals
 from proofforge.compiler.build import pipeline
@@ -18,7 +18,7 @@ from proofforge.compiler.clients.output import write_files
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.targets.model import Options, Target
-from proofforge.testkit.running.selection import parse_options, select_targets
+from proofforge.testkit.running.selection import parse_options
 
 
 def command(
@@ -32,6 +32,12 @@ def command(
     ),
     targets: options.Targets = None,
     assignments: options.Assignments = None,
+    upgrade_from: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="OLD_ARTIFACT", help="As for `build`, since an upgrade keeps old names and codes."
+        ),
+    ] = None,
     verify: Annotated[
         bool,
         typer.Option("--verify", help="Grade the claims that the client embeds. A refuted one stops it."),
@@ -42,11 +48,12 @@ def command(
 ) -> None:
     """Write a client with one API for every chain that the contract builds for."""
     generate = find_generator(language, time_limit)
-    chosen, given = select_targets(targets or ()), parse_options(assignments)
+    old, chosen = old_builds.with_targets(upgrade_from, targets)
+    given = parse_options(assignments)
     with reporting_refusals(file):
         module = pipeline.load_contract(file)
-        if targets:
-            builds = pipeline.build_all(module, chosen, given, to_deploy=True)
+        if targets or old:
+            builds = pipeline.build_all(module, chosen, given, to_deploy=True, upgrade_from=old)
         else:
             builds = _possible(module, chosen, given)
         if verify:
