@@ -55,10 +55,19 @@ def drivers(request, tmp_path):
     packages = sorted(each.name for each in folder.iterdir() if each.name.lower().startswith("swap"))
     if language == "python":
         return made, [PythonDriver(folder, each, f"Swap{at}", NAMES) for at, each in enumerate(packages)]
-    tsc = [folder.parent / "node_modules" / ".bin" / "tsc", "--strict", "--module", "nodenext", "--target", "es2022"]
+    tsc = [
+        folder.parent / "node_modules" / ".bin" / "tsc",
+        "--strict",
+        "--module",
+        "nodenext",
+        "--target",
+        "es2022",
+    ]
     subprocess.run([*tsc, *(f"{each}/index.ts" for each in packages)], cwd=folder, check=True)
     node = request.getfixturevalue("node_driver")
-    return made, [TypeScriptDriver(node, folder, each, f"Swap{at}", NAMES) for at, each in enumerate(packages)]
+    return made, [
+        TypeScriptDriver(node, folder, each, f"Swap{at}", NAMES) for at, each in enumerate(packages)
+    ]
 
 
 def test_a_client_pays_and_outlives_an_upgrade(drivers):

@@ -100,7 +100,7 @@ def test_a_package_with_objects_coins_and_the_clock_equals_its_model(play):
 def test_an_executor_that_is_asked_for_is_not_replaced(play):
     [run] = play(STEPS + MARKET, "--executor", "sui-test-vm", "--json").runs
     assert (run["executor"], run["status"]) == ("sui-test-vm", "inapplicable")
-    assert "lacks sui::balance" in run["reason"]
+    assert "lacks sui::bcs, sui::transfer::transfer" in run["reason"]
 
 
 def test_it_survives_fuzzing(fuzz):
@@ -173,7 +173,7 @@ def test_guesses_change_the_rounds_and_no_outcome(project, monkeypatch):
 
 def test_the_stand_in_names_what_it_lacks_and_who_has_it(project):
     artifact = load(project / "market", Choices({"treasurer": "alice"}, {}, (), ())).artifact
-    message = "lacks sui::balance, sui::coin.*`--executor sui-framework`"
+    message = "lacks sui::bcs, .*sui::vec_map.*`--executor sui-framework`"
     with closing(SuiExecutor()) as executor, pytest.raises(Inapplicable, match=message):
         executor.run([Deploy(artifact)])
 
@@ -242,6 +242,7 @@ def test_an_issued_coin_passes_as_any_other_currency(cli, tool):
     assert cli("init", "tokens", "--ports").status == 0
     Path("gold.py").write_text(ISSUED)
     assert cli("build", "gold.py", "-t", "sui", "-o", "tokens").status == 0
+    Path("tokens/Gold/move-sui/proof-forge-artifact.json").unlink()  # Without it, it is any Move package.
     Path("tokens/ports.toml").write_text(
         'targets = ["sui"]\n[port.sui]\nartifact = "Gold/move-sui"\nstandard = "sui-coin"\n'
         'deploy = "initialize"\nmethods.total_supply = "total_supply"\n'

@@ -214,12 +214,16 @@ class _Reader:
         return tuple(known[param] for param in params)
 
     def _coins(self) -> list[MoveType]:
-        """The one-time witnesses of the package's modules that create a currency."""
+        """The one-time witnesses of the modules that create a currency, or have another module do so."""
+        creators = {
+            module.id
+            for module in self._root
+            if any(name.startswith("0x2::coin") and "_currency" in name for name in module.mentions)
+        }
         return [
             MoveType(f"{module.id}::{module.name.upper()}")
             for module in self._root
-            if module.name.upper() in module.structs
-            and any(name.startswith("0x2::coin") and "_currency" in name for name in module.mentions)
+            if module.name.upper() in module.structs and creators & {module.id, *module.mentions}
         ]
 
     def _type(self, text: str, key: str | tuple[str | int, ...]) -> MoveType:
