@@ -6,11 +6,12 @@ from .errors import BadArgument, ChainError, Failure
 from .evm import Evm
 from .evm_messages import EvmLog, EvmReply, EvmRequest
 from .evm_token import Erc20
-from .move import Aptos, MoveAbort, MoveEvent, MoveReply, MoveRequest, SharedObject, Sui
+from .move import Aptos, CoinPayment, MoveAbort, MoveEvent, MoveReply, MoveRequest, SharedObject
 from .near import Near
 from .near_messages import NearLog, NearReply, NearRequest
 from .near_token import Nep141
 from .solana import AccountMeta, Instruction, Solana, SolanaReply, SolanaRequest
+from .sui import Sui
 
 __all__ = [
     "AccountMeta",
@@ -20,6 +21,7 @@ __all__ = [
     "Call",
     "Chain",
     "ChainError",
+    "CoinPayment",
     "Contract",
     "CosmWasm",
     "CosmWasmEvent",

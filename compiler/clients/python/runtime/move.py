@@ -27,13 +27,22 @@ class SharedObject:
 
 
 @dataclass(frozen=True)
+class CoinPayment:
+    """A coin of exactly this amount, which the transport splits from the sender's. It may be zero."""
+
+    type: str
+    amount: int
+
+
+@dataclass(frozen=True)
 class MoveRequest:
     mode: Mode
     package: str
     module: str
     function: str
-    arguments: Sequence[bytes | SharedObject]
-    """Each value in BCS. Only Sui has objects."""
+    arguments: Sequence[bytes | SharedObject | CoinPayment]
+    """Each value in BCS. Only Sui has objects and coins."""
+    type_arguments: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,7 @@ def _address_bytes(address: str) -> bytes:
 _BCS = Binary(True, _address_bytes, lambda key: f"0x{key.hex()}")
 
 
-class _Move(Chain[MoveRequest, MoveReply, MoveEvent]):
+class Move(Chain[MoveRequest, MoveReply, MoveEvent]):
     def __init__(
         self, package: str, address: str, transport: Callable[[MoveRequest], MoveReply] | None
     ) -> None:
@@ -77,17 +86,9 @@ class _Move(Chain[MoveRequest, MoveReply, MoveEvent]):
         self.package = package
 
     def _request(self, call: AnyCall, section: Json, value: int) -> MoveRequest:
-        method = call.method
-        function = section["initializer"] if method.mode == "init" else section["functions"][method.name]
-        values = [
-            _BCS.encode(type_, arg) if _travels_natively(type_) else _BCS.counted(_BCS.encode(type_, arg))
-            for type_, arg in pairs(method.params, call.args)
-        ]
-        arguments = self._with_objects(function, values)
-        return MoveRequest(method.mode, self.package, section["module"], function["name"], arguments)
-
-    def _with_objects(self, function: Json, values: list[bytes]) -> Sequence[bytes | SharedObject]:
-        return values
+        method, function = call.method, function_of(call, section)
+        values = [argument(type_, arg) for type_, arg in pairs(method.params, call.args)]
+        return MoveRequest(method.mode, self.package, section["module"], function["name"], values)
 
     def _is_ours(self, package: str, module: str, *modules: str) -> bool:
         return module in modules and int(package, 16) == int(self.package, 16)
@@ -121,7 +122,8 @@ class _Move(Chain[MoveRequest, MoveReply, MoveEvent]):
     ) -> Iterator[tuple[Type, Plain]]:
         structs = {name: each["name"] for name, each in section["events"].items()}
         for struct, payload in self._own(logs, section):
-            if struct != section["resultEvent"]:
+            of_later_version = contract.document["upgradeable"] and struct not in structs.values()
+            if struct != section["resultEvent"] and not of_later_version:
                 event = tagged_event(contract, structs, struct)
                 yield event, _read_fields(event, section["events"][event.name]["fields"], payload, section)
 
@@ -133,25 +135,20 @@ class _Move(Chain[MoveRequest, MoveReply, MoveEvent]):
                 yield found[3], event.payload
 
 
-class Aptos(_Move):
+class Aptos(Move):
     name = "aptos"
 
     def __init__(self, address: str, transport: Callable[[MoveRequest], MoveReply] | None = None) -> None:
         super().__init__(address, address, transport)
 
 
-class Sui(_Move):
-    name = "sui"
+def function_of(call: AnyCall, section: Json) -> Json:
+    return section["initializer"] if call.method.mode == "init" else section["functions"][call.method.name]
 
-    def __init__(
-        self, package: str, state: str, transport: Callable[[MoveRequest], MoveReply] | None = None
-    ) -> None:
-        """`state` is the id of the shared `State` object."""
-        super().__init__(package, state, transport)
 
-    def _with_objects(self, function: Json, values: list[bytes]) -> Sequence[bytes | SharedObject]:
-        clock = [SharedObject("0x6", mutable=False)] if function["takesClock"] else []
-        return [SharedObject(self.address, function["mutatesState"]), *values, *clock]
+def argument(type_: Type, value: Plain) -> bytes:
+    encoded = _BCS.encode(type_, value)
+    return encoded if _travels_natively(type_) else _BCS.counted(encoded)
 
 
 def _travels_natively(type_: Type) -> bool:

@@ -2,7 +2,7 @@
 
 import { Binary } from "./binary.js";
 import { bigEndian, fromHex, toHex } from "./bytes.js";
-import { Chain, type AnyCall, type AnyContract, type Mode, type Transport } from "./calls.js";
+import { Chain, type AnyCall, type AnyContract, type Mode } from "./calls.js";
 import { BadArgument, ChainError } from "./errors.js";
 import { readInteger } from "./json_values.js";
 import { inOrder, makeType, mapParts, type Json, type Plain, type Type } from "./values.js";
@@ -20,13 +20,20 @@ export interface SharedObject {
   readonly mutable: boolean;
 }
 
+/** A coin of exactly this amount, which the transport splits from the sender's. It may be zero. */
+export interface CoinPayment {
+  readonly type: string;
+  readonly amount: bigint;
+}
+
 export interface MoveRequest {
   readonly mode: Mode;
   readonly package: string;
   readonly module: string;
   readonly function: string;
-  /** Each value in BCS. Only Sui has objects. */
-  readonly arguments: readonly (Uint8Array | SharedObject)[];
+  /** Each value in BCS. Only Sui has objects and coins. */
+  readonly arguments: readonly (Uint8Array | SharedObject | CoinPayment)[];
+  readonly typeArguments: readonly string[];
 }
 
 export interface MoveEvent {
@@ -58,28 +65,26 @@ function addressBytes(address: string): Uint8Array {
 const BCS = new Binary({ isBcs: true, addressBytes, addressText: (key) => `0x${toHex(key)}` });
 
 export abstract class Move extends Chain<MoveRequest, MoveReply, MoveEvent> {
-  protected request({ method, args }: AnyCall, section: Json): MoveRequest {
-    const described = method.mode === "init" ? section.initializer : section.functions[method.name];
-    const values = mapParts(method.params, args, (type, arg) =>
-      travelsNatively(type) ? BCS.encode(type, arg) : BCS.counted(BCS.encode(type, arg)),
-    );
+  protected request(call: AnyCall, section: Json): MoveRequest {
     return {
-      mode: method.mode,
+      mode: call.method.mode,
       package: this.at,
       module: section.module,
-      function: described.name,
-      arguments: this.withObjects(described, values),
+      function: functionOf(call, section).name,
+      arguments: mapParts(call.method.params, call.args, argument),
+      typeArguments: [],
     };
   }
 
-  protected withObjects(_described: Json, values: Uint8Array[]): MoveRequest["arguments"] {
-    return values;
+  /** The addresses that its code and its types may have. */
+  protected packages(_section: Json): readonly string[] {
+    return [this.at];
   }
 
   protected failure(_contract: AnyContract, section: Json, { error }: MoveReply): string | undefined {
     if (error === undefined) return undefined;
     const abort = typeof error === "string" ? readAbort(error) : error;
-    if (abort && this.#isOurs(abort.package, abort.module, section.module, section.runtimeModule)) {
+    if (abort && this.#isOurs(section, abort.package, abort.module, section.module, section.runtimeModule)) {
       const name = abort.code === null ? section.arithmeticError : section.abortCodes[String(abort.code)];
       if (name !== undefined) return name;
     }
@@ -101,8 +106,10 @@ export abstract class Move extends Chain<MoveRequest, MoveReply, MoveEvent> {
 
   protected *ownEvents(contract: AnyContract, section: Json, logs: readonly MoveEvent[]): Iterable<[Type, Plain]> {
     for (const { type, payload } of this.#own(logs, section)) {
-      if (type === section.resultEvent) continue;
-      const event = contract.event(Object.keys(section.events).find((name) => section.events[name].name === type));
+      const known = Object.keys(section.events).find((name) => section.events[name].name === type);
+      const ofLaterVersion = contract.document.upgradeable && known === undefined;
+      if (type === section.resultEvent || ofLaterVersion) continue;
+      const event = contract.event(known);
       yield [event, readFields(event, section.events[event.name].fields, payload, section)];
     }
   }
@@ -112,12 +119,12 @@ export abstract class Move extends Chain<MoveRequest, MoveReply, MoveEvent> {
     return events.flatMap(({ type, payload }) => {
       const [, address = "", module = "", struct = ""] = /^(\w+)::(\w+)::(\w+)/.exec(type) ?? [];
       // Only the main module emits. Another contract at this address may bear the other's name.
-      return this.#isOurs(address, module, section.module) ? [{ type: struct, payload }] : [];
+      return this.#isOurs(section, address, module, section.module) ? [{ type: struct, payload }] : [];
     });
   }
 
-  #isOurs(address: string, module: string, ...modules: string[]): boolean {
-    return modules.includes(module) && digits(address) === digits(this.at);
+  #isOurs(section: Json, address: string, module: string, ...modules: string[]): boolean {
+    return modules.includes(module) && this.packages(section).map(digits).includes(digits(address));
   }
 }
 
@@ -125,24 +132,13 @@ export class Aptos extends Move {
   readonly name = "aptos";
 }
 
-export class Sui extends Move {
-  readonly name = "sui";
-  readonly #state: string;
+export function functionOf({ method }: AnyCall, section: Json): Json {
+  return method.mode === "init" ? section.initializer : section.functions[method.name];
+}
 
-  /** `state` is the id of the shared `State` object. */
-  constructor(packageId: string, state: string, transport?: Transport<MoveRequest, MoveReply>) {
-    super(packageId, transport);
-    this.#state = state;
-  }
-
-  override async address(): Promise<string> {
-    return this.#state;
-  }
-
-  protected override withObjects(described: Json, values: Uint8Array[]): MoveRequest["arguments"] {
-    const clock = described.takesClock ? [{ id: "0x6", mutable: false }] : [];
-    return [{ id: this.#state, mutable: described.mutatesState }, ...values, ...clock];
-  }
+export function argument(type: Type, value: Plain): Uint8Array {
+  const encoded = BCS.encode(type, value);
+  return travelsNatively(type) ? encoded : BCS.counted(encoded);
 }
 
 function digits(address: string): string {
