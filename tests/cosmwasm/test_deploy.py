@@ -19,6 +19,7 @@ from proofforge.harnesses.nodes import backoff, courier
 from proofforge.harnesses.nodes.cosmwasm import courier as cosmos
 from proofforge.harnesses.nodes.cosmwasm.deployer import CosmWasmDeployer
 from proofforge.harnesses.nodes.network import free_ports, wait_for
+from tests.cosmwasm.raw import encoded
 from tests.nodes.mocks.serving import JsonHandler
 
 CONTRACT = """
@@ -42,6 +43,7 @@ class Seeded(Contract):
         return self.seed
 """
 PAYER, SECRET = addresses.of_actor("payer"), addresses.key_of("payer").hex()
+VAULTS = Path(__file__).parents[2] / "scenarios" / "governed_vault"
 TOLD = ("--set", "cosmwasm.denom=stake")
 BROADCAST = "/cosmos/tx/v1beta1/txs"
 
@@ -115,14 +117,17 @@ def deploy(gateway, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(courier, "_FIRST_PAUSE", 0.05)
     Path("seeded.py").write_text(CONTRACT)
 
-    def run(*more, seed=21, admin=PAYER):
+    def command(file, *more):
         url = f"http://127.0.0.1:{gateway.server.server_port}"
-        arguments = ["--arg", f"seed={seed}", "--arg", f"admin={admin}"]
-        status = dispatch(["deploy", "seeded.py", "-t", "cosmwasm", "--rpc", url, *arguments, *more])
+        status = dispatch(["deploy", str(file), "-t", "cosmwasm", "--rpc", url, *map(str, more)])
         said = " ".join("".join(capsys.readouterr()).split())
         assert SECRET not in said
         return status, said
 
+    def run(*more, seed=21, admin=PAYER):
+        return command("seeded.py", "--arg", f"seed={seed}", "--arg", f"admin={admin}", *more)
+
+    run.file = command
     return run
 
 
@@ -232,3 +237,76 @@ def test_an_expired_transaction_is_signed_anew(deploy, gateway, monkeypatch):
     gateway.on_send = lambda forward: forward()
     assert deploy(*TOLD)[0] == 0
     assert_deployed_once(gateway)
+
+
+def vault_on(token):
+    return VAULTS / "vault_v1.py", "--arg", f"usd={token}", "--arg", f"governor={PAYER}", "--arg", "cap=500"
+
+
+def newest_record():
+    path = max(Path("deployments").rglob("*.json"), key=lambda each: each.stat().st_mtime_ns)
+    return path, json.loads(path.read_text())
+
+
+def ask(gateway, record, message):
+    return gateway.node.get(
+        f"/cosmwasm/wasm/v1/contract/{record['address']}/smart/{encoded(message)}"
+    ).json()["data"]
+
+
+def test_the_governed_vault_goes_through_two_upgrades(deploy, gateway):
+    assert deploy.file(*vault_on("native:stake"))[0] == 0
+    first, _ = newest_record()
+    status, said = deploy.file(VAULTS / "vault_v2.py", "--upgrade", first, "--arg", "fee=10001")
+    assert (status, "fails with `FeeTooHigh`" in said, gateway.transactions()) == (1, True, 3)
+    # The code is paid for, and is not uploaded again.
+    assert deploy.file(VAULTS / "vault_v2.py", "--upgrade", first, "--arg", "fee=1000")[0] == 0
+    assert deploy.file(VAULTS / "vault_v3.py", "--upgrade", newest_record()[0])[0] == 0
+    _, record = newest_record()
+    info = gateway.node.get(f"/cosmwasm/wasm/v1/contract/{record['address']}").json()["contract_info"]
+    assert (info["admin"], int(info["code_id"]), gateway.transactions()) == (PAYER, record["codeId"], 6)
+    assert ask(gateway, record, {"current_fee": {}}) == 500
+    assert ask(gateway, record, {"proofforge.assets": {}}) == {"usd": "native:stake"}
+    status, said = deploy.file(VAULTS / "vault_v2.py", "--upgrade", first, "--arg", "fee=1")
+    assert (status, "does not run the recorded build" in said) == (1, True)
+    assert (gateway.transactions(), journals()) == (6, [])
+
+
+def test_only_the_admin_pays_for_an_upgrade(deploy, gateway, monkeypatch):
+    deploy(*TOLD)
+    status, said = deploy.file("seeded.py", "--upgrade", newest_record()[0])
+    assert (status, "has no admin" in said) == (1, True)
+    deploy.file(*vault_on("native:stake"))
+    monkeypatch.setenv("COSMOS_PRIVATE_KEY", addresses.key_of("mallory").hex())
+    status, said = deploy.file(VAULTS / "vault_v2.py", "--upgrade", newest_record()[0], "--arg", "fee=1")
+    assert (status, "fails with `NotDeployer`" in said, gateway.transactions()) == (1, True, 4)
+
+
+def test_an_upgrade_that_is_cut_short_as_it_lands_is_finished(deploy, gateway):
+    deploy.file(*vault_on("native:stake"))
+    upgrade = (VAULTS / "vault_v2.py", "--upgrade", newest_record()[0], "--arg", "fee=1")
+
+    def lose_the_second_answer(forward):
+        sent.append(forward())
+        if len(sent) < 2:
+            return sent[0]
+        wait_for("the migration", lambda: gateway.transactions() == 4, pause=0.1)
+        return 400, b"the gateway has failed"
+
+    sent, gateway.on_send = [], lose_the_second_answer
+    assert deploy.file(*upgrade)[0] == 1
+    assert (deploy.file(*upgrade)[0], gateway.transactions(), journals()) == (0, 4, [])
+
+
+def test_only_a_token_of_the_chain_is_bound(deploy, gateway):
+    for token, complaint in (
+        ("stake", "`native:` and a denomination"),
+        ("native:stak", "no coin `stak`"),
+        (f"cw20:{PAYER}", "is not a CW20 token"),
+    ):
+        status, said = deploy.file(*vault_on(token))
+        assert (status > 0, complaint in said, gateway.transactions()) == (True, True, 0), said
+    deploy.file(VAULTS.parent / "asset_rules" / "open_tap.py")
+    token = f"cw20:{newest_record()[1]['address']}"
+    assert deploy.file(*vault_on(token))[0] == 0
+    assert ask(gateway, newest_record()[1], {"proofforge.assets": {}}) == {"usd": token}

@@ -40,6 +40,24 @@ class Rest:
     def supply(self, denom: str) -> int:
         return int(self.need("bank/v1beta1/supply/by_denom", denom=denom)["amount"]["amount"])
 
+    def contract(self, address: str) -> Json:
+        """Its `code_id` and `admin`, among others."""
+        try:
+            found = self.get(f"wasm/v1/contract/{address}", family="cosmwasm")
+        except Refusal as refusal:
+            raise NodeError(f"it knows no contract {address}: {refusal}") from None
+        if found is None:
+            raise NodeError(f"it knows no contract {address}")
+        return found["contract_info"]
+
+    def code(self, code_id: int) -> bytes:
+        return base64.b64decode(self.need(f"wasm/v1/code/{code_id}", family="cosmwasm")["data"])
+
+    def ask(self, address: str, message: Json) -> Json:
+        """A contract's answer. Raises `Refusal` if it fails."""
+        question = base64.urlsafe_b64encode(json.dumps(message).encode()).decode()
+        return self.need(f"wasm/v1/contract/{address}/smart/{question}", family="cosmwasm")["data"]
+
     def block_gas_limit(self) -> int | None:
         found = self.get("consensus/v1/params")
         return limit if found and (limit := int(found["params"]["block"]["max_gas"])) > 0 else None
@@ -59,15 +77,15 @@ class Rest:
         if checked["code"]:
             raise Refusal(checked["raw_log"] or f"error {checked['code']} of `{checked['codespace']}`")
 
-    def get(self, path: str, **params: str) -> Json:
+    def get(self, path: str, family: str = "cosmos", **params: str) -> Json:
         """None if the node has no such thing."""
-        response = self._client.get(f"cosmos/{path}", params=params or None)
+        response = self._client.get(f"{family}/{path}", params=params or None)
         missing = response.status_code in (httpx.codes.NOT_FOUND, httpx.codes.NOT_IMPLEMENTED)
         return None if missing else _read(response)
 
-    def need(self, path: str, **params: str) -> Json:
-        if (found := self.get(path, **params)) is None:
-            raise NodeError(f"it does not serve /cosmos/{path}; the SDK does from version 0.47")
+    def need(self, path: str, family: str = "cosmos", **params: str) -> Json:
+        if (found := self.get(path, family, **params)) is None:
+            raise NodeError(f"it does not serve /{family}/{path}; the SDK does from version 0.47")
         return found
 
     def _post(self, path: str, transaction: bytes, **fields: str) -> Json:

@@ -20,8 +20,11 @@ _LIFE_BLOCKS: Final = 100
 _FEE_GAS: Final = 30_000
 """For paying the fee, which a simulation leaves out."""
 _FAILED_MESSAGE: Final = "failed to execute message; message index: 0: "
-_FAILED_INIT: Final = re.compile(f"{_FAILED_MESSAGE}(.*): instantiate wasm contract failed", re.DOTALL)
-_MADE: Final = {"store_code": "code_id", "instantiate": "_contract_address"}
+_FAILED_CALL: Final = re.compile(
+    f"{_FAILED_MESSAGE}(?:dispatch: reply: )?(.*): (?:instantiate|migrate|execute) wasm contract failed",
+    re.DOTALL,
+)
+_MADE: Final = {"store_code": "code_id", "instantiate": "_contract_address", "migrate": "_contract_address"}
 """The attribute, by its event, that names what a transaction has made."""
 
 
@@ -126,6 +129,6 @@ def _settle(signed: Signed, result: Json) -> None:
 
 
 def _explain(log: str) -> Outcome:
-    if found := _FAILED_INIT.search(log):
+    if found := _FAILED_CALL.search(log):
         return Outcome(failure=found[1])
     return Outcome(fault=f"the chain refuses the transaction: {log}")

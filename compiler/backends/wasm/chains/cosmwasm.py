@@ -83,7 +83,7 @@ class CosmWasmBridge(Bridge):
         self._assets = cosmwasm_assets.Assets(self.unit, self._denom, self._change)
         self.extension = cosmwasm_assets.perform
         if module.issued:
-            cosmwasm_token.define_spellings(self.unit)
+            cosmwasm_token.prepare(self.unit)
 
     def failure_text(self, name: str) -> bytes:
         return f'{{"error":{quote(name)}}}'.encode()
@@ -177,6 +177,8 @@ class CosmWasmBridge(Bridge):
         if role is FunctionKind.ENTRY and self.unit.module.assets:
             otherwise = bodies.get(cosmwasm_assets.RECEIVE, [w.fail(f.BAD_INPUT)])
             bodies[cosmwasm_assets.RECEIVE] = [*self._assets.received(), *otherwise]
+        elif any(asset.bound_by for asset in self.unit.module.assets):
+            bodies[cosmwasm_assets.TOKENS_QUERY] = self._assets.tell_tokens()
         choices = [w.when(json_reader.matches(name), [*body, ("return",)]) for name, body in bodies.items()]
         if role is FunctionKind.VIEW:
             refuse = [*write([f'{{"ok":"{_REFUSAL}"}}']), ("return",)]

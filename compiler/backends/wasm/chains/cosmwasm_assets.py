@@ -23,10 +23,12 @@ from proofforge.compiler.contract.interface import Paid
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Asset, Function
 from proofforge.compiler.ir.operations.assets import Operation
-from proofforge.compiler.targets.cosmwasm import DENOM_BYTES
+from proofforge.compiler.targets.cosmwasm import DENOM_BYTES, TOKEN
 from proofforge.compiler.targets.wasm import LENGTH_BYTES
 
 RECEIVE: Final = "receive"
+TOKENS_QUERY: Final = "proofforge.assets"
+"""Tells a client which token each asset is. No method can have this name."""
 MESSAGE_BYTES: Final = 768
 """No message to a token or to the bank is longer, and no query of a balance."""
 
@@ -36,7 +38,10 @@ _DUE_BYTES: Final = 40
 _BINARY: Final = t.StructType("<binary>", (t.Member("start", t.U32), t.Member("size", t.U32)))
 _ENVELOPE: Final = (t.Member("sender", t.ADDRESS), t.Member("amount", t.U128), t.Member("msg", _BINARY))
 _COIN: Final = (t.Member("amount", t.U128), t.Member("denom", t.StringType(DENOM_BYTES)))
-_KEPT: Final = ((t.ADDRESS, w.address("$env.caller")), (t.U128, w.address("$env.attached_value")))
+_KEPT: Final[tuple[tuple[t.Type, Node], ...]] = (
+    (t.ADDRESS, w.address("$env.caller")),
+    (t.U128, w.address("$env.attached_value")),
+)
 """What a reply is not told of the call."""
 
 
@@ -123,6 +128,17 @@ class Assets:
             resumed = [*(self._measure(entry, paid) for paid in self._of_others(entry)), self._finish(entry)]
             code.append(w.when(("i32.eq", w.access("i32.load", self._saved), w.i32(number)), resumed))
         return code
+
+    def tell_tokens(self) -> Code:
+        unit = self._unit
+        tokens = [
+            (asset.name, TOKEN, self._token(asset.name)) for asset in unit.module.assets if asset.bound_by
+        ]
+        size = json_writer.longest_object(unit.layout, [each[:2] for each in tokens])
+        unit.program.reserve("$text", size + 2)
+        unit.program.reserve("$response", messages.base64_bytes(size) + len('{"ok":""}'))
+        answer = messages.in_base64(json_writer.object_pieces(unit, tokens))
+        return [self._load_root(), *write(['{"ok":', *answer, "}"])]
 
     def define(self) -> None:
         """Supplies cosmwasm_assets.wat with what is mostly literal JSON."""

@@ -1,5 +1,6 @@
 """The contract as its own CW20: what surrounds the ledger of lowering/prelude/cw20.py. See cw20.wat."""
 
+from dataclasses import replace
 from typing import Final
 
 from proofforge.compiler.backends.wasm.chains import cosmwasm_messages as messages
@@ -24,6 +25,7 @@ _ACTIONS: Final = {
     "Cw20IncreaseAllowance": "increase_allowance",
     "Cw20DecreaseAllowance": "decrease_allowance",
 }
+_BALANCES: Final = ".balances"
 _SPELLINGS: Final = {"Cw20Binary": "binary", "Cw20Expiration": "expiration"}
 _MOST_MESSAGE_BYTES: Final = 64 << 10
 _RECEIVE_BYTES: Final = 256 + messages.base64_bytes(_MOST_MESSAGE_BYTES)
@@ -31,7 +33,14 @@ NOTICE_BYTES: Final = 256 + messages.base64_bytes(_RECEIVE_BYTES)
 """The longest message that tells a receiver of a `send`."""
 
 
-def define_spellings(unit: Unit) -> None:
+def prepare(unit: Unit) -> None:
+    """Storage is paid by the byte, and few balances need the upper half of theirs."""
+    balances = replace(unit.plan.maps[_BALANCES], trimmed=True)
+    unit.plan = replace(unit.plan, maps={**unit.plan.maps, _BALANCES: balances})
+    _define_spellings(unit)
+
+
+def _define_spellings(unit: Unit) -> None:
     for entry in filter(is_standard, unit.module.entrypoints):
         for part in (part for param in unit.signature(entry).params for part in t.parts(param.type)):
             if isinstance(part, t.StructType):
