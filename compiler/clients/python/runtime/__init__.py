@@ -1,7 +1,7 @@
 """The part of a generated client that is the same for every contract. It needs only the standard library."""
 
 from .calls import AnyChain, Call, Chain, Contract, Mode, Outcome
-from .cosmwasm import CosmWasm, CosmWasmEvent, CosmWasmReply, CosmWasmRequest
+from .cosmwasm import CosmWasm, CosmWasmEvent, CosmWasmReply, CosmWasmRequest, Cw20
 from .errors import BadArgument, ChainError, Failure
 from .evm import Evm
 from .evm_messages import EvmLog, EvmReply, EvmRequest
@@ -27,6 +27,7 @@ __all__ = [
     "CosmWasmEvent",
     "CosmWasmReply",
     "CosmWasmRequest",
+    "Cw20",
     "Erc20",
     "Evm",
     "EvmLog",
