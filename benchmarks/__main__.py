@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-SUITES = ("evm", "solana", "near", "speed", "verification", "bounds", "fuzzing")
+SUITES = ("evm", "solana", "near", "cosmwasm", "speed", "verification", "bounds", "fuzzing")
 
 
 def main() -> None:

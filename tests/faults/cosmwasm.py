@@ -71,8 +71,29 @@ FAULTS = [
     Fault(
         "a lost event",
         file="wasm/chains/cosmwasm.py",
-        old="return write(_event_pieces(event, written))",
+        old="return write(messages.event(name, written))",
         new="return []",
         likely="vault",
+    ),
+    Fault(
+        "coins that were never attached count as paid",
+        file="wasm/runtime/cosmwasm_assets.wat",
+        old='(call $assets.is_cw20 (local.get $token))) (then (@fail "InsufficientFunds")))',
+        new="(call $assets.is_cw20 (local.get $token))) (then (return)))",
+        likely="holding",
+    ),
+    Fault(
+        "the body runs before a CW20 has been pulled",
+        file="wasm/chains/cosmwasm_assets.py",
+        old="[wait], [self._finish(entry)])",
+        new='[("global.set", "$payments.size", w.i32(0)), self._finish(entry)], [self._finish(entry)])',
+        likely="cw20_payments",
+    ),
+    Fault(
+        "what a migration writes is not saved",
+        file="wasm/chains/cosmwasm.py",
+        old="*self.save_records(function),",
+        new="*self.save_records(function) * (function.role is not FunctionKind.MIGRATE),",
+        likely="governed_vault",
     ),
 ]

@@ -26,6 +26,27 @@ step = [
 ]
 deploy = { caller = "alice", args = [100] }
 """
+ISSUED = """
+from typing import Literal
+from proofforge import Address, Contract, Issued, List, String, Struct, u8, u128
+
+class Holding(Struct):
+    address: Address
+    amount: u128
+
+class Coin(Contract):
+    coin = Issued(name="Token", symbol="TOKEN", decimals=6, max_supply=2**128 - 1)
+
+    def __init__(
+        self,
+        name: String[Literal[8]],
+        symbol: String[Literal[8]],
+        decimals: u8,
+        initial_balances: List[Holding, Literal[1]],
+    ) -> None:
+        for each in initial_balances:
+            self.coin.mint(each.address, each.amount)
+"""
 
 
 @pytest.fixture
@@ -110,3 +131,11 @@ def test_a_message_that_goes_before_is_undone_if_the_call_fails(project, tool, p
     """
     answer = play(scenario, "-tcosmwasm")
     assert answer.status == 0, answer.out + answer.err
+
+
+def test_an_issued_token_passes_the_profile(tmp_path, monkeypatch, on_each, cli):
+    monkeypatch.chdir(tmp_path)
+    Path("issued.py").write_text(ISSUED)
+    assert cli("build", "issued.py", "-tcosmwasm").status == 0
+    port = '[port.cosmwasm]\nartifact = "build/Coin/wasm-cosmwasm/contract.wasm"\nstandard = "cw20"\n'
+    on_each(MODEL + STEPS + port)

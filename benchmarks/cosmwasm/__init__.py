@@ -1,0 +1,1 @@
+"""An issued token on CosmWasm beside cw20-base."""
