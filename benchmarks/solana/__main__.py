@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from unittest.mock import Mock
 
 from benchmarks.solana import spl_token, twins
@@ -15,11 +16,12 @@ from benchmarks.tables import HARNESS_HEADER, harness_row, header, row
 from proofforge.compiler.build import pipeline
 from proofforge.compiler.ir import rewrite
 from proofforge.compiler.ir.nodes import Emit
-from proofforge.harnesses.protocol import MAIN, Call, Outcome, Step
+from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Deploy, Outcome, Step, Transfer
 from proofforge.harnesses.solana.chain import SolanaChain
 from proofforge.harnesses.solana.litesvm import LiteSvmCluster, LiteSvmExecutor
 from proofforge.testkit.running.subject import Subject
 
+SHARE_VAULT = Path(__file__).parents[2] / "scenarios" / "share_vault" / "share_vault.py"
 TRANSFER_EVENT = 100 + 100 + 80
 """`sol_log_data`, one field, and a discriminator, two addresses and an amount."""
 
@@ -75,6 +77,24 @@ def transfer_table(runs: Sequence[Run]) -> Iterator[str]:
     yield f"| ProofForge's token, built with no `emit` | {silent_transfer():,} | no |"
     for name, program in spl_token.PROGRAMS.items():
         yield f"| {name}, as LiteSVM ships it | {spl_token.transfer_cost(program, LiteSvmCluster()):,} | no |"
+
+
+def asset_table(_: Sequence[Run]) -> Iterator[str]:
+    """The corpus's share vault. Each step comes twice, and the first creates a token account."""
+    vault = pipeline.build(pipeline.load_contract(SHARE_VAULT), "solana").artifact
+    chain = LiteSvmExecutor().start()
+    for step in (CreateAsset("dollar", (("alice", 1_000),)), Deploy(vault, ("dollar",))):
+        chain.step(step)
+    yield header("step", "CU", "in the token programs", "CU with a new token account")
+    for title, step in (
+        ("`deposit`", Call("deposit", (300,), "alice")),
+        ("a wallet's `TransferChecked` of the issued token", Transfer(MAIN, "bob", 100, "alice")),
+        ("`redeem`", Call("redeem", (50,), "bob")),
+    ):
+        first, second = chain.step(step), chain.step(step)
+        if not (first.movements and second.movements):
+            sys.exit(f"{title} moved nothing: {first}, {second}")
+        yield row(title, second.cost, second.peer_cost if isinstance(step, Call) else second.cost, first.cost)
 
 
 def silent_transfer() -> int:
@@ -158,6 +178,7 @@ def main() -> None:
     for title, table in (
         ("Targets", target_table),
         ("A transfer between two holders", transfer_table),
+        ("A vault that holds and issues SPL tokens", asset_table),
         ("Compute units beside Pinocchio, as upstream LLVM builds it", twin_table),
         ("Compute units", cost_table),
         ("ELF size, in bytes", size_table),

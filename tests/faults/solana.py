@@ -292,10 +292,10 @@ FAULTS = [
         "share_vault",
     ),
     _fault(
-        "an upgrade lays the state out in the new source's order",
-        "planning/plan.py",
-        "context.unoptimized.state, key=lambda each: 0 if each.name in old else",
-        "context.source.state, key=lambda each: 2 if each.name in old else",
+        "a migration does not grow the state",
+        "runtime/migration.s",
+        "    stxdw [r6+DATA_LENGTH], r9\n",
+        "",
         "upgrade_rules",
     ),
 ]

@@ -8,7 +8,8 @@ from proofforge.compiler.backends.solana.assembler.encoding import positions
 from proofforge.compiler.backends.solana.codegen.program import Generated, generate_program
 from proofforge.compiler.backends.solana.planning.idl import make_idl
 from proofforge.compiler.backends.solana.planning.limits import validate
-from proofforge.compiler.backends.solana.planning.plan import ProgramPlan, in_stored_order, make_plan
+from proofforge.compiler.backends.solana.planning.plan import ProgramPlan, make_plan
+from proofforge.compiler.backends.solana.planning.upgrades import in_stored_order
 from proofforge.compiler.backends.solana.syntax.instructions import render
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.contract.records import json_file

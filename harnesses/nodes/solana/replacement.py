@@ -9,7 +9,6 @@ from solders.instruction import Instruction
 from solders.pubkey import Pubkey
 
 from proofforge.compiler.build.artifact import Artifact
-from proofforge.compiler.build.lineage import tag_of
 from proofforge.compiler.contract import failures
 from proofforge.compiler.contract.solana_keys import contract_address
 from proofforge.harnesses.nodes.deployment import Recorded
@@ -99,4 +98,4 @@ class Replacement(Installation):
     def _has_state_of(self, artifact: Artifact) -> bool:
         [at] = (each.at("offset") for each in layout_of(artifact) if each.name == ".version")
         stored = self.account(contract_address(self._program)).data[at : at + _VERSION_BYTES]
-        return stored == tag_of(artifact).to_bytes(_VERSION_BYTES, "little")
+        return stored == int(artifact.metadata["upgrades"]["tag"]).to_bytes(_VERSION_BYTES, "little")

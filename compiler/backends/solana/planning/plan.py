@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from proofforge.compiler.backends.protocol import BuildContext, Predecessor
+from proofforge.compiler.backends.protocol import BuildContext
 from proofforge.compiler.backends.solana.planning import layout
 from proofforge.compiler.backends.solana.planning.aliases import CALLER, SELF
 from proofforge.compiler.backends.solana.planning.errors import failure_codes
@@ -29,12 +29,12 @@ from proofforge.compiler.backends.solana.planning.footprint import (
     key_count,
 )
 from proofforge.compiler.backends.solana.planning.names import Namespace
-from proofforge.compiler.backends.solana.planning.tokens import AssetRecord, DeclaredAsset
+from proofforge.compiler.backends.solana.planning.tokens import AssetRecord, DeclaredAsset, asset_records
+from proofforge.compiler.backends.solana.planning.upgrades import in_stored_order, stamp_of, state_bytes_of
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
-from proofforge.compiler.ir.module import Function, FunctionKind, Module, StateVariable
-from proofforge.compiler.lowering.versions import VERSION
+from proofforge.compiler.ir.module import Function, FunctionKind, Module
 
 _PAYS: Final = Use.WRITES_ENTRIES | Use.DELETES | Use.ACTS_OUTSIDE
 _FOR_AUTHORITY: Final = (FunctionKind.INIT, FunctionKind.MIGRATE)
@@ -148,12 +148,9 @@ class ProgramPlan:
 
 def initializer(module: Module) -> Function:
     """Every program has one, because something must create the state account."""
-    stamp = tuple(
-        statement
-        for statement in (module.migration.body if module.migration else ())
-        if isinstance(statement, n.Store) and statement.place.root == VERSION
+    return module.init or Function(
+        _NO_INITIALIZER, FunctionKind.INIT, (), (), stamp_of(module), span=module.span
     )
-    return module.init or Function(_NO_INITIALIZER, FunctionKind.INIT, (), (), stamp, span=module.span)
 
 
 def public_functions(module: Module) -> tuple[Function, ...]:
@@ -171,7 +168,7 @@ def make_plan(context: BuildContext) -> ProgramPlan:
         if isinstance(statement, n.Delete)
     }
     state, maps = {}, {}
-    assets = _asset_records(source)
+    assets = asset_records(source)
     offset = layout.STATE_HEADER_BYTES + layout.ASSET_BYTES * len(assets)
     bindings = {f".{name}.token": asset.offset + layout.ASSET_MINT for name, asset in assets.items()}
     declared = {variable.name: variable.type for variable in source.state}
@@ -201,35 +198,9 @@ def make_plan(context: BuildContext) -> ProgramPlan:
         )
         for function in public_functions(source)
     )
-    old_bytes = _state_bytes_of(context.predecessor) if context.predecessor else None
+    old_bytes = state_bytes_of(context.predecessor) if context.predecessor else None
     codes = failure_codes(interface.errors)
     return ProgramPlan(module.name, state, offset, old_bytes, assets, maps, instructions, codes)
-
-
-def in_stored_order(context: BuildContext) -> list[StateVariable]:
-    """The version comes before all else that is new, so all upgrades of a build keep it in one place."""
-    old = {each.name for each in context.predecessor.storage_layout} if context.predecessor else set()
-    return sorted(
-        context.unoptimized.state, key=lambda each: 0 if each.name in old else 1 + (each.name != VERSION.name)
-    )
-
-
-def _asset_records(module: Module) -> dict[str, AssetRecord]:
-    """No upgrade changes the assets or their order."""
-    return {
-        asset.name: AssetRecord(
-            asset.name,
-            layout.STATE_HEADER_BYTES + layout.ASSET_BYTES * position,
-            asset.bound_by,
-            asset.issued.decimals if asset.issued else None,
-        )
-        for position, asset in enumerate(module.assets)
-    }
-
-
-def _state_bytes_of(old: Predecessor) -> int:
-    sizes = (each.location["accountBytes"] for each in old.storage_layout if "account" in each.location)
-    return int(max(sizes, default=layout.STATE_HEADER_BYTES))
 
 
 def seeds(keys: tuple[n.Atom, ...]) -> list[n.Var | bytes]:

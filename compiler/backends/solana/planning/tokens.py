@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Final, assert_never
 
+from proofforge.compiler.backends.solana.planning import layout
 from proofforge.compiler.backends.solana.planning.log_budget import (
     CALL_LOG_BYTES,
     NEW_HOLDING_LOG_BYTES,
     SYSTEM_CALL_LOG_BYTES,
 )
 from proofforge.compiler.ir import nodes as n
+from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.operations.assets import Operation
 
 TOKEN_2022_PROGRAM: Final = "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb"
@@ -37,6 +39,19 @@ class DeclaredAsset:
     changes_supply: bool
     holders: tuple[n.Var, ...]
     """Those whose token accounts the IDL derives: the caller, and parameters."""
+
+
+def asset_records(module: Module) -> dict[str, AssetRecord]:
+    """No upgrade changes the assets or their order."""
+    return {
+        asset.name: AssetRecord(
+            asset.name,
+            layout.STATE_HEADER_BYTES + layout.ASSET_BYTES * position,
+            asset.bound_by,
+            asset.issued.decimals if asset.issued else None,
+        )
+        for position, asset in enumerate(module.assets)
+    }
 
 
 def inner_calls(operation: Operation, issued: bool) -> int:
