@@ -3,9 +3,11 @@
 import dataclasses
 import importlib
 import json
+import subprocess
 import sys
 from pathlib import Path
 
+from proofforge.cli import dispatch
 from proofforge.compiler.contract import types as t
 from proofforge.harnesses.protocol import MAIN
 from proofforge.harnesses.tools.jsonlines import JsonLinesProcess
@@ -141,6 +143,21 @@ def driver_for(language, name, request):
         return PythonDriver(*where, {"__init__": "initialize"} | case.python_names)
     node = request.getfixturevalue("node_driver")
     return TypeScriptDriver(node, *where, {"__init__": "initialize"} | case.typescript_names)
+
+
+def driver_of_source(source, contract, chain, request, folder):
+    """Generates the client in the language that is the fixture's parameter."""
+    (path := folder / "contract.py").write_text(source)
+    assert dispatch(["generate", str(path), f"-t{chain}", "--lang", request.param, "-o", str(folder)]) == 0
+    package = f"{contract.lower()}_client"
+    where = (folder, package, contract, {"__init__": "initialize"})
+    if request.param == "python":
+        return PythonDriver(*where)
+    tsc = request.getfixturevalue("node_project") / "node_modules" / ".bin" / "tsc"
+    (folder / "package.json").write_text('{"type": "module"}')
+    options = ["--strict", "--target", "es2022", "--module", "nodenext", "--skipLibCheck"]
+    subprocess.run([tsc, *options, f"{package}/index.ts"], cwd=folder, check=True, timeout=300)
+    return TypeScriptDriver(request.getfixturevalue("node_driver"), *where)
 
 
 def _as_in_python(chain, request):

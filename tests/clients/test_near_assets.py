@@ -1,12 +1,10 @@
 """Both clients bind, pay in and move NEP-141 tokens, and outlast an upgrade."""
 
 import dataclasses
-import subprocess
 from contextlib import closing
 
 import pytest
 
-from proofforge.cli import dispatch
 from proofforge.compiler.build import pipeline
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.targets.registry import find_target
@@ -14,7 +12,14 @@ from proofforge.harnesses.near.upgrades import Change
 from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Deploy, ReadBalance
 from proofforge.testkit.assets.kinds import token_build
 from tests.clients import rigs
-from tests.clients.drivers import UNNAMED, PythonDriver, TypeScriptDriver, start_node, tagged, untagged
+from tests.clients.drivers import (
+    UNNAMED,
+    PythonDriver,
+    driver_of_source,
+    start_node,
+    tagged,
+    untagged,
+)
 from tests.snippets import load
 
 SOURCE = """
@@ -76,20 +81,7 @@ class Near(rigs.Near):
 
 @pytest.fixture(scope="module", params=["python", "typescript"])
 def driver(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("kiosk")
-    (folder / "kiosk.py").write_text(SOURCE)
-    assert (
-        dispatch(["generate", str(folder / "kiosk.py"), "-tnear", "--lang", request.param, "-o", str(folder)])
-        == 0
-    )
-    where = (folder, "kiosk_client", "Kiosk", {"__init__": "initialize"})
-    if request.param == "python":
-        return PythonDriver(*where)
-    tsc = request.getfixturevalue("node_project") / "node_modules" / ".bin" / "tsc"
-    (folder / "package.json").write_text('{"type": "module"}')
-    options = ["--strict", "--target", "es2022", "--module", "nodenext", "--skipLibCheck"]
-    subprocess.run([tsc, *options, "kiosk_client/index.ts"], cwd=folder, check=True, timeout=300)
-    return TypeScriptDriver(request.getfixturevalue("node_driver"), *where)
+    return driver_of_source(SOURCE, "Kiosk", "near", request, tmp_path_factory.mktemp("kiosk"))
 
 
 @pytest.fixture

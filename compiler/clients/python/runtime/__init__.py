@@ -1,5 +1,6 @@
 """The part of a generated client that is the same for every contract. It needs only the standard library."""
 
+from .aptos_token import FungibleAsset
 from .calls import AnyChain, Call, Chain, Contract, Mode, Outcome
 from .cosmwasm import CosmWasm, CosmWasmEvent, CosmWasmReply, CosmWasmRequest, Cw20
 from .errors import BadArgument, ChainError, Failure
@@ -34,6 +35,7 @@ __all__ = [
     "EvmReply",
     "EvmRequest",
     "Failure",
+    "FungibleAsset",
     "Instruction",
     "Mode",
     "MoveAbort",

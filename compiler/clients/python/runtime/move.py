@@ -69,13 +69,13 @@ class MoveReply:
     """Text is Aptos's `vm_status`, or the `error` of the status in Sui's effects."""
 
 
-def _address_bytes(address: str) -> bytes:
+def address_bytes(address: str) -> bytes:
     if not re.fullmatch("0x[0-9a-fA-F]{1,64}", address):
         raise BadArgument(f"{address!r:.100} is not a Move address: expected 0x and up to 64 hex digits")
     return int(address, 16).to_bytes(32, "big")
 
 
-_BCS = Binary(True, _address_bytes, lambda key: f"0x{key.hex()}")
+_BCS = Binary(True, address_bytes, lambda key: f"0x{key.hex()}")
 
 
 class Move(Chain[MoveRequest, MoveReply, MoveEvent]):
@@ -182,7 +182,7 @@ def _read(type_: Type, payload: Json, section: Json) -> Plain:
             number = read_digits(payload) if type_.size > 32 else payload
             return _BCS.decode(type_, _BCS.encode(Type("uint", type_.size), number))
         case "address":
-            return _BCS.decode(type_, _address_bytes(payload))
+            return _BCS.decode(type_, address_bytes(payload))
         case "hash" | "bytes":
             return read_hex(payload or "")
         case "struct":

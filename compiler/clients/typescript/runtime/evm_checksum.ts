@@ -1,48 +1,10 @@
-// The capitals of an EVM address, by EIP-55. It takes Keccak-256, which Web Crypto lacks.
+// The capitals of an EVM address, by EIP-55.
 
-import { concat, fromLittleEndian, littleEndian, slice, toHex, toUtf8 } from "./bytes.js";
-
-const RATE = 136;
+import { toHex, toUtf8 } from "./bytes.js";
+import { KECCAK, shortDigest } from "./keccak.js";
 
 /** Of 40 hex digits in lower case. */
 export function checksummed(digits: string): string {
-  const block = new Uint8Array(200);
-  block.set(toUtf8(`${digits}\x01`));
-  block[RATE - 1] = 0x80;
-  const lanes = permuted(Array.from({ length: 25 }, (_, at) => fromLittleEndian(slice(block, 8 * at, 8))));
-  const digest = toHex(concat(lanes.map((lane) => littleEndian(lane, 8))));
+  const digest = toHex(shortDigest(toUtf8(digits), KECCAK));
   return Array.from(digits, (digit, at) => (digest.charAt(at) >= "8" ? digit.toUpperCase() : digit)).join("");
-}
-
-function rotated(lane: bigint, by: number): bigint {
-  return BigInt.asUintN(64, (lane << BigInt(by)) | (lane >> BigInt(64 - by)));
-}
-
-function laneAt(lanes: readonly bigint[], x: number, y: number): bigint {
-  return lanes[(x % 5) + 5 * y] as bigint;
-}
-
-/** Keccak-f[1600]. */
-function permuted(lanes: bigint[]): bigint[] {
-  let register = 1;
-  for (let round = 0; round < 24; round++) {
-    const column = (x: number) => [0, 1, 2, 3, 4].reduce((sum, y) => sum ^ laneAt(lanes, x, y), 0n);
-    const mixed = lanes.map((lane, at) => lane ^ column(at + 4) ^ rotated(column(at + 1), 1));
-    const moved = [...mixed];
-    for (let step = 1, x = 1, y = 0; step < 25; step++) {
-      const lane = rotated(laneAt(mixed, x, y), ((step * (step + 1)) / 2) % 64);
-      [x, y] = [y, (2 * x + 3 * y) % 5];
-      moved[x + 5 * y] = lane;
-    }
-    let constant = 0n;
-    for (let bit = 0; bit < 7; bit++) {
-      constant |= BigInt(register & 1) << BigInt((1 << bit) - 1);
-      register = (register << 1) ^ ((register >> 7) * 0x171);
-    }
-    lanes = moved.map((lane, at) => {
-      const y = Math.floor(at / 5);
-      return lane ^ (~laneAt(moved, at + 1, y) & laneAt(moved, at + 2, y)) ^ (at ? 0n : constant);
-    });
-  }
-  return lanes;
 }

@@ -1,5 +1,6 @@
 // The part of a generated client that is the same for every contract. It needs no other package.
 
+export { FungibleAsset } from "./aptos_token.js";
 export { type AnyChain, Call, Chain, Contract, type Mode, type Outcome, type Transport } from "./calls.js";
 export * from "./cosmwasm.js";
 export * from "./errors.js";

@@ -57,7 +57,7 @@ export interface MoveReply {
   readonly error?: MoveAbort | string | undefined;
 }
 
-function addressBytes(address: string): Uint8Array {
+export function addressBytes(address: string): Uint8Array {
   if (/^0x[0-9a-fA-F]{1,64}$/.test(address)) return bigEndian(BigInt(address), 32);
   throw new BadArgument(`${address.slice(0, 100)} is not a Move address: expected 0x and up to 64 hex digits`);
 }
@@ -90,7 +90,7 @@ export abstract class Move extends Chain<MoveRequest, MoveReply, MoveEvent> {
     }
     const known = abort && section.frameworkAborts?.[`0x${digits(abort.package)}::${abort.module}::${abort.code}`];
     if (known) return known;
-    throw new ChainError(typeof error === "string" ? error : `${error.package}::${error.module}: ${error.code}`);
+    throw new ChainError(errorText(error));
   }
 
   protected result(type: Type, call: AnyCall, section: Json, reply: MoveReply): Plain {
@@ -139,6 +139,10 @@ export function functionOf({ method }: AnyCall, section: Json): Json {
 export function argument(type: Type, value: Plain): Uint8Array {
   const encoded = BCS.encode(type, value);
   return travelsNatively(type) ? encoded : BCS.counted(encoded);
+}
+
+export function errorText(error: MoveAbort | string): string {
+  return typeof error === "string" ? error : `${error.package}::${error.module}: ${error.code}`;
 }
 
 function digits(address: string): string {
