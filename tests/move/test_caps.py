@@ -96,7 +96,8 @@ def test_sui_limits_the_fields_that_a_module_selects():
         f"    @view\n    def v{at}(self, s: S{at}) -> S{at}:\n        return s.copy()\n" for at in range(17)
     )
     [outcome] = executor(SUI).run([Deploy(build(f"{structs}class Wide(Contract):\n{views}", SUI))])
-    assert "510 fields that the code selects, and Sui allows 500" in outcome.fault
+    # Those of the structs, and the state's id, from which the version hangs.
+    assert "511 fields that the code selects, and Sui allows 500" in outcome.fault
 
 
 def test_what_sui_s_verifier_refuses_is_a_fault_though_its_tests_would_run():

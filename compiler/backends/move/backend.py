@@ -83,7 +83,8 @@ def _lower(module: Module, context: BuildContext, dialect: Dialect, old: Heritag
     ordered = sorted(module.functions, key=lambda function: _ORDER.index(function.role))
     state = declarations.state(plan, dialect, context.unoptimized)
     functions = {each.name: lower_function(plan, dialect, each, state.added_now) for each in ordered}
-    refusals = limits.refusals(module, functions, dialect.limits, dialect.own_entries(plan), context)
+    stored = replace(module, state=tuple(each for each in module.state if plan.stores(each.name)))
+    refusals = limits.refusals(stored, functions, dialect.limits, dialect.own_entries(plan), context)
     return _Lowered(plan, state, functions, refusals)
 
 

@@ -24,6 +24,7 @@ from proofforge.harnesses.move.sui.toolchain import Stop, Toolchain
 from proofforge.harnesses.move.transactions import MoveExecutor, Transaction
 from proofforge.harnesses.protocol import (
     MAIN,
+    Call,
     Chain,
     CreateAsset,
     Deploy,
@@ -166,7 +167,10 @@ class SuiFrameworkExecutor(SuiExecutor):
     def _play_port(
         self, deploy: Deploy, steps: Sequence[Step], predictions: Sequence[Outcome], accounts: Accounts
     ) -> list[Outcome]:
-        return self._ports.play(deploy, steps, predictions, accounts)
+        calls = [step for step in steps if isinstance(step, Deploy | Call)]
+        if len(calls) < len(steps):
+            raise Inapplicable("the test VM cannot upgrade a hand-written package")
+        return self._ports.play(deploy, calls, predictions, accounts)
 
 
 def _choose_toolchain() -> Toolchain:

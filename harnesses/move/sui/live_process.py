@@ -42,8 +42,8 @@ class _Server:
     def run(self, texts: Sequence[str], time_limit: float) -> NoReturn:
         # wasmtime's C API can call back at a deadline, but its Python classes do not offer that.
         register = _bindings._wasmtime_store_epoch_deadline_callback
-        _, callback_type, _, finalizer_type = register.argtypes  # type: ignore[misc]
-        callback = callback_type(self._on_pause)  # type: ignore[call-arg]
+        _, callback_type, _, finalizer_type = register.argtypes
+        callback = callback_type(self._on_pause)
         register(self._vm.store.ptr(), callback, None, finalizer_type())
         signal.setitimer(signal.ITIMER_REAL, time_limit)
         self._pause_soon()

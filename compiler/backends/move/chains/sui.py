@@ -112,7 +112,8 @@ class Sui(Dialect):
         assert state, "the state holds at least its id"
         params = (s.Local(p.CONTEXT, "&mut TxContext"),)
         witness: tuple[s.Expr, ...] = ()
-        steps, init_params = list(map(versions.attach, added)), params
+        init_params: tuple[s.Local, ...] = params
+        steps = list(map(versions.attach, added))
         if plan.upgrade:
             # A package that is published afresh has nothing to migrate.
             steps.append(s.Do(operands=(versions.set_version(s.Literal(str(plan.upgrade.tag))),)))

@@ -61,9 +61,12 @@ def migration(
     owns = s.apply(f"runtime::upgrades<{marker}>", s.Name(cap.name))
     has_run = s.apply("sui::dynamic_field::exists_", _owner(writing=False), v.text_bytes(added[0].struct))
     shutting = (s.Store(operands=(INITIALIZED, s.Literal("false"))), s.Store(operands=(PUBLISHER, _NOBODY)))
-    # The body may return early. It first checks that the state is initialised, which this must not undo.
-    checks = [v.check(plan, owns, NOT_DEPLOYER), v.check(plan, s.negate(has_run), WRONG_CODE_VERSION)]
+    checks: list[s.Stmt] = [
+        v.check(plan, owns, NOT_DEPLOYER),
+        v.check(plan, s.negate(has_run), WRONG_CODE_VERSION),
+    ]
     if shuts:
+        # Before the body, which may return early. A state that was never initialised must still fail there.
         checks.append(s.If(operands=(INITIALIZED,), blocks=(shutting, ())))
     body = (*checks, *map(attach, added), *function.body)
     return replace(function, modifier="entry", params=(state, cap, *rest), body=body)

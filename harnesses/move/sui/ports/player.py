@@ -18,7 +18,7 @@ from proofforge.harnesses.move.sui.ports.script import SPELT_BYTES, Script, abor
 from proofforge.harnesses.move.sui.publishing import check_package
 from proofforge.harnesses.move.sui.settlement import MAX_TESTS
 from proofforge.harnesses.move.sui.toolchain import failures_in, stop_in
-from proofforge.harnesses.protocol import Deploy, ExecutorCrash, Outcome, Step
+from proofforge.harnesses.protocol import Call, Deploy, ExecutorCrash, Outcome
 from proofforge.harnesses.wire import bcs
 from proofforge.harnesses.wire.errors import Undecodable
 
@@ -36,7 +36,11 @@ class PortPlayer:
         self._code_bytes = functools.lru_cache(maxsize=16)(self._compile_for_publishing)
 
     def play(
-        self, deploy: Deploy, steps: Sequence[Step], predictions: Sequence[Outcome], accounts: Accounts
+        self,
+        deploy: Deploy,
+        steps: Sequence[Deploy | Call],
+        predictions: Sequence[Outcome],
+        accounts: Accounts,
     ) -> list[Outcome]:
         """`steps` begin with `deploy`. Of a prediction it counts only whether it is a failure."""
         script = Script(deploy, steps, accounts)

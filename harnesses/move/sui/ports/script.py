@@ -12,7 +12,7 @@ from proofforge.compiler.contract.interface import Method
 from proofforge.harnesses.move.accounts import Accounts
 from proofforge.harnesses.move.sui.ports.sources import INIT
 from proofforge.harnesses.move.sui.script import PAGE_BYTES, milliseconds
-from proofforge.harnesses.protocol import Deploy, Emitted, Inapplicable, Outcome, Payment, Step
+from proofforge.harnesses.protocol import Call, Deploy, Emitted, Inapplicable, Outcome, Payment
 from proofforge.harnesses.wire import bcs
 from proofforge.harnesses.wire.binary import BCS, BinaryValues
 
@@ -36,7 +36,7 @@ def aborted_step(told: str) -> int | None:
 class Script:
     """`steps` begin with `deploy`. Raises `Inapplicable`."""
 
-    def __init__(self, deploy: Deploy, steps: Sequence[Step], accounts: Accounts) -> None:
+    def __init__(self, deploy: Deploy, steps: Sequence[Deploy | Call], accounts: Accounts) -> None:
         self._deploy = deploy
         self._details = deploy.artifact.details
         self._accounts = accounts
@@ -122,7 +122,7 @@ class Script:
         address, _, rest = struct.partition("::")
         return hashlib.sha256(f"{self.addresses[address][2:]}::{rest}".encode()).digest()[:4]
 
-    def _row(self, step: Step, method: Method | None) -> bytes:
+    def _row(self, step: Deploy | Call, method: Method | None) -> bytes:
         if step.value and not (method and method.payable):
             raise Inapplicable(
                 f"`{method.name if method else 'init'}` takes no Coin<SUI>, so it is sent no value"
