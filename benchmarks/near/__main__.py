@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean
 from unittest.mock import patch
 
-from benchmarks.near.peers import build_peers
+from benchmarks.near.issued_token import token_table
+from benchmarks.near.peers import build_peers, build_standard_token
 from benchmarks.subjects import load_subject, require_reference_trace
 from benchmarks.tables import HARNESS_HEADER, harness_row, header, row
 from proofforge.compiler.build import pipeline
@@ -82,7 +83,8 @@ def gas_table(contests: Sequence[Contest]) -> Iterator[str]:
             totals.append(total[0] / total[1])
             loaded.append(rest[0] / rest[1])
     yield f"| geometric mean | | | {geometric_mean(totals):.2f} | | | {geometric_mean(loaded):.2f} |"
-    yield f"\nCheaper than near-sdk on {sum(ratio < 1 for ratio in totals)} of {len(totals)} calls."
+    whole, once_loaded = (sum(ratio < 1 for ratio in ratios) for ratios in (totals, loaded))
+    yield f"\nCheaper than near-sdk on {whole} of {len(totals)} calls, and once loaded on {once_loaded}."
 
 
 def size_table(contests: Sequence[Contest]) -> Iterator[str]:
@@ -125,7 +127,7 @@ def main() -> None:
     parser.add_argument("--executor", choices=("wasmtime", "near-vm-runner"), default="wasmtime")
     try:
         executor = open_executor(find_executor(TARGET, parser.parse_args().executor))
-        peers = build_peers()
+        peers, standard = build_peers(), build_standard_token()
     except (Unavailable, tools.InstallFailed) as error:
         sys.exit(str(error))
     contests = [hold_contest(name, code, executor) for name, code in peers.items()]
@@ -136,6 +138,8 @@ def main() -> None:
         ("Process time on wasmtime, in milliseconds", harness_table),
     ):
         print(f"\n{title}\n", *table(contests), sep="\n")
+    print("\nAn issued token beside NEAR's standard one, in billions of gas\n")
+    print(*token_table(standard, executor), sep="\n")
 
 
 if __name__ == "__main__":

@@ -28,17 +28,32 @@ def build_peers() -> dict[str, bytes]:
     sources = Path(__file__).with_name("near_sdk")
     shutil.copytree(sources, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target"))
     programs = install_toolchain()
-    cargo, wasm_opt = str(programs / "cargo"), str(programs / "wasm-opt")
-    build = [cargo, "build", "--release", "--examples", "--target", TRIPLE, "--target-dir", "target"]
+    build = [
+        str(programs / "cargo"),
+        "build",
+        "--release",
+        "--examples",
+        "--target",
+        TRIPLE,
+        "--target-dir",
+        "target",
+    ]
     search_path = f"{programs}{os.pathsep}{os.environ['PATH']}"
     run_installer(build, folder, {"RUSTFLAGS": "--cfg near", "PATH": search_path})
+    examples = folder / "target" / TRIPLE / "release" / "examples"
+    names = sorted(source.stem for source in (sources / "src").glob("*.rs") if source.stem != "lib")
+    return {name: _optimised(examples / f"{name}.wasm", folder / f"{name}.wasm") for name in names}
+
+
+def build_standard_token() -> bytes:
+    """NEP-141 from `near-contract-standards`. Raises `ToolMissing`."""
+    plain = tools.require(tools.tool_named("near-sdk-contracts")) / "token.wasm"
+    return _optimised(plain, tools.cache_root() / "benchmarks" / "nep141.wasm")
+
+
+def _optimised(plain: Path, kept: Path) -> bytes:
+    wasm_opt = str(install_toolchain() / "wasm-opt")
     features = ["--enable-bulk-memory", "--enable-sign-ext", "--enable-nontrapping-float-to-int"]
-    built = {}
-    for source in sorted((sources / "src").glob("*.rs")):
-        if source.stem != "lib":
-            plain = folder / "target" / TRIPLE / "release" / "examples" / f"{source.stem}.wasm"
-            optimised = folder / plain.name
-            if not optimised.exists() or optimised.stat().st_mtime < plain.stat().st_mtime:
-                run_installer([wasm_opt, "-O", *features, str(plain), "-o", str(optimised)], folder)
-            built[source.stem] = optimised.read_bytes()
-    return built
+    if not kept.exists() or kept.stat().st_mtime < plain.stat().st_mtime:
+        run_installer([wasm_opt, "-O", *features, str(plain), "-o", str(kept)], kept.parent)
+    return kept.read_bytes()
