@@ -68,4 +68,25 @@ FAULTS = [
         new="(i32.const 1)",
         likely="near_promises",
     ),
+    Fault(
+        "a transfer that failed counts as delivered",
+        file="wasm/runtime/near_assets.wat",
+        old="(if (call $owed.was_delivered)",
+        new="(if (i32.const 1)",
+        likely="peers_token",
+    ),
+    Fault(
+        "a token is told to take back a part of what was credited",
+        file="wasm/chains/near_assets.py",
+        old="""b'"0"'""",
+        new="""b'"1"'""",
+        likely="share_vault",
+    ),
+    Fault(
+        "anyone may upgrade",
+        file="wasm/runtime/near_upgrades.wat",
+        old="(i32.or (call $upgrade.is_self)",
+        new="(i32.or (i32.eqz (call $upgrade.is_self))",
+        likely="governed_vault",
+    ),
 ]
