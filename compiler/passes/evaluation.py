@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import reduce
 from math import isqrt
 from typing import assert_never
 
@@ -38,6 +39,8 @@ _MOST_TERMS = 4
 _LARGEST_SHIFT = 256
 _PRESENCE = "?"
 """The last step of the path of the cell that says whether a map's entry is present."""
+_ANY_ITEM = "*"
+"""The path of the cell whose range holds every item of a table. A write to any item forgets it."""
 
 
 class CertainFailure(Exception):
@@ -126,6 +129,9 @@ class Evaluator:
         if isinstance(whole, t.ArrayType | t.BoundedListType) and not t.is_aggregate(whole.element):
             for at, item in enumerate(items):
                 facts.set_cell(target, (facts.value(n.Const(at, t.U64)),), facts.value(item))
+        if isinstance(whole, t.ArrayType) and isinstance(whole.element, t.IntType) and items:
+            facts.set_cell(target, (_ANY_ITEM,), any_item := Numbered(whole.element))
+            facts.narrow(any_item, *reduce(Interval.hull, (facts.range(facts.value(i)) for i in items)))
         if isinstance(whole, t.BoundedListType):
             facts.set_cell(target, (LENGTH,), facts.value(n.Const(len(items), t.U64)))
 
@@ -181,6 +187,8 @@ class Evaluator:
             *_, (items, _) = place.steps()
             assert isinstance(items, t.BoundedListType)
             self.facts.narrow(value, 0, items.capacity)
+        elif len(path) == 1 and (any_item := self.facts.cell(place.root, (_ANY_ITEM,))):
+            self.facts.narrow(value, *self.facts.range(any_item))
         self.facts.set_cell(place.root, path, value)
         return type(read)(place, span=read.span), value
 
@@ -236,9 +244,10 @@ class Evaluator:
                     return Estimate(Interval(len(operand.value), len(operand.value)))
                 return Estimate(Interval(0, _most_bytes(operand.type)))
             case n.ByteAt():
-                length = self.facts.computed((n.Length.__name__, t.U64, None, operands[:1]))
-                inside = length and self.facts.decide(Test(CompareOp.LT, operands[1], length))
-                return Estimate(Interval(0, most), may_fail=not inside)
+                inside = self.facts.decide(self._is_inside(expression, operands[1]))
+                data = expression.operand.value if isinstance(expression.operand, n.Const) else None
+                known = Interval(min(data), max(data)) if data and isinstance(data, bytes) else None
+                return Estimate(known or Interval(0, most), may_fail=not inside)
             case n.ToInt(operand):
                 return intervals.fitted(Interval(0, 256 ** min(_most_bytes(operand.type), 33) - 1), most)
             case n.Var() | n.Const() | n.Compare() | n.Not() | n.Load() | n.Contains() | n.Env():
@@ -250,7 +259,12 @@ class Evaluator:
             case _:
                 assert_never(expression)
 
+    def _is_inside(self, read: n.ByteAt, index: Numbered) -> Test:
+        return Test(CompareOp.LT, index, self.evaluate(n.Length(read.operand), t.U64)[1])
+
     def _learn(self, expression: n.Expr, value: Numbered, operands: tuple[Numbered, ...]) -> None:
+        if isinstance(expression, n.ByteAt):
+            self.facts.assume_order(operands[1], self._is_inside(expression, operands[1]).right, strict=True)
         if isinstance(expression, n.Convert) and isinstance(expression.operand.type, t.IntType):
             self.facts.narrow(operands[0], *self.facts.range(value))
         if not isinstance(expression, n.Binary):

@@ -74,13 +74,14 @@ def _is_invariant(statement: n.Stmt, changed: set[n.Atom | n.State], writes: Cou
 
 
 def _needs_guarantee(statement: n.Stmt) -> bool:
+    """Whether it is unsafe, or too dear, to run where it would not have."""
     assert isinstance(statement, n.Assign)
     place = walk.place_of(statement)
     if place and any(isinstance(step, n.Index) for step in place.path):
         return True
     if isinstance(statement.value, n.Binary | n.Convert):
         return bool(effects.expression_failures(replace(statement.value, checked=True)))
-    return not isinstance(statement.value, n.Compare | n.Not | n.Load | n.Length | n.HashOf)
+    return not isinstance(statement.value, n.Compare | n.Not | n.Load | n.Length)
 
 
 def _guarded(moved: list[n.Stmt], loop: n.Loop, names: rewrite.Names) -> n.Block:

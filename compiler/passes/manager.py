@@ -13,7 +13,7 @@ from proofforge.compiler.passes.scalars import replace_aggregates
 from proofforge.compiler.passes.simplify import simplify
 from proofforge.compiler.passes.stores import merge_stores
 from proofforge.compiler.passes.strength import reduce_strength
-from proofforge.compiler.passes.unroll import unroll_loops
+from proofforge.compiler.passes.unroll import group_rounds, unroll_loops
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ PASSES: tuple[Pass, ...] = (
     Pass("jumps", thread_jumps, restructures=True),
     Pass("dead_code", remove_dead_code),
     Pass("hoist", hoist_invariants, restructures=True),
+    Pass("group", group_rounds, restructures=True, extra=True),
 )
 
 

@@ -3,7 +3,7 @@
 The four feed each other, so they share one set of facts.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from math import isqrt
 from typing import assert_never
@@ -24,14 +24,19 @@ _RISING: dict[str, Callable[[int], int]] = {"isqrt": isqrt, "bit_length": int.bi
 """The native routines whose result never falls as their argument rises."""
 
 
-def simplify(module: Module) -> Module:
+def simplify(module: Module, only: Collection[str] | None = None) -> Module:
     graph = CallGraph(module)
     written: dict[str, frozenset[n.State]] = {}
     for group in graph.groups:
         bodies = [s for name in group for s in walk.statements(graph.functions[name].body)]
         roots = frozenset(root for statement in bodies for root in _state_written(statement, graph, written))
         written.update(dict.fromkeys(group, roots))
-    return rewrite.with_bodies(module, lambda f: _Simplifier(graph, written, f).block(f.body))
+
+    def body(function: Function) -> n.Block:
+        is_wanted = only is None or function.name in only
+        return _Simplifier(graph, written, function).block(function.body) if is_wanted else function.body
+
+    return rewrite.with_bodies(module, body)
 
 
 def _state_written(

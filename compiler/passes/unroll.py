@@ -1,6 +1,7 @@
-"""Writes out the rounds of short constant loops, so that what depends on the index folds away.
+"""Writes out the rounds of constant loops. One that can `break` keeps a loop around its copies.
 
-A loop that can `break` keeps a loop around its copies: of one round, or of fewer and longer ones.
+`unroll_loops` comes early, so that what depends on the index folds away. `group_rounds` comes last, since
+a loop's invariants are easier to find while it has one round.
 """
 
 from collections import Counter
@@ -11,24 +12,33 @@ from proofforge.compiler.ir import effects, rewrite, walk
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Function, Module
 from proofforge.compiler.ir.native import NativeRoutine
+from proofforge.compiler.passes.dead_code import remove_dead_code
+from proofforge.compiler.passes.simplify import simplify
 
 _MOST_ROUNDS = 32
 _MOST_WRITTEN_OUT = 120
 """Statements that one loop may become, not counting those that will fold."""
 _MOST_GROUPED, _LARGEST_GROUP = 40, 8
 """Statements and rounds, where a long loop runs several of its rounds for each test of its counter."""
-_MOST_ADDED = 800
-"""Statements, to a whole contract."""
+_MOST_ADDED = 400
+"""Statements, to a whole contract by each pass."""
 _LIGHT = n.Assign | n.Store | n.If | n.Assert | n.Fail | n.Break | n.Return | n.Call
 
 
 def unroll_loops(module: Module) -> Module:
-    unroller = _Unroller(module)
-    return rewrite.with_bodies(module, unroller.body)
+    return rewrite.with_bodies(module, _Unroller(module, is_last=False).body)
+
+
+def group_rounds(module: Module) -> Module:
+    """What one round shows may spare the next a check, so the copies are simplified again."""
+    grouped = rewrite.with_bodies(module, _Unroller(module, is_last=True).body)
+    changed = {new.name for old, new in zip(module.functions, grouped.functions, strict=True) if old != new}
+    return remove_dead_code(simplify(grouped, only=changed)) if changed else module
 
 
 class _Unroller:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, is_last: bool) -> None:
+        self._is_last = is_last
         self._native = {f.name for f in module.functions if isinstance(f, NativeRoutine)}
         self._allowance = _MOST_ADDED
         self._tables: set[n.Var] = set()
@@ -51,10 +61,13 @@ class _Unroller:
         if not all(map(self._is_light, statements)):
             return (loop,)
         size = max(_unfolded(statements, {loop.index, *self._tables}), 1)
-        if count <= _MOST_ROUNDS and count * size <= _MOST_WRITTEN_OUT:
-            group = count
-        elif any(loop.index in walk.operands(s) for s in statements):
+        is_short = count <= _MOST_ROUNDS and count * size <= _MOST_WRITTEN_OUT
+        breaks = any(isinstance(s, n.Break) for s in statements)
+        uses_index = any(loop.index in walk.operands(s) for s in statements)
+        if uses_index if self._is_last else not (uses_index and is_short):
             return (loop,)
+        if is_short:
+            group = count
         else:
             sizes = range(1, min(_LARGEST_GROUP, _MOST_GROUPED // size) + 1)
             group = max((each for each in sizes if count % each == 0), default=1)
@@ -63,7 +76,7 @@ class _Unroller:
         self._allowance -= (group - 1) * size
         copies = tuple(s for at in range(group) for s in _in_round(body, loop.index, at))
         copies = rewrite.expand(copies, lambda statement: (statement,))
-        if group == count and not any(isinstance(s, n.Break) for s in statements):
+        if group == count and not breaks:
             return copies
         rounds = count // group
         return (replace(loop, count=n.Const(rounds, t.U64), limit=rounds, body=copies, checked=False),)

@@ -21,7 +21,7 @@ from proofforge.compiler.backends.evm.syntax.builtins import HALTING
 
 def counted_loop(b: Writer, index: str, count: Word, body: y.Block, trips: int) -> y.For:
     """The body reads `index`, which rises from 0 while it is below `count`. Declares the counter."""
-    runs_once = isinstance(count, int) and count > 0
+    runs_once = count > 0 if isinstance(count, int) else count in b.facts.not_zero
     if count == 1 and not any(statement == y.Exit("continue") for statement in y.walk(body)):
         b.statements.append(y.Let((index,), 0))
         ending = () if body and isinstance(body[-1], y.Exit) else (y.Exit("break"),)

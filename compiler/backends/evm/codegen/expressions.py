@@ -29,6 +29,7 @@ _ENVIRONMENT = {
     n.EnvKey.ATTACHED_VALUE: y.call("callvalue"),
 }
 _FIRST_V = 27
+_LONGEST_TABLE = 4 * WORD
 
 
 class Locals:
@@ -42,6 +43,8 @@ class Locals:
         self.on_heap = on_heap
         self.words: dict[str, Word] = {}
         self.homes: dict[str, Ref] = {}
+        self.unchanging: frozenset[str] = frozenset()
+        """The locals that keep their first value, and so need no copy of what lies in the calldata."""
         self.runs_once = False
         """Whether the function starts on memory that nothing has written."""
         self.storage = Storage(b, frame, state, self.value)
@@ -91,7 +94,9 @@ class Locals:
         return self.homes[var.name].address
 
     def set(self, var: n.Var, value: Word | Ref) -> None:
-        if isinstance(value, Ref):
+        if isinstance(value, Ref) and value.in_calldata and var.name in self.unchanging:
+            self.homes[var.name] = value
+        elif isinstance(value, Ref):
             memory.write(self.b, self.home(var), value, var.type)
         else:
             self.words[var.name] = value
@@ -159,6 +164,9 @@ class Locals:
                 return self.storage.contains(place)
             case n.Length(source):
                 return memory.load_word(b, self.ref(source))
+            case n.ByteAt(n.Const(bytes(table)), index, checked) if len(table) <= _LONGEST_TABLE:
+                check_index(b, word(index), len(table), checked)
+                return _looked_up(b, table, word(index))
             case n.ByteAt(source, index, checked):
                 data = self.ref(source)
                 check_index(b, word(index), memory.load_word(b, data), checked)
@@ -262,6 +270,14 @@ class Locals:
         b.mstore(request + WORD, b.op("add", self.word(node.parity), _FIRST_V))
         memory.copy(b, request + 2 * WORD, r_and_s, 2 * WORD, 2 * WORD)
         return b.call("recover_signer", request, results=1)[0]
+
+
+def _looked_up(b: Builder, table: bytes, index: Word) -> Word:
+    """BYTE gives zero for an index outside its word, so no memory is needed."""
+    words = {
+        at: int.from_bytes(table[at : at + WORD].ljust(WORD, b"\0")) for at in range(0, len(table), WORD)
+    }
+    return b.any_of([b.op("byte", b.op("sub", index, at), word) for at, word in words.items()])
 
 
 def _data(constant: n.Const) -> bytes:

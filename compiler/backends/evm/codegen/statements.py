@@ -50,6 +50,10 @@ class Body:
         self._reads: Counter[str] | None = None
 
     def generate(self) -> None:
+        writes = Counter([*self.values.homes, *self.values.on_heap])
+        for statement in walk.statements(self.body):
+            writes.update(v.name for v in (*walk.targets(statement), walk.changed_in_part(statement)) if v)
+        self.values.unchanging = frozenset(name for name, count in writes.items() if count == 1)
         self._block(self.body)
         if walk.falls_through(self.body):
             self.surroundings.finish(())
@@ -151,6 +155,9 @@ class Body:
     def _assume(self, flag: n.Atom, holds: bool) -> None:
         """The flag's own word need not be kept past the jump."""
         words, carried = self.values.words, self._carried[-1] if self._carried else {}
+        match self.b.origin(self.values.word(flag)), holds:
+            case (y.Call("lt", (0, value)), True) | (y.Call("iszero", (value,)), False):
+                self.b.facts.not_zero.add(value)
         if isinstance(flag, n.Var) and words[flag.name] != carried.get(flag.name):
             words[flag.name] = int(holds)
 
@@ -159,8 +166,8 @@ class Body:
         arms, wrote = [], True
         for holds, block in ((True, then), (False, otherwise)):
             self.values.words = dict(before)
-            self._assume(flag, holds)
             with b.nested() as statements:
+                self._assume(flag, holds)
                 self._block(block)
                 b.settle()
                 wrote &= b.facts.wrote

@@ -26,13 +26,14 @@ class Facts:
     values: dict[tuple[str, tuple[Word, ...]], Word] = field(default_factory=dict)
     zero: set[Word] = field(default_factory=set)
     """Conditions that a check has ruled out."""
+    not_zero: set[Word] = field(default_factory=set)
     scratch: dict[int, Word] = field(default_factory=dict)
     """What the words at 0 and 32 hold."""
     wrote: bool = False
     """Whether the code has done something that a STATICCALL forbids."""
 
     def copy(self) -> Facts:
-        return Facts(dict(self.values), set(self.zero), dict(self.scratch), self.wrote)
+        return Facts(dict(self.values), set(self.zero), set(self.not_zero), dict(self.scratch), self.wrote)
 
 
 class Writer:
