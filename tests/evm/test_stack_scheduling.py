@@ -39,6 +39,13 @@ class Writer:
 
     def condition(self, names):
         left, right = self.rng.choices(names, k=2)
+        if self.rng.random() < 0.3:
+            # The division could fail, so it has to be skipped by a jump.
+            guarded = (
+                f"({left} % 3 {self.rng.choice(('!= 0 and', '== 0 or'))} {right} // ({left} % 3) % 2 == 0)"
+            )
+            parts = self.rng.sample((guarded, self.condition(names)), self.rng.randint(1, 2))
+            return f" {self.rng.choice(('and', 'or', 'and not'))} ".join(parts)
         return f"{left} % 5 {self.rng.choice(('<', '>=', '==', '!='))} {right} % 4"
 
     def block(self, names, readable, results, depth, in_loop):

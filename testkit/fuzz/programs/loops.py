@@ -33,7 +33,7 @@ def random_loops(rng: Random) -> str:
     lines.append(f"small: u8 = {rng.choice(('0', '240', '250', 'u8(b % 256)'))}")
     lines += [writer.scan() if rng.random() < 0.3 else writer.loop(1) for _ in range(rng.randint(1, 2))]
     lines += [
-        writer.statement(0),
+        writer.branch(0) if rng.random() < 0.4 else writer.statement(0),
         suite("for item in items", "tally = wrapping_mul(tally, 31) ^ item"),
         _EXTRAS,
         _RESULT,
@@ -118,7 +118,7 @@ class _Writer:
             (0.3, lambda: "items = given.copy()"),
             (0.4, lambda: f'assert {self.condition()} or b % 4 != 0, "Refused"'),
             (3, lambda: suite(f"if {self.condition()}", rng.choice(exits))),
-            (2 * (depth > 0), lambda: self.branch(depth - 1)),
+            (5 * (depth > 0), lambda: self.branch(depth - 1)),
             (1.5 * (depth > 0), lambda: self.loop(depth - 1)),
             (1 * (depth > 0), self.scan),
         ]
