@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from proofforge.reports import fuzzing, summary
+from proofforge.reports import fuzzing, mutation, summary
 from proofforge.reports.baseline import Changes
 from proofforge.reports.text import printable
 from proofforge.testkit.running.explain import say_story
@@ -32,6 +32,7 @@ def render_html(results: Results, changes: Changes | None = None) -> str:
         changes=changes,
         summary=summary,
         fuzzing=fuzzing,
+        mutation=mutation,
         say_story=say_story,
         size_charts=_size_charts,
         cost_charts=_cost_charts,

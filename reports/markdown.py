@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from proofforge.reports import fuzzing, summary
+from proofforge.reports import fuzzing, mutation, summary
 from proofforge.reports.baseline import Changes
 from proofforge.reports.text import printable
 from proofforge.testkit.running.results import Results, Run, Status
@@ -24,6 +24,8 @@ def render_markdown(results: Results, changes: Changes | None = None) -> str:
         _table(["scenario", *columns], ([s.path, *map(_cell, runs)] for s, runs in summary.matrix(results))),
         *_problems(results),
         *_section("Fuzzing", fuzzing.COLUMNS, fuzzing.rows(results)),
+        *_section("Mutation", mutation.COLUMNS, mutation.rows(results)),
+        *_section("Surviving mutants", mutation.SURVIVOR_COLUMNS, mutation.survivor_rows(results)),
         *_section("Waivers", summary.WAIVER_COLUMNS, summary.waiver_rows(results)),
         *_section("Not checked", summary.UNCHECKED_COLUMNS, summary.unchecked_rows(results)),
         *_section("Ports", summary.PORT_COLUMNS, summary.port_rows(results)),

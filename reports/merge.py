@@ -10,6 +10,8 @@ from proofforge.testkit.running.results import (
     SCHEMA_VERSION,
     ContractResult,
     FuzzResult,
+    MutationResult,
+    Record,
     Results,
     Run,
     ScenarioResult,
@@ -22,11 +24,20 @@ JSON_NAME = "report.json"
 _WEIGHT = [Status.UNAVAILABLE, Status.INAPPLICABLE, Status.REJECTED, Status.PASSED, Status.FAILED]
 
 
+class _Heading(Record):
+    """Enough to tell the document of `mutate` from a report."""
+
+    mutants: list[object] | None = None
+
+
 def read_results(path: Path) -> Results:
     """The results stored in `path`, a JSON file or the report folder that holds one."""
     file = path / JSON_NAME if path.is_dir() else path
     try:
-        results = Results.model_validate_json(file.read_text(encoding="utf-8-sig"))
+        text = file.read_text(encoding="utf-8-sig")
+        if _Heading.model_validate_json(text).mutants is not None:
+            return Results(mutation=[MutationResult.model_validate_json(text)])
+        results = Results.model_validate_json(text)
     except OSError as error:
         raise UsageError(f"cannot read {file}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -47,7 +58,9 @@ def merge(parts: Iterable[Results]) -> Results:
     contracts: dict[str, ContractResult] = {}
     capabilities: dict[str, list[str]] = {}
     fuzzing: dict[str, FuzzResult] = {}
+    mutation: dict[str, MutationResult] = {}
     for part in parts:
+        mutation |= {each.path: each for each in part.mutation}
         fuzzing |= {each.to_json(): each for each in part.fuzzing}
         capabilities |= part.capabilities
         for scenario in part.scenarios:
@@ -69,6 +82,7 @@ def merge(parts: Iterable[Results]) -> Results:
         contracts=[contracts[path] for path in sorted(contracts)],
         capabilities=dict(sorted(capabilities.items())),
         fuzzing=[fuzzing[text] for text in sorted(fuzzing)],
+        mutation=[mutation[path] for path in sorted(mutation)],
     )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from proofforge.reports.fuzzing import count_findings
+from proofforge.reports.mutation import say_overall
 from proofforge.testkit.running.explain import explain
 from proofforge.testkit.running.results import (
     REFERENCE,
@@ -35,6 +36,7 @@ def tally(results: Results) -> str:
         _counted(counts),
         *(f"{key} not checked in {n} run{'s' * (n > 1)}" for key, n in partly.items()),
         _fuzzing_tally(results),
+        say_overall(results.mutation),
         f"{waived:,} difference{'s' * (waived > 1)} waived" if waived else "",
         f"{stale} stale waiver{'s' * (stale > 1)}" if stale else "",
     ]

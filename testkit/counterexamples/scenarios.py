@@ -5,9 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-import tomli_w
-
-from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.output_folders import is_replaceable, write_output
 from proofforge.compiler.claims.assurance import heading
 from proofforge.compiler.claims.peer_script import Script, Unscriptable, peer_script
@@ -16,7 +13,6 @@ from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.ir.claims import Condition, ConditionKind
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.targets.model import Options
-from proofforge.compiler.targets.registry import default_targets
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock
 from proofforge.testkit.counterexamples.scripted_peers import (
     BREAK_DOWN,
@@ -26,7 +22,7 @@ from proofforge.testkit.counterexamples.scripted_peers import (
     setter,
 )
 from proofforge.testkit.counterexamples.wallets import funded
-from proofforge.testkit.fuzz.replay import replay_files
+from proofforge.testkit.fuzz.replay import Extras, rejects_of, replay_files
 from proofforge.testkit.fuzz.trial import Case, compile_source
 from proofforge.testkit.running.claims import broken_claim
 from proofforge.testkit.scenario.script import Deployment, Upgrading
@@ -129,19 +125,6 @@ def _scenario(
 ) -> dict[str, bytes]:
     kind, _, text = heading(case.versions.get(_NEW, case.modules[MAIN]), verdict.claim)
     description = f"The {kind} `{text}` is broken by {example.calls[-1]}"
-    files = replay_files(case, case.reference, description, folder, name, fold=True)
-    if rejects := dict(_refusals(case)):
-        files[f"{name}{_SCENARIO}"] += b"\n" + tomli_w.dumps({"rejects": rejects}).encode()
-    return files
-
-
-def _refusals(case: Case) -> Iterator[tuple[str, list[str]]]:
-    for target in default_targets():
-        cited: set[str] = set()
-        for module in case.all_modules.values():
-            try:
-                pipeline.build(module, target, case.options)
-            except Refusal as refusal:
-                cited |= {each.subject for each in refusal.diagnostics if each.subject}
-        if cited:
-            yield target.short_name, sorted(cited)
+    return replay_files(
+        case, case.reference, description, folder, name, Extras(rejects=rejects_of(case), fold=True)
+    )

@@ -15,13 +15,12 @@ from proofforge.testkit.fuzz.evidence import Evidence
 from proofforge.testkit.fuzz.search.probes import Alarm
 from proofforge.testkit.fuzz.shrink import Shrinker
 from proofforge.testkit.fuzz.trial import CRASH, AgainstClaims, CannotBuild, Case, Difference, Judge, OnChain
-from proofforge.testkit.messages.wording import Wording
 from proofforge.testkit.ports.waivers import WaiverUse
 from proofforge.testkit.running.claims import has_conditions
 from proofforge.testkit.running.reference import ReferenceChain
 from proofforge.testkit.running.results import MOST_STATEMENTS, FindingResult, Unchecked
 from proofforge.testkit.running.state import reference_state
-from proofforge.testkit.scenario.script import Deployment, Upgrading, as_call
+from proofforge.testkit.scenario.script import Upgrading
 
 
 class ReferenceTimedOut(Exception):
@@ -68,14 +67,8 @@ class Finding:
 
     @functools.cached_property
     def result(self) -> FindingResult:
-        difference, call = self.difference, None
-        if difference.aspect != CRASH:
-            step = self.case.steps[difference.position]
-            method = self.case.method(step)
-            assert method is not None
-            sent = as_call(step, method)
-            to = step.name if isinstance(step, Deployment | Upgrading) else sent.to
-            call = Wording(self.case.interfaces).say_call(method, sent.args, sent.caller, to)
+        case, difference = self.case, self.difference
+        call = None if difference.aspect == CRASH else case.say(case.steps[difference.position])
         return FindingResult(title=self.title, call=call, story=self._story(), **asdict(difference))
 
     def _story(self) -> str:

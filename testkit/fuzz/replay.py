@@ -1,16 +1,20 @@
 """Writes a case as a scenario file, with its contract beside it, so that `proofforge run` replays it."""
 
+import itertools
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, assert_never
 
 import tomli_w
 
+from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.output_folders import is_replaceable, write_output
 from proofforge.compiler.contract import types as t
+from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.contract.values import Json
+from proofforge.compiler.targets.registry import default_targets
 from proofforge.harnesses.protocol import DEPLOYER, MAIN, Call, Clock, CreateAsset, Outcome, Transfer
 from proofforge.testkit.fuzz.actions import Action
 from proofforge.testkit.fuzz.trial import Case
@@ -20,11 +24,43 @@ from proofforge.testkit.ports.written import read_ports, read_token_ports
 from proofforge.testkit.scenario.script import Deployment, Upgrading
 
 
-def write_replay(case: Case, expected: Sequence[Outcome], description: str, folder: Path, name: str) -> Path:
+@dataclass(frozen=True)
+class Extras:
+    fold: bool = False
+    """A call that is repeated becomes one step."""
+    rejects: Mapping[str, list[str]] = field(default_factory=dict)
+    ending: Mapping[str, Json] = field(default_factory=dict)
+    """Further expectations of the last step."""
+
+
+_NO_EXTRAS = Extras()
+
+
+def rejects_of(case: Case) -> dict[str, list[str]]:
+    """What a scenario of these contracts must say of the targets that refuse them."""
+    cited: dict[str, set[str]] = {}
+    for target, module in itertools.product(default_targets(), case.all_modules.values()):
+        try:
+            pipeline.build(module, target, case.options)
+        except Refusal as refusal:
+            cited.setdefault(target.short_name, set()).update(
+                d.subject for d in refusal.diagnostics if d.subject
+            )
+    return {target: sorted(ids) for target, ids in cited.items() if ids}
+
+
+def write_replay(
+    case: Case,
+    expected: Sequence[Outcome],
+    description: str,
+    folder: Path,
+    name: str,
+    extras: Extras = _NO_EXTRAS,
+) -> Path:
     """The name gets a number if a file of the user's has it, such as an earlier finding that they edited."""
     stem, number = name, 1
     while True:
-        files = replay_files(case, expected, description, folder, stem)
+        files = replay_files(case, expected, description, folder, stem, extras)
         if all(is_replaceable(folder / file) for file in files):
             write_output(folder, files)
             return folder / f"{stem}.scenario.toml"
@@ -33,9 +69,14 @@ def write_replay(case: Case, expected: Sequence[Outcome], description: str, fold
 
 
 def replay_files(
-    case: Case, expected: Sequence[Outcome], description: str, folder: Path, name: str, fold: bool = False
+    case: Case,
+    expected: Sequence[Outcome],
+    description: str,
+    folder: Path,
+    name: str,
+    extras: Extras = _NO_EXTRAS,
 ) -> dict[str, bytes]:
-    """By their names in `folder`. With `fold`, a call that is repeated becomes one step."""
+    """By their names in `folder`."""
     written = {}
     if case.source is None:
         shipped = {path: model for model, path in MODELS.items()}
@@ -58,7 +99,8 @@ def replay_files(
     expects_nothing = case.may_fail or case.differs_by_chain
     document |= {"may_fail": True} if expects_nothing else {}
     clock = Clock()
-    for step, outcome, repeat, advance in _series(case, expected, fold):
+    series = _series(case, expected, extras.fold)
+    for at, (step, outcome, repeat, advance) in enumerate(series, 1):
         table = _request(case, step, files)
         if isinstance(step, CreateAsset):
             document.setdefault("asset", []).append(table | ports.get(step.name, {}))
@@ -75,11 +117,13 @@ def replay_files(
         table |= {} if expects_nothing else _expectation(case, step, outcome)
         if isinstance(step, Upgrading) and outcome.failure is not None:
             table["fails"] = outcome.failure  # which says what version the later steps speak to
+        table |= extras.ending if at == len(series) else {}
         clock = step.clock
         if not isinstance(step, Deployment):
             document.setdefault("step", []).append(table)
         elif table:
             document["deploy"] = table
+    document |= {"rejects": extras.rejects} if extras.rejects else {}
     return written | {f"{name}.scenario.toml": tomli_w.dumps(document).encode()}
 
 

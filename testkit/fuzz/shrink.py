@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Protocol
 
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Refusal
@@ -10,15 +11,19 @@ from proofforge.harnesses.protocol import DEPLOYER, MAIN
 from proofforge.harnesses.wire.native import FixedBytes, Variants
 from proofforge.testkit.fuzz.actions import Action, arguments
 from proofforge.testkit.fuzz.reductions import reduced
-from proofforge.testkit.fuzz.trial import CannotBuild, Case, Difference, Judge, compile_source
+from proofforge.testkit.fuzz.trial import CannotBuild, Case, Difference, Verdict, compile_source
 
 _MOST_TRIES = 600
 """A count and not a time, so that a seed always gives the same finding."""
 _MOST_EDITED_ITEMS = 8
 
 
+class Checking(Protocol):
+    def check(self, case: Case) -> Verdict: ...
+
+
 class Shrinker:
-    def __init__(self, judge: Judge, case: Case, difference: Difference) -> None:
+    def __init__(self, judge: Checking, case: Case, difference: Difference) -> None:
         self.judge = judge
         self.case = case
         self.difference = difference

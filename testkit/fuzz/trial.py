@@ -33,7 +33,7 @@ from proofforge.testkit.running.results import CLAIM, Unchecked
 from proofforge.testkit.running.selection import Lane
 from proofforge.testkit.running.state import STATE, state_difference, storage_unchecked
 from proofforge.testkit.scenario.load import Scenario
-from proofforge.testkit.scenario.script import Deployment, Upgrading
+from proofforge.testkit.scenario.script import Deployment, Upgrading, as_call
 
 FILE_NAME = "fuzzed.py"
 CRASH = "crash"
@@ -122,6 +122,13 @@ class Case:
 
     def method(self, step: Action) -> Method | None:
         return self.cast.method(step)
+
+    def say(self, step: Action) -> str:
+        method = self.method(step)
+        assert method is not None
+        sent = as_call(step, method)
+        to = step.name if isinstance(step, Deployment | Upgrading) else sent.to
+        return Wording(self.interfaces).say_call(method, sent.args, sent.caller, to)
 
 
 @dataclass(frozen=True)

@@ -359,6 +359,48 @@ class FuzzResult(Record):
         return bool(self.error or self.stopped or self.failing_runs(strict=strict))
 
 
+class Fate(StrEnum):
+    KILLED = "killed"
+    SURVIVED = "survived"
+    EQUIVALENT = "equivalent"
+    """It is proved that no calls tell it from the original."""
+
+
+class Killer(StrEnum):
+    SCENARIO = "scenario"
+    CLAIM = "claim"
+
+
+class MutantResult(Record):
+    """A contract with one seeded fault."""
+
+    path: str
+    line: int
+    column: int
+    original: str
+    replacement: str
+    status: Fate
+    killed_by: Killer | None = None
+    reason: str
+    calls: list[str] = []
+    """Those that a search found, which break a claim or tell it from the original."""
+    scenario: str | None = None
+    """The path of the file that holds a survivor's calls."""
+
+
+class MutationResult(Record):
+    """The document that `mutate --json` prints."""
+
+    schema_version: Literal[1] = SCHEMA_VERSION
+    path: str
+    scenarios: list[str] = []
+    score: float | None = None
+    """The share that was killed, of the mutants that are not equivalent. None if there are none."""
+    mutants: list[MutantResult] = []
+    warnings: list[str] = []
+    seconds: float = 0.0
+
+
 class FileCoverage(Record):
     """Which lines of a contract's source hold statements, and which of them the reference ran."""
 
@@ -417,6 +459,7 @@ class Results(Record):
     capabilities: dict[str, list[str]] = {}
     """The rows of each target's lowering table, by short name."""
     fuzzing: list[FuzzResult] = []
+    mutation: list[MutationResult] = []
 
     def runs(self) -> Iterable[tuple[ScenarioResult, Run]]:
         return ((scenario, run) for scenario in self.scenarios for run in scenario.runs)

@@ -25,10 +25,10 @@ from proofforge.compiler.ir import walk
 from proofforge.compiler.ir.module import Declaration, Function, FunctionKind, Module, StateVariable
 
 
-def assemble(name: str, data: bytes, folder: Path | None) -> Module:
+def assemble(name: str, data: bytes, folder: Path | None, given: Mapping[str, bytes] = {}) -> Module:
     program = Program(expressions.lower)
     with program.report:
-        module = _module(program, FileReader(program, folder).read(name, data))
+        module = _module(program, FileReader(program, folder, given).read(name, data))
         if not program.report.abandoned:
             return module
         raise RefusalWithRemainder(program.report.refusal().diagnostics, module)

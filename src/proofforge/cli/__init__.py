@@ -11,6 +11,7 @@ COMMANDS = {
     "build": "Compile a contract for each target",
     "run": "Run scenario files on each chain's VM",
     "fuzz": "Search for calls that break a claim, or on which chains differ",
+    "mutate": "Count the seeded faults that the scenarios and claims catch",
     "verify": "Prove or refute a contract's claims",
     "generate": "Write a typed client",
     "snapshot": "Write or check the cost snapshot",

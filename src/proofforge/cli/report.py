@@ -34,7 +34,7 @@ def command(
     merging: Annotated[
         bool,
         typer.Option(
-            "--merge", help="Run nothing: each PATH is a report, or the JSON of run or fuzz, to be joined."
+            "--merge", help="Run nothing: each PATH is a report, or the JSON of run, fuzz or mutate, to join."
         ),
     ] = False,
     baseline: Annotated[
@@ -54,15 +54,19 @@ def command(
     examples: options.Examples = None,
     seconds: options.Seconds = None,
     seed: options.Seed = None,
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="Also seed faults in each contract. Scenarios go to DIR/mutants.")
+    ] = False,
 ) -> None:
     """Run scenarios, and write the results as JSON, JUnit XML, Markdown and one HTML page."""
     if fail_on_regression and baseline is None:
         raise UsageError("--fail-on-regression needs a --baseline")
     if merging and not paths:
         raise UsageError("--merge needs the reports to join")
-    if merging and (fuzz or ports_only):
+    if merging and (fuzz or mutate or ports_only):
         raise UsageError(
-            "--merge runs nothing, so give --fuzz and --ports-only to the commands that make its parts"
+            "--merge runs nothing, so give --fuzz, --mutate and --ports-only "
+            "to the commands that make its parts"
         )
     if not fuzz and (examples, seconds, seed) != (None, None, None):
         raise UsageError("--examples, --seconds and --seed need --fuzz")
@@ -73,7 +77,8 @@ def command(
     else:
         lanes = select_lanes(targets or (), executors or ())
         settings = Settings(bool(level), parse_options(assignments), time_limit, ports_only=ports_only)
-        files = find_scenarios(paths or [Path()])[_shard(shard)]
+        everything = find_scenarios(paths or [Path()])
+        files = everything[_shard(shard)]
         results = run_files(files, lanes, settings, partial(show_problems, strict=strict), coverage=True)
         if fuzz:
             from proofforge.cli.fuzz import chosen_seed, fuzz_sources
@@ -84,6 +89,11 @@ def command(
             plan = Plan(fastest, settings, chosen_seed(seed), output / "findings", examples, seconds)
             fuzzing = fuzz_sources([Source(file, named=False) for file in files], plan)
             results = results.model_copy(update={"fuzzing": fuzzing})
+        if mutate:
+            from proofforge.cli.mutate import mutate_contracts
+
+            mutation = mutate_contracts(files, everything, settings, output / "mutants")
+            results = results.model_copy(update={"mutation": list(mutation)})
     if verify:
         from proofforge.cli.verify import verified_results
 

@@ -72,7 +72,7 @@ class Hunt:
     def work(self) -> int:
         return self.calls + self.engine.statements // _STATEMENTS_PER_CALL + self.questions * _SOLVER_WORK
 
-    def search(self, least: int, most: int) -> None:
+    def search(self, least: int, most: int, *, solving: bool = True) -> None:
         """Does `least` work, and goes on up to `most` while it makes progress."""
         start = self.work
         if self._start.depth < self._fixed:
@@ -80,7 +80,7 @@ class Hunt:
         while (now := self.work) < start + most and (
             now < start + least or now < self._last_news + 4 * _PATIENCE
         ):
-            if not self._ask_if_stuck(now):
+            if not (solving and self._ask_if_stuck(now)):
                 self._round()
             self.calls += self.work == now  # A contract may leave nothing to try.
             if not self._menu and self._fixed == self._deployed_at:

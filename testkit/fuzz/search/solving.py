@@ -135,11 +135,21 @@ class Problem:
             if isinstance(action, Upgrading):
                 raise Unsupported("the calls are of two versions")
             if isinstance(action, Call | Deployment) and addressee(action)[0] == self._contract:
+                self._before_last = state
                 self._calls[at] = self.last = self._transaction(action, state, now)
                 state, now = self.last.end.state, self.last.environment
                 self._conditions += [self.last.end.guard] * (at < len(actions) - 1)
         if len(actions) - 1 not in self._calls:
             raise Unsupported("the last action is no call")
+
+    def last_in(self, other: Subject) -> Transaction:
+        """The last call as other code would take it, from the same state and with the same inputs."""
+        last = self.last
+        function = other.functions[last.function.name]
+        state = {each.name: values.zero(each.type) for each in other.module.state} | self._before_last
+        return Transaction(
+            other, self._totals, function, state, last.environment, _BUDGET, other.conditions, last.args
+        )
 
     def formulas(self) -> list[Term]:
         leaves = (leaf for root in self.symbols.inputs for leaf in root.leaves if leaf.type == t.ADDRESS)
