@@ -25,10 +25,11 @@ def nearcore():
     return opened("wasm-near", "near-vm-runner")
 
 
-@pytest.fixture(params=["ours", "near-contract-standards"])
+@pytest.fixture(params=["wasmtime ours", "near-vm-runner ours", "wasmtime near-contract-standards"])
 def any_token(request):
-    """The code of a NEP-141 token."""
+    """An executor, and a NEP-141 token's code. nearcore's VM is built too slow for the library's."""
+    name, kind = request.param.split()
     try:
-        return token_code(request.param)
+        return opened("wasm-near", name), token_code(kind)
     except tools.ToolMissing as missing:
         pytest.skip(str(missing))

@@ -86,14 +86,14 @@ def _holding_300(executor, token):
 
 
 @pytest.fixture
-def safe(executor, any_token):
-    return _holding_300(executor, any_token)
+def safe(any_token):
+    return _holding_300(*any_token)
 
 
 @pytest.fixture
-def plain(executor):
+def plain(ours):
     """For tests in which the token's own code plays no part."""
-    return _holding_300(executor, token_code("ours"))
+    return _holding_300(ours, token_code("ours"))
 
 
 def test_a_payment_arrives_and_its_result_is_logged(safe):
@@ -147,8 +147,8 @@ def test_a_gift_is_not_held(safe):
     assert (safe.held(), safe.balances(USD, SAFE_AT)) == (300, [305])
 
 
-def test_the_sender_pays_for_what_a_payment_stores(ours, any_token):
-    safe, entry = Safe(ours, any_token), (40 + 1 + 1 + len("alice") + 16) * STAKE_PER_BYTE
+def test_the_sender_pays_for_what_a_payment_stores(any_token):
+    safe, entry = Safe(*any_token), (40 + 1 + 1 + len("alice") + 16) * STAKE_PER_BYTE
     before = safe.unstaked(SAFE_AT)
     assert (safe.pay(300), safe.asked_by(SAFE_AT), safe.unstaked(SAFE_AT)) == (0, entry, before)
     safe.open_balance()
@@ -204,8 +204,9 @@ def test_what_a_hostile_token_does_not_deliver_stays_owed(plain, body):
 
 
 @pytest.mark.parametrize("signer", ["alice", "ab" * 32], ids=["named", "implicit"])
-def test_no_amount_of_gas_loses_a_transfer(plain, signer):
+def test_no_amount_of_gas_loses_a_transfer(executor, signer):
     """An implicit account's refund is far dearer."""
+    plain = _holding_300(executor, token_code("ours"))
     plain.runtime.accounts.setdefault(signer, Account(NEAR))
     plain.register(USD, signer)
     plain.send("alice", USD, "ft_transfer", 1, receiver_id=signer, amount="100")

@@ -27,8 +27,8 @@ def opened(executor, code):
 
 
 @pytest.fixture
-def market(executor, any_token):
-    return opened(executor, any_token)
+def market(any_token):
+    return opened(*any_token)
 
 
 @pytest.fixture
@@ -72,8 +72,8 @@ def test_a_transfer_and_its_event(market, more, logged):
         (1, {"memo": 5}, ""),
     ],
 )
-def test_a_transfer_that_is_refused(ours, any_token, method, deposit, changed, words):
-    market, given = opened(ours, any_token), {"receiver_id": "bob", "amount": "5", "msg": "", **changed}
+def test_a_transfer_that_is_refused(market, method, deposit, changed, words):
+    given = {"receiver_id": "bob", "amount": "5", "msg": "", **changed}
     assert words in market.send("alice", USD, method, deposit, **given).message
     assert market.balances(USD, "alice") == [1000]
 
