@@ -49,7 +49,11 @@ class _ProfilingMachine(PyEvmMachine):
         self._places: dict[ComputationAPI, Place] = {}
         self._charged = 0
         metered = {code: _Metered(self._run, logic) for code, logic in PragueComputation.opcodes.items()}
-        self.state.computation_class = type("Profiled", (PragueComputation,), {"opcodes": metered})
+
+        class Profiled(PragueComputation):
+            opcodes: Any = metered
+
+        self.state.computation_class = Profiled
 
     def learn(self, key: str, artifact: Artifact) -> None:
         stretches = [entry for entry in artifact.metadata.get("sourceMap", ()) if "end" in entry]

@@ -5,8 +5,18 @@ from eth_abi.abi import encode
 
 from proofforge.harnesses.evm.chain import EvmChain
 from proofforge.harnesses.evm.codec import selector
+from proofforge.harnesses.evm.machine import Transaction
 from proofforge.harnesses.evm.pyevm import PyEvmMachine
-from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Deploy, Movement, ReadBalance, Transfer
+from proofforge.harnesses.protocol import (
+    DEPLOYER,
+    MAIN,
+    Call,
+    CreateAsset,
+    Deploy,
+    Movement,
+    ReadBalance,
+    Transfer,
+)
 from tests.evm.kit import answering, build, deploy, send_raw, solidity_artifact
 
 HABITS = ["honest", "silent", "false", "false after moving", "idle", "fee", "generous", "thieving", "blind"]
@@ -105,12 +115,12 @@ class Till(Contract):
 """
 
 
-def till_with(habit, optimize=True):
+def till_with(habit, optimize=True, source=TILL):
     """It holds 200, and alice has 800 more."""
     chain = EvmChain(PyEvmMachine())
     token = Deploy(solidity_artifact(TOKEN, "Token", like=CONTROLS), name="usd")
     assert chain.create_asset(CreateAsset("usd", (("alice", 1000),), token=token)).fault is None
-    deploy(chain, MAIN, build(TILL, optimize).artifact, "usd")
+    deploy(chain, MAIN, build(source, optimize).artifact, "usd")
     assert chain.call(Call("take", (200,), "alice")).returns == 200
     chain.call(Call("behave", (HABITS.index(habit),), to="usd"))
     return chain
@@ -206,6 +216,16 @@ def test_a_token_that_calls_back_is_turned_away(method, left, request_):
     assert chain.call(Call(method, (100,), "alice")).failure is None
     assert chain.call(Call("answer", to="usd")).returns == selector("Reentered()")
     assert held_and_balance(chain) == (left, left)
+
+
+def test_not_even_the_admin_upgrades_in_the_middle_of_a_call():
+    chain = till_with("honest", source=TILL.replace("(Contract)", "(Contract, upgradeable=True)"))
+    admin, till, token = map(chain.book.address, (DEPLOYER, MAIN, "usd"))
+    chain.machine.transact(Transaction(admin, till, selector("changeAdmin(address)") + bytes(12) + token))
+    upgrade = selector("upgradeToAndCall(address,bytes)") + encode(["address", "bytes"], [admin, b""])
+    chain.call(Call("call_back", (MAIN, upgrade), to="usd"))
+    assert said(chain.call(Call("take", (100,), "alice"))) == 100
+    assert chain.call(Call("answer", to="usd")).returns == selector("Reentered()")
 
 
 @pytest.mark.parametrize("answer", [None, b"", bytes(31)], ids=["no code", "nothing", "31 bytes"])

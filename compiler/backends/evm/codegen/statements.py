@@ -246,10 +246,10 @@ class Body:
 
 def _is_same_check(check: n.Assert, following: n.Block) -> bool:
     """Whether a comparison of words with the same failure comes next, so that the two can share a jump."""
-    match following:
-        case (n.Assign(_, n.Compare(_, left)), n.Assert(_, failure)):
-            return failure == check.failure and layout.is_word(left.type)
-    return False
+    if len(following) != 2 or not isinstance(first := following[0], n.Assign):
+        return False
+    compares_words = isinstance(first.value, n.Compare) and layout.is_word(first.value.left.type)
+    return compares_words and isinstance(second := following[1], n.Assert) and second.failure == check.failure
 
 
 def _assigned_variables(block: n.Block) -> list[n.Var]:
