@@ -20,7 +20,7 @@ _MOST_INNER_LEVELS = 1
 
 
 class Induction:
-    def __init__(self, facts: Facts, loop: n.Loop, count: Numbered) -> None:
+    def __init__(self, facts: Facts, loop: n.Loop, count: Numbered, guesses: bool) -> None:
         """Made before the loop's changes are forgotten."""
         self._facts = facts
         self._count = count
@@ -40,7 +40,7 @@ class Induction:
         self._head_ranges: dict[n.Var, Interval] = {}
         self._attempts = 0
         size = sum(1 for _ in walk.statements(loop.body))
-        self._refines = size <= _MOST_STATEMENTS and _levels(loop.body) <= _MOST_INNER_LEVELS
+        self._refines = guesses and size <= _MOST_STATEMENTS and _levels(loop.body) <= _MOST_INNER_LEVELS
         self._followed = list(self._entry)[:_MOST_VARIABLES] if self._refines else []
         if facts.range(count).high > 1:
             self._guesses = [guess for var in self._followed for guess in self._first_guesses(var)]

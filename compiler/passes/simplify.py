@@ -24,7 +24,8 @@ _RISING: dict[str, Callable[[int], int]] = {"isqrt": isqrt, "bit_length": int.bi
 """The native routines whose result never falls as their argument rises."""
 
 
-def simplify(module: Module, only: Collection[str] | None = None) -> Module:
+def simplify(module: Module, again: Collection[str] | None = None) -> Module:
+    """With `again`, only those functions, and without the slow search for invariants that they have had."""
     graph = CallGraph(module)
     written: dict[str, frozenset[n.State]] = {}
     for group in graph.groups:
@@ -33,8 +34,9 @@ def simplify(module: Module, only: Collection[str] | None = None) -> Module:
         written.update(dict.fromkeys(group, roots))
 
     def body(function: Function) -> n.Block:
-        is_wanted = only is None or function.name in only
-        return _Simplifier(graph, written, function).block(function.body) if is_wanted else function.body
+        if again is not None and function.name not in again:
+            return function.body
+        return _Simplifier(graph, written, function, guesses=again is None).block(function.body)
 
     return rewrite.with_bodies(module, body)
 
@@ -50,8 +52,11 @@ def _state_written(
 
 
 class _Simplifier:
-    def __init__(self, graph: CallGraph, written: dict[str, frozenset[n.State]], function: Function) -> None:
+    def __init__(
+        self, graph: CallGraph, written: dict[str, frozenset[n.State]], function: Function, guesses: bool
+    ) -> None:
         self.graph = graph
+        self.guesses = guesses
         self.written = written
         self.facts = Facts()
         self.evaluator = Evaluator(self.facts)
@@ -201,7 +206,7 @@ class _Simplifier:
         rounds = min(loop.limit, known.high)
         self.facts.narrow(count, 0, rounds)
         self.facts.assume_bound(self.facts.sum(count).scaled(-1).shifted(rounds))
-        self.loops.append(induction := Induction(self.facts, loop, count))
+        self.loops.append(induction := Induction(self.facts, loop, count, self.guesses))
         if rounds > 1:
             self.forget_changes(loop.body)
         # The atom must keep its value while the loop runs.

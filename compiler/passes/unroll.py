@@ -33,7 +33,7 @@ def group_rounds(module: Module) -> Module:
     """What one round shows may spare the next a check, so the copies are simplified again."""
     grouped = rewrite.with_bodies(module, _Unroller(module, is_last=True).body)
     changed = {new.name for old, new in zip(module.functions, grouped.functions, strict=True) if old != new}
-    return remove_dead_code(simplify(grouped, only=changed)) if changed else module
+    return remove_dead_code(simplify(grouped, again=changed)) if changed else module
 
 
 class _Unroller:
