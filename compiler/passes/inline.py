@@ -1,6 +1,7 @@
 """Inlines helpers that are small or called once."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from proofforge.compiler.contract import types as t
@@ -18,7 +19,8 @@ _SMALL = 6
 _SMALL_IN_A_LOOP = 24
 _LARGEST_CALLER = 400
 """Statements. Frames and locals are limited, and -O1 should not refuse what -O0 builds."""
-_LARGEST_LOCAL_BYTES = 256
+_LIGHT_BYTES, _LARGEST_FRAME = 256, 2048
+"""A helper with larger locals, which a list is by its capacity, goes only where the caller has room."""
 _MOST_EARLY_RETURNS = 8
 
 
@@ -36,19 +38,23 @@ def inline_helpers(module: Module, small: int = _SMALL, has_frames: bool = True)
     loops = (s for f in module.functions for s in walk.statements(f.body) if isinstance(s, n.Loop))
     repeated = {s.function for loop in loops for s in walk.statements(loop.body) if isinstance(s, n.Call)}
     done: dict[str, Function] = {}
-    inlinable: dict[str, Function] = {}
+    inlinable: dict[str, tuple[Function, int]] = {}
     for name in graph.callees_first():
-        done[name] = function = _with_calls_inlined(graph.functions[name], inlinable)
+        function = graph.functions[name]
+        own = _frame_bytes(function, on_heap[name]) if has_frames else 0
+        room = 0 if name in graph.recursive else _LARGEST_FRAME - own - _bytes_of(function.params)
+        done[name], taken = _with_calls_inlined(function, inlinable, room)
+        function = done[name]
         once = sites[name] == 1 and name not in graph.closure_bodies
         most = _SMALL_IN_A_LOOP if name in repeated and not has_frames else small
         if not sites[name] or name in graph.recursive or isinstance(function, NativeRoutine):
             continue
         returns = sum(isinstance(s, n.Return) for s in walk.statements(function.body))
         worthwhile = (once or _size(function.body) <= most) and returns <= _MOST_EARLY_RETURNS
-        if worthwhile and (not has_frames or _has_light_locals(function, on_heap[name])):
+        if worthwhile and not (has_frames and _returns_heap_local(function, on_heap[name])):
             body = _with_returns_last(function.body)
             if body is not None:
-                inlinable[name] = replace(function, body=body)
+                inlinable[name] = replace(function, body=body), own + taken
     return without_uncalled(replace(module, functions=tuple(done[f.name] for f in module.functions)))
 
 
@@ -56,16 +62,20 @@ def _size(block: n.Block) -> int:
     return sum(1 for _ in walk.statements(block))
 
 
-def _has_light_locals(function: Function, on_heap: frozenset[str]) -> bool:
-    """A returned heap local is freed by its return, and a large local needs a frame of its own."""
+def _returns_heap_local(function: Function, on_heap: frozenset[str]) -> bool:
+    """Only the return itself frees it."""
     returns = [s for s in walk.statements(function.body) if isinstance(s, n.Return)]
-    if any(isinstance(value, n.Var) and value.name in on_heap for s in returns for value in s.values):
-        return False
-    own = [var for var in walk.locals_of(function) if var not in function.params and var.name not in on_heap]
-    large = (
-        ALIGNED.size(v.type) for v in own if not isinstance(v.type, t.IntType | t.BoolType | t.AddressType)
-    )
-    return sum(large) <= _LARGEST_LOCAL_BYTES
+    return any(isinstance(value, n.Var) and value.name in on_heap for s in returns for value in s.values)
+
+
+def _frame_bytes(function: Function, on_heap: frozenset[str]) -> int:
+    own = walk.locals_of(function)[len(function.params) :]
+    return _bytes_of(var for var in own if var.name not in on_heap)
+
+
+def _bytes_of(variables: Iterable[n.Var]) -> int:
+    scalars = t.IntType | t.BoolType | t.AddressType
+    return sum(ALIGNED.size(var.type) for var in variables if not isinstance(var.type, scalars))
 
 
 def _has_return(block: n.Block) -> bool:
@@ -90,21 +100,25 @@ def _with_returns_last(block: n.Block) -> n.Block | None:
     return block
 
 
-def _with_calls_inlined(caller: Function, inlinable: dict[str, Function]) -> Function:
+def _with_calls_inlined(
+    caller: Function, inlinable: dict[str, tuple[Function, int]], room: int
+) -> tuple[Function, int]:
+    """Each helper comes with the bytes that it adds to a frame, and so does the result."""
     names = rewrite.Names(caller)
-    size = _size(caller.body)
+    size, taken = _size(caller.body), 0
 
     def inlined(statement: n.Stmt) -> n.Block:
-        nonlocal size
+        nonlocal size, taken
         if not isinstance(statement, n.Call) or statement.function not in inlinable:
             return (statement,)
-        callee = inlinable[statement.function]
-        if size + (added := _size(callee.body)) > _LARGEST_CALLER:
+        callee, weight = inlinable[statement.function]
+        if size + (added := _size(callee.body)) > _LARGEST_CALLER or weight > max(_LIGHT_BYTES, room - taken):
             return (statement,)
-        size += added
+        size, taken = size + added, taken + weight
         return _instance(callee, statement, names)
 
-    return replace(caller, body=rewrite.expand(caller.body, inlined))
+    body = rewrite.expand(caller.body, inlined)
+    return replace(caller, body=body), taken
 
 
 def _instance(callee: Function, call: n.Call, names: rewrite.Names) -> n.Block:
