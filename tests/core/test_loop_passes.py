@@ -136,7 +136,18 @@ for item in given:
         break
 return j + 1
 """
-SAFE = [INSERTION, SEARCH, FILTER, BEST, MIRROR, SHRINKING, COUNTER, NESTED, CURSOR]
+TABLE = """
+table = Array[u8, Literal[3]](7, 250, 0)
+total = 0
+for i in bounded(a % 7, 6):
+    total ^= u64(table[i % 3] + 5) ^ u64(b"\\x02\\xf0\\x01"[i % 3] + 15)
+return total
+"""
+SQUARE = """
+small = u8(a % 8) + 8
+return u64(small * small + 30)
+"""
+SAFE = [INSERTION, SEARCH, FILTER, BEST, MIRROR, SHRINKING, COUNTER, NESTED, CURSOR, TABLE, SQUARE]
 
 
 @pytest.mark.parametrize("body", SAFE, ids=range(len(SAFE)))
@@ -178,6 +189,12 @@ def test_a_loop_that_cannot_fail_keeps_no_check(body):
         (CURSOR, "return j + 1", "return j - 1", "Overflow"),
         (CURSOR, "        break", "        j = wrapping_sub(0, b + 1)\n        break", "Overflow"),
         (CURSOR, "        break", "        j = 0", "Overflow"),
+        (TABLE, "+ 5", "+ 6", "Overflow"),
+        (TABLE, "+ 15", "+ 16", "Overflow"),
+        (TABLE, "[i % 3] + 15", "[i % 4] + 15", "OutOfBounds"),
+        (TABLE, "return", "    table[2] = 251\nreturn", "Overflow"),
+        (TABLE, "total = 0", "total = 0\ntable[b] = 251", "Overflow"),
+        (SQUARE, "+ 30", "+ 31", "Overflow"),
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )
@@ -213,6 +230,32 @@ def test_state_is_read_once_unless_the_loop_writes_it(write, moves):
     body = f"total = 0\nfor i in bounded(a, 6):\n    total += self.x\n    {write}\nreturn total"
     assert any(isinstance(each, n.Load) for each in in_loops(body)) != moves
     assert_same_meaning(contract(body))
+
+
+def test_a_call_that_writes_state_ends_what_a_loop_knows_of_it():
+    # The return in its loop keeps it from being inlined.
+    helper = """
+def bump(self, count: u64) -> None:
+    for i in bounded(count, 7):
+        self.x += 1
+        if i == 1:
+            return
+"""
+    body = "self.x = 0\nfor _ in given:\n    b ^= given[self.x]\n    self.bump(a)\nreturn b"
+    assert assert_same_meaning(module_of(HEAD + indent(body, "    ") + helper)) == {"OutOfBounds"}
+
+
+def test_a_hash_stays_behind_the_exit_that_may_spare_it():
+    body = "for item in given:\n    if item == b:\n        break\n    "
+    body += "assert keccak256(a) != keccak256(item), 'Same'"
+    assert sum(isinstance(each, n.HashOf) for each in in_loops(f"{body}\nreturn 0")) == 2
+
+
+@pytest.mark.parametrize(("capacity", "inlined"), [(4, True), (64, True), (300, False)])
+def test_a_helper_with_a_list_is_inlined_while_the_frame_has_room(capacity, inlined):
+    helper = f"def last(a: u64) -> u64:\n    xs: List[u64, Literal[{capacity}]] = [1, a]\n    return xs[1]"
+    core = optimised(module_of(f"{HEAD}    return last(a)", before=helper), extras=())
+    assert (len(core.functions) == 1) == inlined
 
 
 def test_a_short_constant_loop_folds_away():
