@@ -68,6 +68,8 @@ TARGET = Target(
     hints={
         c.VALUE: "Solana attaches no value to a call; pass accounts explicitly (`account.explicit`)",
     },
+    extra_passes=frozenset({"unroll"}),
+    native_routines=frozenset({"isqrt", "bit_length"}),
     cost_unit="CU",
     cost_model="proofforge.compiler.backends.solana.cost.bounds:bounds",
     max_transaction_cost=1_400_000,

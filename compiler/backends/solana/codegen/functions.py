@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Final
 
-from proofforge.compiler.backends.solana.codegen import borsh, helpers
+from proofforge.compiler.backends.solana.codegen import borsh, helpers, native
 from proofforge.compiler.backends.solana.codegen.maps import Entries
 from proofforge.compiler.backends.solana.codegen.scope import Scope, Unit
 from proofforge.compiler.backends.solana.codegen.statements import Body
@@ -19,6 +19,7 @@ from proofforge.compiler.backends.solana.syntax.code import Code, Memory, Regist
 from proofforge.compiler.contract.failures import BAD_INPUT
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir.module import Function, FunctionKind
+from proofforge.compiler.ir.native import NativeRoutine
 
 UNEXPECTED: Final = "unexpected"
 """In the label that is jumped to unless the entries lie where the IDL puts them."""
@@ -32,6 +33,8 @@ _SIGNER: Final = layout.NOT_REPEATED | 1 << 8 * layout.IS_SIGNER
 def generate_helper(unit: Unit, function: Function) -> Code:
     scope = Scope(unit, function)
     callee = helpers.Callee(scope)
+    if isinstance(function, NativeRoutine) and native.generate(scope, function, callee.leave_with_word):
+        return scope.code
     entries = Entries(scope)
     entries.start()
     Body(scope, entries, callee.leave).generate()

@@ -8,9 +8,10 @@ that follows the arguments.
 from collections.abc import Sequence
 from typing import Final
 
+from proofforge.compiler.backends.solana.codegen import blocks
 from proofforge.compiler.backends.solana.codegen.scope import Scope
 from proofforge.compiler.backends.solana.planning.layout import is_word, size_of
-from proofforge.compiler.backends.solana.syntax.code import Argument, Memory, Register
+from proofforge.compiler.backends.solana.syntax.code import Argument, Memory, Register, Word
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 
@@ -65,6 +66,14 @@ class Callee:
             else:
                 scope.read(param, Memory(argument.number), lasting=True)
         self.outputs = [Memory(argument.number) for argument in arguments[len(function.params) :]]
+
+    def leave_with_word(self, word: Word) -> None:
+        """For a helper whose one result is an integer of any width."""
+        code = self.scope.code
+        for output in self.outputs:
+            code.store(output, word)
+            blocks.clear(code, output.at(8), size_of(self.scope.function.results[0]) - 8)
+        code.leave(word if self.direct else None)
 
     def leave(self, values: tuple[n.Atom, ...]) -> None:
         for output, value in zip(self.outputs, values[self.direct :], strict=True):
