@@ -75,13 +75,13 @@ class Body:
 
     def _only_leads_to(self, assignment: n.Assign, following: n.Block) -> n.Var | None:
         """The word that the next statement makes of this one, if it can be worked out in that register."""
-        step = assignment.target
-        match following:
-            case (n.Assign(heir, n.Binary(_, left, right)), *_) if left == step and right != heir:
-                is_brief = self.reads.counts[step.name] == 1 and step.name in self.scope.aliases.steady
-                if is_brief and isinstance(assignment.value, n.Binary) and layout.is_word(step.type):
-                    return heir
-        return None
+        step, user = assignment.target, next(iter(following), None)
+        if not (isinstance(user, n.Assign) and isinstance(user.value, n.Binary)):
+            return None
+        is_brief = self.reads.counts[step.name] == 1 and step.name in self.scope.aliases.steady
+        is_chained = user.value.left == step and user.value.right != user.target
+        is_arithmetic = isinstance(assignment.value, n.Binary) and layout.is_word(step.type)
+        return user.target if is_brief and is_chained and is_arithmetic else None
 
     def _borrow(self, assignment: n.Assign, following: n.Block) -> bool:
         """Leaves a loaded value in the state or the local, if its last use comes before any write."""
