@@ -8,6 +8,7 @@ from typing import Literal
 
 from proofforge import Address, Contract, Event, String, Struct, caller, emit, entry, u8, u128, view
 
+from . import unchecked
 from .fungible import Fungible
 from .issuance import DECIMALS, NAME, SYMBOL
 
@@ -50,9 +51,13 @@ class Nep141(Fungible, Contract):
     def pay(self, to: Address, amount: u128) -> None:
         assert to != caller(), "Sender and receiver should be different"
         assert amount != 0, "The amount should be a positive number"
-        assert self.balances[caller()] >= amount, "The account doesn't have enough balance"
+        # Checks before `move` would have each entry read twice, and a read is a tenth of the call's gas.
+        balance = self.balances[caller()]
+        assert balance >= amount, "The account doesn't have enough balance"
+        self.balances[caller()] = unchecked.sub(balance, amount)
         assert to in self.balances, "The receiver is not registered"
-        self.move(caller(), to, amount)
+        self.balances[to] = unchecked.add(self.balances[to], amount)
+        self.announce(caller(), to, amount)
 
     @entry(name="ft_transfer")
     def transfer(self, receiver_id: Address, amount: u128) -> None:
