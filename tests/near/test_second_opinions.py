@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from proofforge.compiler.build import pipeline
-from proofforge.testkit.running.subject import Subject, load_contracts
+from proofforge.compiler.targets.registry import find_target
+from proofforge.testkit.running.runner import ScenarioRunner
+from proofforge.testkit.running.selection import Settings
 from proofforge.testkit.scenario import name_of
 from proofforge.testkit.scenario.bind import read_header
 from proofforge.testkit.scenario.load import find_scenarios, load_scenario
@@ -24,12 +25,9 @@ CASES = [
 @pytest.mark.parametrize(("case", "target", "real"), CASES)
 def test_traces_and_gas_are_equal(case, target, real):
     executors = [opened(target, name) for name in ("wasmtime", real)]
-    subject = Subject(case, load_contracts(read_header(case)[0]), None)
-    artifacts = {
-        name: pipeline.build(contract.module, target, case.table.options).artifact
-        for name, contract in subject.contracts.items()
-    }
-    steps = subject.script.steps_with(artifacts)
+    runner = ScenarioRunner(case.path, Settings())
+    builds = runner.build(find_target(target), runner.recipe(), optimize=True)
+    steps = runner.subject.script.steps_with({name: built.artifact for name, built in builds.items()})
     ours, theirs = (executor.run(steps) for executor in executors)
     assert [outcome.fault for outcome in ours if outcome.fault] == []
     assert ours == theirs
