@@ -10,15 +10,25 @@ from proofforge.compiler.contract import records
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import UsageError
 from proofforge.compiler.ir.module import Module, StateVariable
+from proofforge.compiler.lowering.ledger import FUNDS
 from proofforge.compiler.lowering.versions import VERSION, Version
 from proofforge.compiler.targets.model import CodeSwap, Target
 
 UPGRADES: Final = "upgrades"
 """The manifest's key for the `irHash` and the `previousTag` of the old build, and this one's `tag`."""
+_UNCOUNTED: Final = "uncountedFunds"
 
 
 def tag_of(artifact: Artifact) -> int:
     return int(artifact.metadata.get(UPGRADES, {}).get("tag", 0))
+
+
+def has_uncounted_funds(artifact: Artifact) -> bool:
+    """Whether it, or any build before it, could be paid while it kept no ledger."""
+    if artifact.metadata.get(UPGRADES, {}).get(_UNCOUNTED):
+        return True
+    has_ledger = any(entry["name"] == FUNDS for entry in artifact.metadata["storageLayout"])
+    return not has_ledger and any(each.payable for each in artifact.interface.entrypoints)
 
 
 def predecessor_of(old: Artifact, target: Target) -> Predecessor:
@@ -45,6 +55,7 @@ def version_of(ir_hash: str, target: Target, old: Artifact | None) -> Version:
 
 def stamped(artifact: Artifact, version: Version, old: Artifact) -> Artifact:
     lineage = {"irHash": old.metadata.get("irHash"), "previousTag": version.previous, "tag": version.tag}
+    lineage |= {_UNCOUNTED: True} if has_uncounted_funds(old) else {}
     return replace(artifact, metadata={**artifact.metadata, UPGRADES: lineage})
 
 

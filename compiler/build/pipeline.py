@@ -35,6 +35,7 @@ from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.ir.native import with_native_routines
 from proofforge.compiler.lowering.assets import lower_assets
+from proofforge.compiler.lowering.ledger import FUNDS, keeping_count
 from proofforge.compiler.lowering.stage import lower
 from proofforge.compiler.lowering.versions import Version, lower_version
 from proofforge.compiler.passes import manager
@@ -217,7 +218,8 @@ class _SharedWork:
         # A standard of the prelude has needs of its own, and leaves no sign of the contract's.
         of_assets = (need for need in needs(module) if need.id in (HOLD, ISSUE)) if module.assets else ()
         self.needs: tuple[Need, ...] = (*of_assets, *needs(self.source))
-        self.plain = lineage.in_old_order(lower(self.source), setting.old_state)
+        counted = keeping_count(self.source) if FUNDS in dict(setting.old_state) else self.source
+        self.plain = lineage.in_old_order(lower(counted), setting.old_state)
         self.optimized = functools.cache(self._optimized)
 
     def _optimized(

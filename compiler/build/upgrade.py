@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Final, TypeAlias, assert_never
 
 from proofforge.compiler.build.artifact import Artifact
-from proofforge.compiler.build.lineage import predecessor_of
+from proofforge.compiler.build.lineage import has_uncounted_funds, predecessor_of
 from proofforge.compiler.build.manifest import describe_interface
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Diagnostic, Span
@@ -58,8 +58,8 @@ def check_layout(old: Artifact, new: Artifact, module: Module) -> list[Diagnosti
         subject = f"`{first}`" + (f" and {len(others)} more are" if others else " is")
         hint = target.hints.get(STORAGE_LAYOUT, _KEEP)
         found.append((f"{subject} stored in another way ({changes})", spans.get(first, module.span), hint))
-    if FUNDS in after.keys() - before.keys() and any(each.payable for each in old.interface.entrypoints):
-        problem = "the old contract kept no ledger of what it was paid, which `send` needs"
+    if FUNDS in after and has_uncounted_funds(old):
+        problem = "an earlier version kept no ledger of what it was paid, which `send` needs"
         found.append(
             (problem, module.span, "a contract that will ever pay needs a `send` from its first version")
         )

@@ -14,9 +14,16 @@ _AMOUNT: Final = t.U128
 
 
 def lower_payments(module: Module) -> Module:
-    if not any(isinstance(s, n.Send) for f in module.functions for s in walk.statements(f.body)):
-        return module
-    return with_ledger(module)
+    return with_ledger(module) if _sends(module) else module
+
+
+def keeping_count(module: Module) -> Module:
+    """For the successor of a build with a ledger. Even if it sends nothing, a later version may."""
+    return module if _sends(module) else with_ledger(module)
+
+
+def _sends(module: Module) -> bool:
+    return any(isinstance(s, n.Send) for f in module.functions for s in walk.statements(f.body))
 
 
 def with_ledger(module: Module) -> Module:

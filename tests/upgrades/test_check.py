@@ -93,3 +93,7 @@ def test_funds_that_no_ledger_counted_cannot_become_spendable(target):
     assert problems(target, version(), version(STATE + takes + pays)) == []
     [problem] = problems(target, version(STATE + takes), version(STATE + takes + pays))
     assert "kept no ledger" in problem
+    closed = upgrade(target, version(STATE + takes), version())
+    still_closed = pipeline.build(version(), target, upgrade_from=closed).artifact
+    with pytest.raises(Refusal, match="kept no ledger"):
+        pipeline.build(version(STATE + pays), target, upgrade_from=still_closed)

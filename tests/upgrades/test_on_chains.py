@@ -8,6 +8,19 @@ from proofforge.testkit.messages.errors import UsageError
 from tests.upgrades.pairs import try_pair
 
 CORPUS = Path(__file__).parents[2] / "scenarios"
+BANK = """\
+from proofforge import Contract, caller, entry, send, u128
+
+
+class Bank(Contract, upgradeable=True):
+    @entry(payable=True)
+    def put(self) -> None:
+        pass
+
+    @entry
+    def take(self, amount: u128) -> None:
+        send(caller(), amount)
+"""
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -29,6 +42,18 @@ def test_the_fixture_upgrades_a_contract_and_can_go_back(chain):
     chain.restore(before)
     vault.connect("alice").withdraw(100)
     assert dollar.balance("alice") == 200
+
+
+@pytest.mark.targets("evm", "cosmwasm")
+def test_what_is_paid_to_a_version_that_sends_nothing_can_be_sent_by_the_next(chain, tmp_path):
+    (first := tmp_path / "first.py").write_text(BANK)
+    (paused := tmp_path / "paused.py").write_text(BANK.replace("send(caller(), amount)", "pass"))
+    bank = chain.deploy(first)
+    bank.connect("alice", value=5).put()
+    bank.upgrade(paused).connect("alice", value=7).put()
+    bank.upgrade(first).take(12)
+    with chain.fails("InsufficientFunds"):
+        bank.take(1)
 
 
 @pytest.mark.targets("evm")
