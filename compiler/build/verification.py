@@ -1,13 +1,14 @@
 """Grades every claim of a module."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Final, assert_never
 
 from proofforge.compiler.build.cost_claims import Costs
 from proofforge.compiler.build.upgrade import check_succession
 from proofforge.compiler.claims.assurance import is_assumption, theorem_verdict
 from proofforge.compiler.claims.effects import check_effects, first_uses
-from proofforge.compiler.claims.prover import ONLY_IN_AN_UPGRADE, Effort, Prover
+from proofforge.compiler.claims.prover import OLDEST_IS_AN_UPGRADE, ONLY_IN_AN_UPGRADE, Effort, Prover
 from proofforge.compiler.claims.results import Verification
 from proofforge.compiler.claims.subject import Subject
 from proofforge.compiler.claims.term_types import check_claims
@@ -26,15 +27,20 @@ def verify(
     options: Options | None = None,
     optimize: bool = True,
     starting: Callable[[str], None] = lambda _: None,
-    old: Module | None = None,
+    earlier: Sequence[Module] = (),
 ) -> Verification:
-    """Takes checked modules. The build's options matter only to costs. `old` is the version it upgrades."""
+    """Takes checked modules. The build's options matter only to costs.
+
+    `earlier` are the versions that lead up to it, oldest first.
+    """
     with deep_recursion():
-        refusals = check_claims(module) + (check_claims(old) + check_succession(old, module) if old else [])
+        line = (*earlier, module)
+        refusals = [each for version in line for each in check_claims(version)]
+        refusals += (each for old, new in pairwise(line) for each in check_succession(old, new))
         if refusals:
             raise Refusal(refusals)
         costs, uses = Costs(module, options or {}, optimize), first_uses(module)
-        prover, verdicts = Prover(Subject(module, old and Subject(old)), effort), []
+        prover, verdicts = Prover(_subject(line), effort), []
         for position, claim in enumerate(module.claims):
             match claim:
                 case c.Condition():
@@ -52,12 +58,17 @@ def verify(
         warnings = (
             *(f"`{name}` can never succeed" for name in prover.dead),
             *_idle(prover),
-            *([ONLY_IN_AN_UPGRADE] if module.migration and not old else []),
+            *([ONLY_IN_AN_UPGRADE] if module.migration and not earlier else []),
+            *([OLDEST_IS_AN_UPGRADE] if earlier and earlier[0].migration else []),
             *costs.warnings(),
         )
     return Verification(
         tuple(verdicts), {name: tuple(each) for name, each in uses.items()}, costs.bounds, warnings
     )
+
+
+def _subject(line: Sequence[Module]) -> Subject:
+    return Subject(line[-1], _subject(line[:-1]) if line[:-1] else None)
 
 
 def _idle(prover: Prover) -> Iterator[str]:

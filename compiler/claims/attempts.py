@@ -132,9 +132,10 @@ class Attempts:
                 if (model := reply.model) is not None:
                     lost = (name for name, each in step.survives.items() if _is_false(model, each))
                     culprits = list(lost) or culprits
-        who = "payee" if self.subject.footprints[obligation.entrypoint].pays else "token"
+        pays = self.subject.footprints[obligation.entrypoint].pays
+        who = "on the EVM a payee" if pays else "on CosmWasm a token"
         return Doubt(
-            f"it holds when the body ends, but on the EVM a {who} may call `{'` or `'.join(culprits)}` "
+            f"it holds when the body ends, but {who} may call `{'` or `'.join(culprits)}` "
             f"before `{obligation.entrypoint}` returns, and that is not proved to keep it"
         )
 

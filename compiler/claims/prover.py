@@ -21,6 +21,10 @@ from proofforge.compiler.ir.module import FunctionKind
 
 VACUOUS = "vacuous"
 ONLY_IN_AN_UPGRADE = "`@migrate` runs only in an upgrade, which `verify --upgrade-from OLD_CONTRACT` checks"
+OLDEST_IS_AN_UPGRADE = (
+    "the oldest version given has a `@migrate`, and its invariants count as they would after a fresh "
+    "deployment; if it was an upgrade, give `--upgrade-from` for each version before it too, oldest first"
+)
 
 _SOLVER = f"z3 {z3.get_version_string()}"
 _UNTOUCHED = "induction, since the entry writes nothing that it reads"
@@ -179,8 +183,14 @@ class Prover:
                 yield "the caller is not the contract itself, and takes what it is paid"
             if any(subject.functions[each.entrypoint].paid for each in findings):
                 yield "the tokens that the caller hands over arrive"
-        if subject.module.migration and not subject.old:
-            yield "the contract is deployed afresh, and not as an upgrade"
+            called = {each.entrypoint for each in findings}
+            if subject.init.name in called and any(asset.bound_by for asset in subject.module.assets):
+                yield "each asset is bound to a token of its own, which the chain accepts"
+            if subject.migration and subject.migration.name in called:
+                yield "the deployer makes the upgrade"
+        if subject.oldest.module.migration:
+            which = "the oldest version given" if subject.old else "the contract"
+            yield f"{which} is deployed afresh, and not as an upgrade"
         invariants = dict.fromkeys(each for finding in findings for each in finding.assumes)
         yield from (f"invariant {each.text}" for each in invariants)
         assumed = (each for each in (condition, *invariants) if each.function is None)

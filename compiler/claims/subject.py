@@ -14,7 +14,7 @@ from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.claim_terms import state_named, subterms
 from proofforge.compiler.ir.module import Function, FunctionKind, Module
 from proofforge.compiler.lowering.holdings import lower_holdings
-from proofforge.compiler.lowering.ledger import lower_payments, with_ledger
+from proofforge.compiler.lowering.ledger import FUNDS, lower_payments, with_ledger
 from proofforge.compiler.reference.world import Deployed
 
 CLOCKS: Final = (n.EnvKey.BLOCK_TIME, n.EnvKey.BLOCK_HEIGHT)
@@ -74,7 +74,7 @@ class Subject(Placement):
         self.footprints = {function.name: self._footprint(function) for function in self.entrypoints}
         self.written = frozenset[str]().union(*(each.written for each in self.footprints.values()))
         # The old version may itself be an upgrade, so even what it never writes can have a value.
-        self.written |= {variable.name for variable in old.module.state} if old else set()
+        self.written |= {FUNDS, *(variable.name for variable in old.module.state)} if old else set()
         self.writers = [entry for entry in self.entries if self.footprints[entry.name].written]
         self._asked = {
             at: {part.key for part in subterms(term) if isinstance(part, n.Env)} for at, term in terms.items()
@@ -106,6 +106,11 @@ class Subject(Placement):
 
     def is_beginning(self, name: str) -> bool:
         return any(each.name == name for each in self.beginnings)
+
+    @property
+    def oldest(self) -> "Subject":
+        """The version that is taken to be deployed afresh."""
+        return self.old.oldest if self.old else self
 
     def version_of(self, step: Step) -> "Subject":
         return self.old if self.old and step.before_upgrade else self

@@ -59,7 +59,8 @@ UNCAPPED = OLD.replace('assert self.count <= 10, "Full"', "pass")
 
 
 def verdicts(old, new, effort=SOLVER_ALONE):
-    return verify(compile_source(source_of(new)), effort, old=old and compile_source(source_of(old))).verdicts
+    earlier = [compile_source(source_of(old))] if old else []
+    return verify(compile_source(source_of(new)), effort, earlier=earlier).verdicts
 
 
 def test_the_old_invariant_is_assumed_and_listed():
@@ -87,6 +88,49 @@ def test_without_a_migration_new_variables_are_zero():
 
 def test_what_only_the_old_code_wrote_is_not_taken_to_be_zero():
     assert [verdicts(old, NEW, Effort())[1].grade for old in (None, OLD)] == ["proved", "refuted"]
+
+
+def test_the_old_version_may_have_been_paid():
+    paid = OLD.replace("@entry\n        def add", "@entry(payable=True)\n        def add")
+    empty = OLD.replace("def add", "@ensures(lambda: held_value() == 0)\n        def add")
+    empty = "\n    from proofforge import held_value\n" + empty
+    assert [verdicts(old, empty, Effort())[1].grade for old in (None, paid)] == ["proved", "refuted"]
+
+
+def test_an_invariant_that_an_earlier_upgrade_broke_is_not_counted_on(cli):
+    def invariant(second, *earlier):
+        for name, text in (("v1.py", OLD), ("v2.py", second), ("v3.py", NEW.replace("@migrate\n", "\n"))):
+            Path(name).write_text(source_of(text))
+        options = (f"--upgrade-from={name}" for name in earlier)
+        document = json.loads(cli("verify", "v3.py", *options, "--json", "--runs", "0").out)
+        claim = document["claims"][0]
+        doubts = [each for each in (*claim["assumptions"], *document["warnings"]) if "oldest" in each]
+        return claim["grade"], len(doubts)
+
+    assert invariant(NEW, "v1.py", "v2.py") == ("proved", 0)
+    assert invariant(FORGETFUL, "v1.py", "v2.py") == ("refuted", 0)
+    assert invariant(FORGETFUL, "v2.py") == ("proved", 2)
+
+
+def test_succeeds_lists_what_is_checked_before_a_deployment_or_a_migration():
+    text = """
+        from proofforge import Asset, migrate
+
+        class Desk(Contract):
+            usd: Asset
+
+            @succeeds(lambda: True)
+            def __init__(self, usd: Asset) -> None:
+                self.usd = usd
+
+            @migrate
+            @succeeds(lambda: True)
+            def go_on(self) -> None:
+                pass
+    """
+    deployment, upgrade = (each.assumptions for each in verdicts(text.replace("@migrate", ""), text))
+    assert "bound to a token of its own" in deployment[-1]
+    assert upgrade[-1] == "the deployer makes the upgrade"
 
 
 def test_a_fresh_proof_says_that_it_leaves_the_upgrade_out():

@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -53,8 +54,11 @@ def command(
         Path, typer.Option("-o", "--output", metavar="DIR", help="Where counterexamples go, as scenarios.")
     ] = Path("counterexamples"),
     upgrade_from: Annotated[
-        Path | None,
-        typer.Option(metavar="OLD_CONTRACT", help="Also check an upgrade from this version's source or IR."),
+        list[Path] | None,
+        typer.Option(
+            metavar="OLD_CONTRACT",
+            help="Also check an upgrade from this version's source or IR. Repeats, oldest first.",
+        ),
     ] = None,
     inferred: Annotated[
         bool, typer.Option("--inferred", help="Also print every function's effects and worst-case costs.")
@@ -73,10 +77,10 @@ def command(
     if math.isnan(effort):
         raise UsageError("--effort takes a number")
     given = parse_options(assignments)
-    old = _old_version(upgrade_from) if upgrade_from else None
+    earlier = [_old_version(path) for path in upgrade_from or ()]
     with reporting_refusals(file):
         module = pipeline.load_contract(file)
-        verification = _verified(module, given, bool(level), Effort(effort, runs, seed), old)
+        verification = _verified(module, given, bool(level), Effort(effort, runs, seed), earlier)
     if kernel:
         from proofforge.compiler.claims.certification import certified
 
@@ -86,10 +90,8 @@ def command(
     if refuted := any(verdict.grade is Grade.REFUTED for verdict in verification.verdicts):
         from proofforge.testkit.counterexamples.scenarios import write_counterexamples
 
-        earlier = (upgrade_from, old) if upgrade_from and old else None
-        for at, entrypoint, written in write_counterexamples(
-            file, module, verification, output, given, earlier
-        ):
+        old = (upgrade_from[-1], earlier[-1]) if upgrade_from else None
+        for at, entrypoint, written in write_counterexamples(file, module, verification, output, given, old):
             [obligation] = (
                 each for each in document["claims"][at]["obligations"] if each["entrypoint"] == entrypoint
             )
@@ -146,7 +148,7 @@ def _old_version(path: Path) -> Module:
 
 
 def _verified(
-    module: Module, given: Options, optimize: bool, effort: Effort, old: Module | None = None
+    module: Module, given: Options, optimize: bool, effort: Effort, earlier: Sequence[Module] = ()
 ) -> Verification:
     with progress("verifying", None) as starting:
-        return verify(module, effort, given, optimize, starting, old)
+        return verify(module, effort, given, optimize, starting, earlier)
