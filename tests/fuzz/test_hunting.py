@@ -16,6 +16,8 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.harnesses.protocol import Transfer
 from proofforge.testkit.fuzz.campaign import Campaign
 from proofforge.testkit.fuzz.replay import write_replay
+from proofforge.testkit.fuzz.search.engine import Engine
+from proofforge.testkit.fuzz.search.hunt import Hunt
 from proofforge.testkit.fuzz.sequences import menu_for, scenario_case
 from proofforge.testkit.running.runner import ScenarioRunner
 from proofforge.testkit.running.selection import Settings
@@ -185,3 +187,12 @@ def test_a_drawn_sequence_is_written_as_a_scenario_that_passes(folder, kind, tmp
     assert any(each.failure is None for each in outcomes)
     run = ScenarioRunner(write_replay(case, case.reference, "", tmp_path, "drawn"), Settings()).run(None)
     assert (run.reason, len(run.steps)) == ("", len(case.steps) - base.deployments)
+
+
+def test_a_scenarios_contracts_are_deployed_once():
+    base = scenario_case(SCENARIOS / "asset_rules" / "peers_token.scenario.toml", Settings())
+    engine, deployed = Engine(base.all_modules), []
+    deploy = engine.world.deploy
+    engine.world.deploy = lambda name, *rest: deployed.append(name) or deploy(name, *rest)
+    Hunt(engine, menu_for(base, Random(1), base.cast), base.steps).search(3_000, 3_000, solving=False)
+    assert deployed == ["bank", "self"]

@@ -38,7 +38,7 @@ _STATEMENTS_PER_CALL: Final = 200
 _SOLVER_WORK: Final = 300
 """What a question to the solver counts as, in calls."""
 _PATIENCE: Final = 250
-_LONGEST_PATIENCE: Final = 4_000
+_LONGEST_PATIENCE: Final = 20_000
 
 
 class Hunt:
@@ -169,6 +169,7 @@ class Hunt:
 
     def _extend(self, base: Node) -> None:
         menu, chance = self._menu, self._chance
+        base = base if self.is_deployed(base) else self._start
         if not self.is_deployed(base):
             base = self._try(self._start, menu.deployment()).base
         if not self.is_deployed(base) or not menu:
@@ -230,7 +231,7 @@ class Hunt:
         """Each question that brings no news makes the next wait longer."""
         if now < self._last_news + _PATIENCE or now < self._last_question + _PATIENCE // 2:
             return False
-        if now < self._last_question + min(_PATIENCE * self._vain_questions, _LONGEST_PATIENCE):
+        if now < self._last_question + min(_PATIENCE * self._vain_questions**2 // 4, _LONGEST_PATIENCE):
             return False
         sites = self.engine.probes.sites
         goals = [
