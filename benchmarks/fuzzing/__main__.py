@@ -34,14 +34,20 @@ def timed(command: list[str], folder: Path) -> tuple[float, str]:
 def token_table(folder: Path) -> Iterator[str]:
     yield header("the token", "calls", "CPU seconds", "calls a second")
     sources = {name: (forge.SOURCES / name).read_text() for name in ("Token.sol", "TokenTest.sol")}
-    seconds, output = timed(forge.project(folder, sources, {"runs": 256, "depth": 500}), folder)
-    counted = re.search(r"calls: (\d+)", output)
-    assert counted, output
-    yield row(f"forge {forge.VERSION}", int(counted[1]), f"{seconds:.1f}", int(int(counted[1]) / seconds))
+    for mode, settings in (("at random", {}), ("guided by coverage", {"corpus_dir": "corpus"})):
+        command = forge.project(folder / mode.split()[0], sources, {"runs": 256, "depth": 500, **settings})
+        seconds, output = timed(command, folder / mode.split()[0])
+        counted = re.search(r"calls: (\d+)", output)
+        assert counted, output
+        yield _rate(f"forge {forge.VERSION}, {mode}", int(counted[1]), seconds)
     seconds, output = timed([*FUZZ, str(TOKEN), "-t", "evm", "--json"], folder)
     [result] = json.loads(output)["fuzzing"]
-    calls = result["search"]["calls"]
-    yield row("`proofforge fuzz -t evm`", calls, f"{seconds:.1f}", int(calls / seconds))
+    yield _rate("`proofforge fuzz -t evm`, on its own engine", result["search"]["calls"], seconds)
+    yield _rate("and in the same run, on revm", result["calls"], seconds)
+
+
+def _rate(title: str, calls: int, seconds: float) -> str:
+    return row(title, calls, f"{seconds:.1f}", int(calls / seconds))
 
 
 def hunted(
