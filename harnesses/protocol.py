@@ -270,6 +270,10 @@ class Executor(ABC):
         """The chain's rules that this executor cannot hold a run to, each with the reason, for reports."""
         return {}
 
+    def unchecked_in_upgrades(self) -> Mapping[str, str]:
+        """Those that only a run with an upgrade meets."""
+        return {}
+
     def start(self, contracts: Sequence[str] = (MAIN,)) -> Chain:
         """`contracts` names the deployments to come, as far as they are known."""
         return _ReplayedChain(self)

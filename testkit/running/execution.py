@@ -44,8 +44,8 @@ class Execution:
         """Also loads the VM, which the time limit of a step does not cover. Raises `ExecutorCrash`."""
         return self._once_loaded(_version)
 
-    def unchecked(self) -> dict[str, str]:
-        return self._once_loaded(_unchecked)
+    def unchecked(self, upgrades: bool) -> dict[str, str]:
+        return self._once_loaded(partial(_unchecked, upgrades))
 
     def address_ids(self, deployments: Sequence[Deploy | CreateAsset]) -> AddressIds:
         """Those of the next run, which begins with these deployments. Ask for them before it starts."""
@@ -181,8 +181,9 @@ def _overrides_run(executor: Executor) -> bool:
     return type(executor).run is not Executor.run
 
 
-def _unchecked(entry: ExecutorEntry) -> list[dict[str, str]]:
-    return [dict(open_executor(entry).unchecked())]
+def _unchecked(upgrades: bool, entry: ExecutorEntry) -> list[dict[str, str]]:
+    executor = open_executor(entry)
+    return [{**executor.unchecked(), **(executor.unchecked_in_upgrades() if upgrades else {})}]
 
 
 def _next_address_id(

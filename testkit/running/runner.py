@@ -307,7 +307,8 @@ class _Attempt:
         execution = Execution(lane.executor, self._settings.time_limit)
         self._known["executor_version"] = execution.version()
         self._known["unchecked"] = [
-            Unchecked(subject=rule, reason=reason) for rule, reason in execution.unchecked().items()
+            Unchecked(subject=rule, reason=reason)
+            for rule, reason in execution.unchecked(bool(subject.upgrades)).items()
         ]
         self._note_ports_left_out()
         subject = self._subject = self._runner.subject_on(lane, execution, builds)

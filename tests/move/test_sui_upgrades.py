@@ -14,6 +14,9 @@ from proofforge.harnesses.move.sui.chain import LiveStage
 from proofforge.harnesses.move.sui.stage import Stage, object_id
 from proofforge.harnesses.move.sui.versions import check_upgrade
 from proofforge.harnesses.protocol import MAIN, Call, Deploy, Inapplicable, Outcome, Upgrade
+from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS
+from proofforge.testkit.running.runner import ScenarioRunner
+from proofforge.testkit.running.selection import Settings, select_lanes
 from tests.move.kit import SUI, build, edited, executor
 from tests.snippets import load
 
@@ -178,3 +181,10 @@ def test_the_executor_refuses_what_sui_would_though_a_build_had_not(old, new, sa
     check_upgrade(v1, edited(edited(v2, "who", "whom"), "entry fun add(", "entry fun plus("))
     with pytest.raises(PackageRefused, match=said):
         check_upgrade(v1, edited(v2, old, new))
+
+
+def test_a_report_says_what_an_upgrade_leaves_unchecked():
+    executor(SUI)
+    runner = ScenarioRunner(BUILT_IN_CORPUS / "upgrade_rules" / "upgrade_rules.scenario.toml", Settings())
+    run = runner.run(*select_lanes(["sui"]))
+    assert any("cannot upgrade a package" in each.reason for each in run.unchecked)

@@ -53,6 +53,10 @@ class SuiExecutor(MoveExecutor):
     def unchecked(self) -> Mapping[str, str]:
         return {"Sui's caps on gas and on the verifier's work": "its test VM has no meter"}
 
+    def unchecked_in_upgrades(self) -> Mapping[str, str]:
+        reason = "its test VM cannot upgrade a package, so all versions ran side by side under one id"
+        return {"Sui's own upgrade, and the id in the real UpgradeCap": reason}
+
     def address_id(self, name: str, deployments: Sequence[Deploy | CreateAsset]) -> bytes:
         return object_id(name)
 
