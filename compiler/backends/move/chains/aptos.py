@@ -139,7 +139,7 @@ class Aptos(Dialect):
         """Aptos runs `init_module` of each module that an upgrade brings, in the upgrade's transaction.
 
         So the migration cannot be left out, be repeated or fail on its own. It also gets the package's signer
-        there, which nothing else gives. No module may be dropped, so those of earlier upgrades stay, empty.
+        there, to store what is new. No module may be dropped, so those of earlier upgrades stay, empty.
         """
         assert plan.upgrade
         given = [s.Let((each,), operands=(s.Literal(_BLANK),), typed=True) for each in migration.params[1:]]
