@@ -49,8 +49,12 @@ def version_of(ir_hash: str, target: Target, old: Artifact | None) -> Version:
     if old is None:
         return Version(guards_calls=target.code_swap is CodeSwap.ALONGSIDE)
     digest = hashlib.sha256(f"{tag_of(old)} {old.metadata.get('irHash')} {ir_hash}".encode()).digest()
-    # Six bytes, which JavaScript reads exactly.
-    return Version(int.from_bytes(digest[:6]) | 1, tag_of(old), target.code_swap is not CodeSwap.ATOMIC)
+    return Version(
+        int.from_bytes(digest[:6]) | 1,  # Six bytes, which JavaScript reads exactly.
+        tag_of(old),
+        guards_calls=target.code_swap is not CodeSwap.ATOMIC,
+        may_add_init=not target.stores_initialization,
+    )
 
 
 def stamped(artifact: Artifact, version: Version, old: Artifact) -> Artifact:

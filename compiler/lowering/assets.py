@@ -13,6 +13,7 @@ from proofforge.compiler.ir.module import Asset, Function, FunctionKind, Module,
 from proofforge.compiler.ir.operations.assets import Operation, call
 from proofforge.compiler.lowering import standards
 from proofforge.compiler.lowering.holdings import lower_holdings
+from proofforge.compiler.lowering.routines import implied_init
 
 
 def lower_assets(module: Module, style: AssetStyle) -> Module:
@@ -23,7 +24,7 @@ def lower_assets(module: Module, style: AssetStyle) -> Module:
     tokens = _Tokens(module, style)
     functions = module.functions
     if module.init is None and any(map(tokens.needs_binding, module.assets)):
-        functions = (Function("init.0", FunctionKind.INIT, (), (), (), span=module.span), *functions)
+        functions = (implied_init(module), *functions)
     bindings = (StateVariable(s.name, s.type, span=a.span) for a in module.assets if (s := tokens.binding(a)))
     module = replace(
         module, state=(*module.state, *bindings), functions=tuple(map(tokens.function, functions))

@@ -14,7 +14,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import CompilerFault, Refusal, Span
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite, walk
-from proofforge.compiler.ir.module import Function
+from proofforge.compiler.ir.module import Function, FunctionKind, Module
 
 PRELUDE: Final = Path(__file__).parent / "prelude"
 
@@ -115,3 +115,8 @@ def without_checks(statement: n.Stmt) -> n.Stmt:
     if isinstance(statement, n.Assign) and isinstance(statement.value, n.Binary | n.Convert):
         return replace(statement, value=replace(statement.value, checked=False))
     return replace(statement, checked=False) if isinstance(statement, n.Send) else statement
+
+
+def implied_init(module: Module) -> Function:
+    """An empty one, for a lowering that has work to do at deployment."""
+    return Function("init.0", FunctionKind.INIT, (), (), (), span=module.span)

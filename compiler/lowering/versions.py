@@ -8,6 +8,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite
 from proofforge.compiler.ir.module import Function, FunctionKind, Module, StateVariable
+from proofforge.compiler.lowering.routines import implied_init
 from proofforge.compiler.lowering.standards import finishes_transfer
 
 VERSION: Final = n.State(".version", t.U64)
@@ -24,6 +25,8 @@ class Version:
     """The tag of the build that this one upgrades."""
     guards_calls: bool = False
     """Whether this code can meet the state of another version, so that each call must look."""
+    may_add_init: bool = False
+    """Whether a contract without `__init__` can be given one, to stamp the state of a fresh deployment."""
 
 
 def lower_version(module: Module, version: Version) -> Module:
@@ -34,6 +37,8 @@ def lower_version(module: Module, version: Version) -> Module:
             module.migration
             or Function(IMPLIED_MIGRATION, FunctionKind.MIGRATE, (), (), (), span=module.span),
         )
+        if module.init is None and version.may_add_init:
+            functions = (implied_init(module), *functions)
     elif not version.guards_calls:
         return replace(module, functions=functions)
     return replace(

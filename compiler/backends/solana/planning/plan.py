@@ -30,7 +30,7 @@ from proofforge.compiler.backends.solana.planning.footprint import (
 )
 from proofforge.compiler.backends.solana.planning.names import Namespace
 from proofforge.compiler.backends.solana.planning.tokens import AssetRecord, DeclaredAsset, asset_records
-from proofforge.compiler.backends.solana.planning.upgrades import in_stored_order, stamp_of, state_bytes_of
+from proofforge.compiler.backends.solana.planning.upgrades import in_stored_order, state_bytes_of
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import walk
@@ -148,9 +148,7 @@ class ProgramPlan:
 
 def initializer(module: Module) -> Function:
     """Every program has one, because something must create the state account."""
-    return module.init or Function(
-        _NO_INITIALIZER, FunctionKind.INIT, (), (), stamp_of(module), span=module.span
-    )
+    return module.init or Function(_NO_INITIALIZER, FunctionKind.INIT, (), (), (), span=module.span)
 
 
 def public_functions(module: Module) -> tuple[Function, ...]:

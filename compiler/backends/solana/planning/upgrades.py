@@ -2,8 +2,7 @@
 
 from proofforge.compiler.backends.protocol import BuildContext, Predecessor
 from proofforge.compiler.backends.solana.planning import layout
-from proofforge.compiler.ir import nodes as n
-from proofforge.compiler.ir.module import Module, StateVariable
+from proofforge.compiler.ir.module import StateVariable
 from proofforge.compiler.lowering.versions import VERSION
 
 
@@ -18,12 +17,3 @@ def in_stored_order(context: BuildContext) -> list[StateVariable]:
 def state_bytes_of(old: Predecessor) -> int:
     sizes = (each.location["accountBytes"] for each in old.storage_layout if "account" in each.location)
     return int(max(sizes, default=layout.STATE_HEADER_BYTES))
-
-
-def stamp_of(module: Module) -> n.Block:
-    """The migration's note of the version, which a fresh deployment without `__init__` must make too."""
-    return tuple(
-        statement
-        for statement in (module.migration.body if module.migration else ())
-        if isinstance(statement, n.Store) and statement.place.root == VERSION
-    )
