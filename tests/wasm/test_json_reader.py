@@ -225,7 +225,7 @@ def test_near_takes_exactly_the_valid_account_ids():
         (b"", None),
         (b"{}", None),
         (b" {\n} ", None),
-        *((bad, "BadInput") for bad in (b" ", b"{", b"{}x", b"{}{}", b'{"a":1}', b"null")),
+        *((bad, "BadInput") for bad in (b" ", b"{", b"[]", b"{}x", b"{}{}", b'{"a":1}', b"null")),
     ],
 )
 def test_a_near_method_without_parameters_takes_nothing_or_an_empty_object(message, failure):

@@ -142,7 +142,7 @@ class NearBridge(Bridge):
                 w.function(method_symbol(function), body)
             )
         if self._has_new and not module.init:
-            checks = map(w.call, ("$near.refuse_deposit", "$near.refuse_input"))
+            checks = map(w.call, ("$near.refuse_deposit", "$near.open_input", "$near.no_arguments"))
             saved = storage.save_record(unit, unit.plan.records[ROOT])
             body = [*self._admission(FunctionKind.INIT), *checks, saved]
             self.program.exports[INIT_METHOD] = self.program.add(w.function("$near.new", body))
@@ -165,6 +165,8 @@ class NearBridge(Bridge):
         if function.params:
             read = json_reader.read_object(unit, signature.params, arguments(unit, function))
             opening += [w.about(w.part(0), read), w.call("$near.close_input")]
+        else:
+            opening.append(w.call("$near.no_arguments"))
 
         def answering(value: Node) -> Node:
             assert signature.result

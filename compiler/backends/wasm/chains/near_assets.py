@@ -192,7 +192,7 @@ class HeldAssets:
         )
         code = [
             *prologue,
-            *map(w.call, ("$near.refuse_deposit", "$near.refuse_input")),
+            *map(w.call, ("$near.refuse_deposit", "$near.open_input", "$near.no_arguments")),
             ("global.set", "$out", text),
             *json_writer.write(json_writer.object_pieces(unit, members)),
             w.call("$balance.answer", text, ("i32.sub", ("global.get", "$out"), text)),

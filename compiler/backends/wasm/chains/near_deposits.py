@@ -188,18 +188,16 @@ class Deposits:
         return sends or any(self.of(callback.method).most_bytes for callback in callbacks if callback)
 
     def opening(self, function: Function) -> Code:
-        """Checks the deposit. It opens the input or, without parameters, checks that too."""
+        """Checks the deposit, and opens the input."""
         demand = self.of(function.public_name)
         if self.refunds(function):
             code = [w.call("$deposit.open", w.i32(int(function.payable)))]
-            rest = [] if function.params else [w.call("$near.no_arguments")]
         else:
-            code = [w.call("$near.refuse_deposit")]
-            rest = [w.call("$near.open_input" if function.params else "$near.refuse_input")]
+            code = [w.call("$near.refuse_deposit"), w.call("$near.open_input")]
         if function.public_name is None and self._pays_ahead(function):
             code.append(w.call("$deposit.advance", w.i64(self._most[method_name(function)])))
         code += [w.call("$deposit.require_any")] if demand.confirms else []
-        return code + self.measuring(function) + rest
+        return code + self.measuring(function)
 
     def measuring(self, function: Function) -> Code:
         demand = self.of(function.public_name)

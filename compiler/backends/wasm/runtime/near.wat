@@ -104,9 +104,6 @@
   ;; byte after it that the reader needs.
   (func $near.open_input
     (call $input (i64.const 0))
-    (call $near.take_input))
-
-  (func $near.take_input
     (global.set $json.cursor (@constant $HEAP_BASE))
     (call $near.take (@constant $HEAP_BASE)))
 
@@ -119,15 +116,6 @@
         (call $json.expect (i32.const 123))
         (call $json.expect (i32.const 125))
         (call $near.close_input))))
-
-  ;; For a method without parameters. No argument fits in the two bytes of `{}`, so they are not fetched.
-  (func $near.refuse_input
-    (call $input (i64.const 0))
-    (if (i32.and (call $near.register_size) (i32.const -3))
-      (then
-        (@unusual)
-        (call $near.take_input)
-        (call $near.no_arguments))))
 
   ;; 2 to 64 characters of a-z and 0-9, with single separators (- _ .) between them; or none at all.
   (func $json.address (param $text i32)
