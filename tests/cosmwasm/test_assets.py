@@ -2,10 +2,12 @@
 
 import pytest
 
+from proofforge.compiler.build import pipeline
 from proofforge.harnesses.cosmwasm import addresses
 from proofforge.harnesses.protocol import MAIN, Call, Clock, CreateAsset, Deploy, Payment, ReadBalance
 from tests.cosmwasm import probes
 from tests.cosmwasm.raw import answer, built, coins, deployed, encoded, execute, query
+from tests.snippets import load
 from tests.wasm.kit import refusals, run
 from tests.wasm_hosts import opened
 
@@ -35,6 +37,12 @@ class Vault(Contract):
     @entry
     def pay(self, to: Address, amount: u128) -> None:
         self.usd.send(to, amount)
+
+    @entry
+    def swap(self, amount: Paid[Literal["other"]]) -> u128:
+        self.other.send(caller(), amount)
+        self.usd.send(caller(), amount)
+        return amount
 
     @entry
     def receive(self, note: u8) -> u8:
@@ -80,17 +88,40 @@ def receive(chain, amount, message=None, sender="alice"):
     return {"receive": {"sender": sender and chain.address_of(sender), "amount": str(amount), "msg": inner}}
 
 
-def bind(chain, usd, other="native:uother"):
+def bind(chain, usd, other="native:uother", **more):
     """Deploys the vault with tokens as the chain spells them."""
     sender, place = chain.actor("alice"), chain.place_of(MAIN)
     chain.app.upload(sender, place.code_id, built(VAULT).code)
     fields = {"code_id": place.code_id, "msg": encoded({"usd": usd, "other": other}), "label": "vault"}
-    return answer(chain.app.instantiate(sender, place, fields, Clock()))
+    return answer(chain.app.instantiate(sender, place, fields | more, Clock()))
+
+
+def telling(chain, to, message):
+    fields = {"contract_addr": chain.address_of(to), "msg": encoded(message), "funds": []}
+    return {"execute": fields}
+
+
+def deploy_token(chain, name, on_transfer=(), on_poke=()):
+    """Every balance is 0 until the token is first run, and 7 ever after. A poke is the message `{}`."""
+    transferred, poked = (
+        probes.response(
+            messages=[{"id": 0, "msg": {"wasm": m}, "gas_limit": None, "reply_on": "never"} for m in each]
+        )
+        for each in (on_transfer, on_poke)
+    )
+    is_poke = "(i32.eq (i32.load offset=8 (local.get 2)) (i32.const 2))"
+    seven, nothing = (f'<<{{"ok":"{encoded({"balance": each})}"}}>>' for each in "70")
+    token = probes.probe(
+        f"{probes.STORE} (select {poked} {transferred} {is_poke})",
+        f"(select {seven} {nothing} (call $db_read <<key>>))",
+    )
+    assert chain.deploy(Deploy(token, name=name)).fault is None
+    return f"cw20:{chain.address_of(name)}"
 
 
 @pytest.fixture
 def chain(executor):
-    return executor.start([MAIN, "token"])
+    return executor.start([MAIN, "token", "hooked"])
 
 
 @pytest.fixture
@@ -205,16 +236,55 @@ def test_a_pulled_token_is_credited_with_what_arrived(chain, fee, credited):
 
 @pytest.mark.parametrize(("calls_back", "credited"), [(False, "7"), (True, "InsufficientFunds")])
 def test_a_token_that_calls_back_is_not_credited_twice(chain, calls_back, credited):
-    fields = {"contract_addr": chain.address_of(MAIN), "msg": encoded(receive(chain, 7)), "funds": []}
-    callback = {"id": 0, "msg": {"wasm": {"execute": fields}}, "gas_limit": None, "reply_on": "never"}
-    seven, nothing = (f'<<{{"ok":"{encoded({"balance": each})}"}}>>' for each in "70")
-    token = probes.probe(
-        probes.STORE + probes.response(messages=[callback] * calls_back),
-        f"(select {seven} {nothing} (call $db_read <<key>>))",
-    )
-    chain.deploy(Deploy(token, name="token"))
-    bind(chain, f"cw20:{chain.address_of('token')}")
+    bind(chain, deploy_token(chain, "token", [telling(chain, MAIN, receive(chain, 7))] * calls_back))
     assert answer(execute(chain, deposit(7))) == credited
+
+
+def bind_overstating_and_hooked(chain, calls_back):
+    """A poke makes either say that it has sent 7. `hooked` may poke the first whenever it is moved."""
+    overstating = deploy_token(chain, "token", on_poke=[telling(chain, MAIN, receive(chain, 7))])
+    swap = telling(chain, MAIN, receive(chain, 7, {"swap": {}}))
+    bind(
+        chain, overstating, deploy_token(chain, "hooked", [telling(chain, "token", {})] * calls_back, [swap])
+    )
+
+
+@pytest.mark.parametrize(
+    ("calls_back", "failure", "held"), [(False, None, "0"), (True, "PaymentFailed", "7")]
+)
+def test_a_payout_that_waits_its_turn_does_not_cover_for_a_send(chain, calls_back, failure, held):
+    bind_overstating_and_hooked(chain, calls_back)
+    assert [answer(execute(chain, {}, to="token")) for _ in range(2)] == [None, "InsufficientFunds"]
+    assert (answer(execute(chain, {}, to="hooked")), query(chain, HELD)) == (failure, held)
+
+
+@pytest.mark.parametrize(("calls_back", "failure"), [(False, None), (True, "InsufficientFunds")])
+def test_a_pull_that_has_arrived_does_not_cover_for_a_send(chain, calls_back, failure):
+    overstating = deploy_token(chain, "token", on_poke=[telling(chain, MAIN, receive(chain, 3))])
+    bind(chain, overstating, deploy_token(chain, "hooked", [telling(chain, "token", {})] * calls_back))
+    assert answer(execute(chain, {"pair": {"a": "7", "b": "7"}})) == failure
+    assert query(chain, HELD) == ("0" if failure else "7")
+
+
+def test_a_send_is_taken_again_once_pulls_and_payouts_have_ended(chain):
+    bind_overstating_and_hooked(chain, calls_back=False)
+    assert answer(execute(chain, deposit(7))) == "7"
+    assert answer(execute(chain, {"swap": {"amount": "7"}})) == "7"
+    assert (answer(execute(chain, {}, to="token")), query(chain, HELD)) == (None, "7")
+
+
+def test_not_even_the_admin_upgrades_while_a_call_waits_for_a_cw20(chain):
+    """The new code would take the waiting call for one of another entry, with nothing due."""
+    first = '    @entry\n    def first(self, amount: Paid[Literal["other"]]) -> None: ...\n\n'
+    source = VAULT.replace("    @entry\n", first + "    @entry\n", 1)
+    successor = pipeline.build(load(source), "cosmwasm", upgrade_from=built(VAULT)).artifact
+    vault = chain.address_of(MAIN)
+    migrate = {"migrate": {"contract_addr": vault, "new_code_id": 99, "msg": encoded({})}}
+    bind(chain, deploy_token(chain, "token", [migrate], [migrate]), admin=chain.address_of("token"))
+    chain.app.upload(chain.actor("alice"), 99, successor.code)
+    assert answer(execute(chain, deposit(7))) == "InsufficientFunds"
+    assert answer(execute(chain, {}, to="token")) is None
+    assert answer(execute(chain, {"first": {"amount": "0"}})) is None
 
 
 def test_a_call_that_waits_for_a_cw20_keeps_its_caller_and_its_value(chain):

@@ -201,6 +201,8 @@ class CosmWasmBridge(Bridge):
             return [*code, *self._assets.called(function)]
         if function.role is not FunctionKind.MIGRATE:
             code.append(w.call("$cosmwasm.accept_funds" if function.payable else "$cosmwasm.refuse_funds"))
+        elif any(asset.bound_by for asset in unit.module.assets):
+            code.append(w.call("$assets.refuse_under_way"))
         if function is not unit.module.init and function.role is FunctionKind.INIT:
             return [*code, *write([_OPENING]), *write(['],"messages":[],"data":null}}'])]
         if cosmwasm_token.notifies(function):
@@ -243,7 +245,9 @@ class CosmWasmBridge(Bridge):
         if self._announces[function.name]:
             yield from (',"attributes":[', w.call("$cw20.write_attributes"))
         yield ',"messages":['
-        if pays or self._sends[function.name] or cosmwasm_token.notifies(function):
+        if self._sends[function.name]:
+            yield from (w.call("$assets.write_payments"), close)
+        elif pays or cosmwasm_token.notifies(function):
             yield from (w.call("$out.bytes", w.address("$payments"), ("global.get", "$payments.size")), close)
         else:
             yield "]"

@@ -2,6 +2,9 @@
 
 A denomination comes as the call's funds. A CW20 comes with its own `receive` message, or else is pulled from
 the caller's allowance: the call then waits in a message's payload, and its body runs in `reply`.
+
+No balance is known from before a `receive`, so any surplus counts towards it. While CW20s are under way the
+surplus is not a gift, and `receive` is refused. So is `migrate`, whose code would misread a waiting call.
 """
 
 from collections.abc import Callable, Iterator
@@ -33,6 +36,9 @@ MESSAGE_BYTES: Final = 768
 """No message to a token or to the bank is longer, and no query of a balance."""
 
 _PULL: Final = 1
+_UNDER_WAY_KEY: Final = bytes([ROOT, 0])
+"""The root record's key is its first byte, so no other starts with that."""
+_OPENING: Final = '{"ok":{"attributes":[],"events":[],"data":null,"messages":['
 _MOST_PAYLOAD_BYTES: Final = 128 << 10
 _DUE_BYTES: Final = 40
 _BINARY: Final = t.StructType("<binary>", (t.Member("start", t.U32), t.Member("size", t.U32)))
@@ -55,6 +61,22 @@ def perform(unit: Unit, call: n.CapabilityCall, args: list[Node]) -> tuple[Code,
         # Before the body began, the argument was lowered to what arrived.
         return [], [args[1]]
     return [w.call(f"$assets.{call.operation}", *args)], []
+
+
+def _under_way() -> list[Piece]:
+    """The queued messages. The last is left open, and asks for a reply whatever comes of it."""
+    all_but_the_ending = ("i32.sub", ("global.get", "$payments.size"), w.i32(len(messages.ON_ERROR)))
+    return [
+        w.call("$assets.count_under_way", w.i32(1)),
+        w.call("$out.bytes", w.address("$payments"), all_but_the_ending),
+        '"always"',
+    ]
+
+
+def _write_payments() -> Code:
+    """A transfer that goes first is made before anyone else's code runs, and needs no reply."""
+    as_they_are = w.call("$out.bytes", w.address("$payments"), ("global.get", "$payments.size"))
+    return [w.when(("global.get", "$assets.transfer_waits"), write([*_under_way(), "}"]), [as_they_are])]
 
 
 class Assets:
@@ -119,7 +141,8 @@ class Assets:
 
     def replied(self) -> Code:
         unit = self._unit
-        code = [w.call("$assets.read_reply", self._saved)]
+        is_done = ("i32.eqz", w.call("$assets.read_reply", self._saved))
+        code = [w.when(is_done, [*write([_OPENING + "]}}"]), ("return",)])]
         kept = memory.read_all(unit.layout, w.offset(self._saved, 4), [type_ for type_, _ in _KEPT])
         code += [memory.write(unit, *place, value) for place, value in zip(_KEPT, kept, strict=True)]
         restore = (self._arguments(), w.offset(self._saved, self._arguments_at), w.i32(self._argument_bytes))
@@ -145,6 +168,7 @@ class Assets:
         unit, program = self._unit, self._unit.program
         native = f"native:{self._denom}".encode()
         program.constants["$NATIVE_TOKEN"] = w.text(len(native).to_bytes(LENGTH_BYTES, "little") + native)
+        program.constants["$UNDER_WAY_KEY"] = w.text(_UNDER_WAY_KEY)
         for buffer in ("$text", "$assets.request"):
             program.reserve(buffer, MESSAGE_BYTES)
         token = w.call("$assets.write_name", w.get("$token"))
@@ -159,7 +183,10 @@ class Assets:
         pull: list[Piece] = ['{"transfer_from":{"owner":', caller, ',"recipient":', own]
         send = w.when(
             w.call("$assets.is_cw20", w.get("$token")),
-            messages.queued(messages.execute(messages.PAYMENT, token, transfer)),
+            [
+                ("global.set", "$assets.transfer_waits", ("global.get", "$payments.size")),
+                *messages.queued(messages.execute(messages.PAYMENT, token, transfer)),
+            ],
             messages.queued(messages.bank_send(to, token, amount)),
         )
         for name, body, params in (
@@ -172,28 +199,21 @@ class Assets:
             ),
             ("read_coin", [json_reader.read_object(unit, _COIN, w.address("$assets.coin"))], []),
             ("wait", self._wait(), ["$entry"]),
+            ("write_payments", _write_payments(), []),
         ):
             program.add(w.function(f"$assets.{name}", body, [(param, w.I32) for param in params]))
 
     def _wait(self) -> Code:
-        """Answers with the pulls. The last is changed to ask for a reply whatever comes of it."""
+        """Answers with the pulls."""
         saved = self._saved
-        all_but_the_ending = ("i32.sub", ("global.get", "$payments.size"), w.i32(len(messages.ON_ERROR)))
+        payload = w.call("$out.base64", saved, w.call("$trimmed", saved, w.i32(self._saved_bytes)))
         return [
             w.access("i32.store", saved, w.get("$entry")),
             *memory.write_all(self._unit, w.offset(saved, 4), list(_KEPT)),
             w.call(
                 "$copy", w.offset(saved, self._arguments_at), self._arguments(), w.i32(self._argument_bytes)
             ),
-            *write(
-                [
-                    '{"ok":{"attributes":[],"events":[],"data":null,"messages":[',
-                    w.call("$out.bytes", w.address("$payments"), all_but_the_ending),
-                    '"always","payload":"',
-                    w.call("$out.base64", saved, w.call("$trimmed", saved, w.i32(self._saved_bytes))),
-                    '"}]}}',
-                ]
-            ),
+            *write([_OPENING, *_under_way(), ',"payload":"', payload, '"}]}}']),
         ]
 
     def _receive(self, asset: Asset) -> Code:
@@ -214,6 +234,8 @@ class Assets:
         code = [
             w.call(unit.shared("open_receive", ("open_receive",), lambda name: w.function(name, opening)))
         ]
+        if asset.bound_by:
+            code.append(w.call("$assets.refuse_under_way"))
         for entry in filter(can_be_sent, unit.module.entrypoints):
             (paid,) = entry.paid
             if paid.asset == asset.name:

@@ -29,6 +29,26 @@
     (global.set $payments.size (i32.sub (global.get $out) (@address $payments)))
     (global.set $out (global.get $assets.resume)))
 
+  ;; Counts the calls whose CW20s are under way: pulled and not yet credited, or debited and not yet sent. Others'
+  ;; code can run meanwhile, and the balance then shows a surplus that is somebody's. No call leaves the key behind.
+  (@buffer $assets.under_way 4)
+  (func $assets.count_under_way (param $change i32)
+    (drop (call $assets.is_under_way))
+    (i32.store (@address $assets.under_way) (i32.add (i32.load (@address $assets.under_way)) (local.get $change)))
+    (if (i32.load (@address $assets.under_way))
+      (then
+        (call $storage.write (@constant $UNDER_WAY_KEY) (i32.const 2) (@address $assets.under_way) (i32.const 4)))
+      (else (call $storage.remove (@constant $UNDER_WAY_KEY) (i32.const 2) (i32.const 4)))))
+
+  (func $assets.is_under_way (result i32)
+    (call $storage.read (@constant $UNDER_WAY_KEY) (i32.const 2) (@address $assets.under_way) (i32.const 4)))
+
+  (func $assets.refuse_under_way
+    (if (call $assets.is_under_way) (then (@fail "Reentered"))))
+
+  ;; Not zero if the transfer of a CW20 waits behind another message.
+  (global $assets.transfer_waits (mut i32) (i32.const 0))
+
   (func $assets.is_cw20 (param $token i32) (result i32)
     (call $equal (i32.add (local.get $token) (i32.const 4)) (@text "cw20:") (i32.const 5)))
 
@@ -167,16 +187,21 @@
       (then (call $wide.min (local.get $amount) (local.get $due) (@address $assets.number) (i32.const 16)))))
 
   ;; The chain writes a reply. What a token adds to it lies within strings, where no search finds a name.
-  (func $assets.read_reply (param $saved i32)
-    (local $start i32)
+  ;; Returns whether a call waits for it, which is then in `saved`.
+  (func $assets.read_reply (param $saved i32) (result i32)
+    (local $start i32) (local $is_payment i32)
     (local.set $start (global.get $json.cursor))
-    (if (call $cosmwasm.seek (@text "\"id\":0") (i32.const 6)) (then (@fail "PaymentFailed")))
+    (local.set $is_payment (call $cosmwasm.seek (@text "\"id\":0") (i32.const 6)))
     (global.set $json.cursor (local.get $start))
-    (if (call $cosmwasm.seek (@text "\"error\":") (i32.const 8)) (then (@fail "InsufficientFunds")))
+    (if (call $cosmwasm.seek (@text "\"error\":") (i32.const 8))
+      (then (if (local.get $is_payment) (then (@fail "PaymentFailed")) (else (@fail "InsufficientFunds")))))
+    (call $assets.count_under_way (i32.const -1))
+    (if (local.get $is_payment) (then (return (i32.const 0))))
     (global.set $json.cursor (local.get $start))
     (call $json.require (call $cosmwasm.seek (@text "\"payload\":") (i32.const 10)))
     (call $json.binary (@address $assets.binary))
-    (call $copy (local.get $saved) (i32.load (@address $assets.binary)) (i32.load (@address $assets.binary 4))))
+    (call $copy (local.get $saved) (i32.load (@address $assets.binary)) (i32.load (@address $assets.binary 4)))
+    (i32.const 1))
 
   ;; Makes the sender that a token names the caller. This contract never sends itself anything.
   (global $assets.was_sent (mut i32) (i32.const 0))
