@@ -25,6 +25,7 @@ from tests.snippets import load
 SOURCE = """
 from typing import Literal
 from proofforge import *
+from proofforge import near
 
 class Sold(Event):
     amount: u128
@@ -51,6 +52,18 @@ class Kiosk(Contract, upgradeable=True):
 NEXT = SOURCE.replace("class Kiosk", "class Added(Event):\n    n: u8\n\nclass Shop").replace(
     "emit(Sold", "emit(Added(1))\n        emit(Sold"
 )
+NOTING = """
+    notes: Map[u8, u8]
+
+    @entry
+    def note(self) -> None:
+        self.notes[0] = 1
+
+class Log(Interface):
+    @entry
+    def note(self) -> None:
+        raise NotImplementedError
+"""
 
 
 class Near(rigs.Near):
@@ -162,3 +175,13 @@ def test_an_old_client_passes_over_what_a_later_version_adds(kiosk):
     call = Change(kiosk.artifact, later, b"{}").by_deployer()
     assert kiosk.chain.runtime.transact(kiosk.address("alice"), kiosk.address(MAIN), call).result == b""
     assert kiosk.send("buy", 50, 30) == kiosk.sold(30, 30)
+
+
+def test_a_payment_that_was_taken_is_not_made_again_for_a_later_receipt(kiosk):
+    """The entry succeeds, and then a call that it makes of its own contract lacks a deposit."""
+    source = SOURCE.replace("emit(Sold", "near.call(Log(self_address()).note)\n        emit(Sold") + NOTING
+    kiosk.send("buy", 50, 1)
+    later = pipeline.build(load(source), "near", upgrade_from=kiosk.artifact).artifact
+    call = Change(kiosk.artifact, later, b"{}").by_deployer()
+    assert kiosk.chain.runtime.transact(kiosk.address("alice"), kiosk.address(MAIN), call).result == b""
+    assert (kiosk.send("buy", 50, 30), kiosk.balance("dollar", "alice")) == (kiosk.sold(30, 31), 69)

@@ -18,6 +18,8 @@ _LACK = re.compile(f'(?:{NODE_PREFIX})?(?=.{{257}})MissingDeposit: this call nee
 """It is longer than any failure's name may be."""
 _STATED_VALUE = re.compile(rb'\{"\$value":"([0-9]+)"')
 _STAKE_PER_BYTE = 10**19
+_NONE_USED = b'"0"'
+"""A token's answer when it has handed all of a payment back."""
 
 
 class Near(Chain[NearRequest, NearReply, NearLog]):
@@ -35,7 +37,8 @@ class Near(Chain[NearRequest, NearReply, NearLog]):
     def top_up(self, call: AnyCall, reply: NearReply) -> NearRequest | None:
         """What to send before a call is tried again, if a token brought it and storage was lacking."""
         section, lack = self._section(call.contract), _LACK.match(reply.panics.get(self.address, ""))
-        if not (lack and _brought(call)):
+        # A later receipt of the contract can lack it too, when the entry has kept the payment.
+        if not (lack and _brought(call) and reply.output == _NONE_USED):
             return None
         if int(lack[1]) > section["deposits"][call.method.name]["mostStorageBytes"] * _STAKE_PER_BYTE:
             return None
@@ -53,7 +56,7 @@ class Near(Chain[NearRequest, NearReply, NearLog]):
             if near_token.lacks_tokens(reply.panic, self.address):
                 return "InsufficientFunds"
             raise ChainError(f"the token refused the payment: {reply.panic.removeprefix(NODE_PREFIX)}")
-        if reply.output != b'"0"':
+        if reply.output != _NONE_USED:
             return None
         if self.address not in reply.panics:
             raise ChainError("the call failed, and the token handed the payment back")

@@ -31,7 +31,8 @@ export class Near extends Chain<NearRequest, NearReply, NearLog> {
   /** What to send before a call is tried again, if a token brought it and it lacked a storage balance. */
   topUp(call: AnyCall, reply: NearReply): NearRequest | undefined {
     const asked = LACK.exec(this.#ownPanic(reply) ?? "")?.[1];
-    if (asked === undefined || !brought(call)) return undefined;
+    // A later receipt of the contract can lack it too, when the entry has kept the payment.
+    if (asked === undefined || !brought(call) || !wasHandedBack(reply)) return undefined;
     const { deposits, leastStorageDeposit } = call.contract.document.chains.near;
     if (BigInt(asked) > BigInt(deposits[call.method.name].mostStorageBytes) * STAKE_PER_BYTE) return undefined;
     return token.request("entry", this.at, "storage_deposit", BigInt(asked) + BigInt(leastStorageDeposit), {});
@@ -47,7 +48,7 @@ export class Near extends Chain<NearRequest, NearReply, NearLog> {
       if (token.lacksTokens(reply.panic, this.at)) return "InsufficientFunds";
       throw new ChainError(`the token refused the payment: ${reply.panic.replace(NODE_PREFIX, "")}`);
     }
-    if (new TextDecoder().decode(reply.output) !== '"0"') return undefined;
+    if (!wasHandedBack(reply)) return undefined;
     const panic = this.#ownPanic(reply);
     if (panic === undefined) throw new ChainError("the call failed, and the token handed the payment back");
     return panic;
@@ -131,4 +132,8 @@ export class Near extends Chain<NearRequest, NearReply, NearLog> {
 /** The payment in another's token. That token makes the call. */
 function brought(call: AnyCall): Payment | undefined {
   return call.paid.find(({ isIssued }) => !isIssued);
+}
+
+function wasHandedBack(reply: NearReply): boolean {
+  return new TextDecoder().decode(reply.output) === '"0"';
 }
