@@ -64,3 +64,37 @@ def test_a_call_may_not_make_more_coins_than_a_transaction_can():
     build(source % 2000, SUI)
     with pytest.raises(Refusal, match="`fall` may send or mint 2,001 times"):
         build(source % 2001, SUI)
+
+
+def test_coins_and_map_entries_share_the_new_objects_of_a_transaction():
+    source = """
+    class Rain(Contract):
+        drop = Issued(name="Drop", symbol="DROP", decimals=0)
+        wet: Map[u64, bool]
+
+        @entry
+        def fall(self) -> None:
+            for at in range(%d):
+                self.wet[at] = True
+                self.drop.mint(caller(), 1)
+                self.drop.mint(caller(), 2)
+    """
+    build(source % 666, SUI)
+    with pytest.raises(Refusal, match="`fall` may send or mint 1,400 times, and 1,300 is the most"):
+        build(source % 700, SUI)
+
+
+def test_a_transaction_must_be_able_to_name_every_coin():
+    def basket(count):
+        names = [f"coin{number}" for number in range(count)]
+        lines = [
+            'own = Issued(name="Own", symbol="OWN", decimals=0)',
+            *(f"{name}: Asset" for name in names),
+            f"def __init__(self, {', '.join(f'{name}: Asset' for name in names)}) -> None:",
+            *(f"    self.{name} = {name}" for name in names),
+        ]
+        return "\n    ".join(["class Basket(Contract):", *lines])
+
+    build(basket(15), SUI)
+    with pytest.raises(Refusal, match="binds 16 assets, and 15 is the most"):
+        build(basket(16), SUI)

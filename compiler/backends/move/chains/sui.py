@@ -50,6 +50,7 @@ class Sui(Dialect):
         written_bytes_per_call=5_000_000,
         event_bytes_per_call=65_536_000,
         payments_per_call=2_000,
+        bound_assets=15,
     )
     imports: ClassVar = {
         **{name: f"std::{name}" for name in ("bcs", "string")},

@@ -43,7 +43,9 @@ class ChainLimits:
     """Of the state and of every map entry that a call stores."""
     event_bytes_per_call: int
     payments_per_call: int | None = None
-    """Sends and mints."""
+    """Sends and mints, together with map entries: each can be a new object."""
+    bound_assets: int | None = None
+    """Where each is a type argument of a transaction."""
 
 
 class Door(Enum):

@@ -31,6 +31,7 @@ _HINTS: Final = {
     "struct_fields": "group some of them in a struct",
     "state_bytes": "keep the large parts in a map, an entry each",
     "stack_values": "start from zeros and assign the items",
+    "payments": "lower a loop's bound; each map entry that the call touches takes the room of one",
 }
 
 Measure = tuple[str, str, int, int | None, Span]
@@ -127,6 +128,8 @@ def _of_data(module: Module, limits: ChainLimits) -> Iterator[Measure]:
         limits.structs - 10,
         module.span,
     )
+    if bound := [asset for asset in module.assets if asset.bound_by]:
+        yield "assets", "the contract binds {} assets", len(bound), limits.bound_assets, bound[-1].span
     yield from stored("the state", [v.type for v in module.state], "state_bytes", limits.state_bytes, last)
     for variable in module.state:
         keys, entry = t.map_shape(variable.type)
@@ -179,8 +182,9 @@ def _of_calls(module: Module, limits: ChainLimits, own_entries: int) -> Iterator
         yield "events", name + " may emit {} events", emitted, limits.events_per_call, span
         touched, room = usage[function.name].entries, limits.entries_per_call - own_entries
         yield "map_entries", name + " may touch {} map entries", touched, room, span
-        paid = usage[function.name].payments
-        yield "payments", name + " may send or mint {} times", paid, limits.payments_per_call, span
+        if limits.payments_per_call is not None:
+            paid, room = usage[function.name].payments, max(limits.payments_per_call - touched, 0)
+            yield "payments", name + " may send or mint {} times", paid, room, span
         written = state + usage[function.name].written_bytes
         yield "written_bytes", name + " may write {} bytes", written, limits.written_bytes_per_call, span
         logged = usage[function.name].event_bytes + sum(map(bcs_size, function.results))
