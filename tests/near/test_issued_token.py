@@ -83,6 +83,10 @@ def test_a_transfer_that_is_refused(market, method, deposit, changed, words):
     [
         ("""(call $value_return '"0"')""", 30),
         ("""(call $value_return '"12"')""", 18),
+        ("""(call $value_return ' "12"\n')""", 18),
+        ("""(call $value_return '"12" 3')""", 0),
+        ("""(call $value_return '"12"\0')""", 0),
+        ("""(call $value_return '"12')""", 0),
         ("""(call $value_return '"31"')""", 0),
         (f"""(call $value_return '"{2**128}"')""", 0),
         ("(call $value_return '0')", 0),

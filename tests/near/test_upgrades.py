@@ -149,6 +149,17 @@ def test_a_callback_that_may_be_under_way_must_stay(old, new):
         successor(ASKER.replace(old, new), build(ASKER, "near").artifact)
 
 
+def test_a_callback_under_way_returns_the_stake_that_its_new_code_does_not_need(executor):
+    quiet = ASKER.replace("(Contract):", "(Contract):\n    keys: Map[u8, u8]\n")
+    old, market = build(quiet.replace("pass", "self.keys[key] = 1"), "near").artifact, Market(executor)
+    market.install(AT, old.code)
+    market.send("bob", AT, "ask", NEAR, peer="carol")
+    [callback] = next(r.actions for r in market.last.receipts if (r.predecessor, r.receiver) == (AT, AT))
+    market.runtime.transact(AT, AT, *Change(old, successor(quiet, old), b"{}").by_key())
+    late = market.runtime.transact(AT, AT, callback, promise_results=[b"1"])
+    assert (late.result, late.receipts[1].actions[0]) == (b"", vm.Transfer(callback.deposit))
+
+
 ADDED = """
     title: String[Literal[8]]
     limits: Map[Address, u64]

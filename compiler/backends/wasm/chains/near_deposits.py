@@ -89,6 +89,11 @@ class Deposits:
             # What users have deposited must stay within their reach.
             or bool(old and "leastStorageDeposit" in old.details)
         )
+        was = old.details if old else {}
+        self._prepaid = {
+            name for name in was.get("callbacks", ()) if was["deposits"][name]["mostStorageBytes"]
+        }
+        """Callbacks that may be under way with a deposit from the old code, whatever they store now."""
         self._demands = {function.public_name: self._demand(function) for function in entries}
 
     def _most_bytes(self) -> tuple[Mapping[str, int], list[Function]]:
@@ -176,7 +181,8 @@ class Deposits:
 
     def refunds(self, function: Function) -> bool:
         """Whether it takes a deposit of over one yoctoNEAR."""
-        return function.payable or self.of(function.public_name).most_bytes > 0
+        name = function.public_name
+        return function.payable or self.of(name).most_bytes > 0 or name in self._prepaid
 
     def _pays_ahead(self, function: Function) -> bool:
         callbacks = (

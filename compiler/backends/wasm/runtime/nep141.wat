@@ -77,29 +77,27 @@
         (call $out.bytes (global.get $nep141.memo) (global.get $nep141.memo_size)))))
 
   ;; Everything goes back unless the receiver has answered with a number in quotes. Nothing here may fail.
-  (@buffer $nep141.answer 48)
+  (@buffer $nep141.answer 256)
   (func $nep141.read_unused (param $to i32) (param $amount i32)
     (global.set $nep141.memo (@text "\"refund\""))
     (global.set $nep141.memo_size (i32.const 8))
     (if (i32.eqz (call $nep141.parse_answer (local.get $to)))
       (then (call $copy (local.get $to) (local.get $amount) (i32.const 16)))))
 
+  ;; White space may surround it: to misread an answer is to take back what the receiver has credited.
   (func $nep141.parse_answer (param $to i32) (result i32)
-    (local $at i32) (local $last i32) (local $digit i32)
+    (local $digit i32)
     (if (i32.eqz (call $promise.succeeded)) (then (return (i32.const 0))))
-    (if (i32.gt_u (i32.sub (call $near.register_size) (i32.const 3)) (i32.const 38)) (then (return (i32.const 0))))
-    (call $near.take (local.tee $at (@address $nep141.answer)))
-    (local.set $last (i32.add (local.get $at) (i32.sub (call $near.register_size) (i32.const 1))))
-    (if (i32.or (i32.ne (i32.load8_u (local.get $at)) (i32.const 34))
-          (i32.ne (i32.load8_u (local.get $last)) (i32.const 34)))
-      (then (return (i32.const 0))))
+    (if (i32.ge_u (call $near.register_size) (i32.const 256)) (then (return (i32.const 0))))
+    (call $near.take (@address $nep141.answer))
+    (global.set $json.cursor (@address $nep141.answer))
+    (if (i32.ne (call $json.token) (i32.const 34)) (then (return (i32.const 0))))
     (loop $digits
-      (if (i32.eq (local.tee $at (i32.add (local.get $at) (i32.const 1))) (local.get $last))
-        (then (return (i32.const 1))))
-      (if (i32.lt_u (local.tee $digit (i32.sub (i32.load8_u (local.get $at)) (i32.const 48))) (i32.const 10))
-        (then
-          (br_if $digits
-            (i32.eqz
-              (call $limbs.scale (local.get $to) (i32.const 16) (i64.const 10)
-                (i64.extend_i32_u (local.get $digit))))))))
-    (i32.const 0)))
+      (if (i32.ge_u (local.tee $digit (i32.sub (call $json.next) (i32.const 48))) (i32.const 10))
+        (then (return (i32.const 0))))
+      (if (call $limbs.scale (local.get $to) (i32.const 16) (i64.const 10) (i64.extend_i32_u (local.get $digit)))
+        (then (return (i32.const 0))))
+      (br_if $digits (i32.ne (i32.load8_u (global.get $json.cursor)) (i32.const 34))))
+    (drop (call $json.next))
+    (drop (call $json.token))
+    (i32.gt_u (global.get $json.cursor) (i32.add (@address $nep141.answer) (call $near.register_size)))))
