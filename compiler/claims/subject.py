@@ -81,7 +81,7 @@ class Subject(Placement):
         }
         code = (each for function in module.functions for each in walk.statements(function.body))
         read = {s.value.key for s in code if isinstance(s, n.Assign) and isinstance(s.value, n.Env)}
-        self.clocks = [key for key in CLOCKS if key in read.union(*self._asked.values())]
+        self.clocks: list[n.EnvKey] = [key for key in CLOCKS if key in read.union(*self._asked.values())]
         """Those that the code or a condition reads."""
         self._invariants_of: defaultdict[str, set[int]] = defaultdict(set)
         for claim in self.invariants:

@@ -147,9 +147,11 @@ def increment(statement: n.Stmt) -> n.Atom | None:
 
 
 def _constant_step(statement: n.Stmt) -> int | None:
-    match statement:
-        case n.Assign(target, n.Binary(n.BinaryOp.ADD | n.BinaryOp.SUB as op, left, n.Const(int(step)))):
-            return None if left != target else step if op is n.BinaryOp.ADD else -step
+    if not isinstance(statement, n.Assign) or not isinstance(change := statement.value, n.Binary):
+        return None
+    sign, step = {n.BinaryOp.ADD: 1, n.BinaryOp.SUB: -1}.get(change.op), change.right
+    if sign and change.left == statement.target and isinstance(step, n.Const) and isinstance(step.value, int):
+        return sign * step.value
     return None
 
 

@@ -53,8 +53,9 @@ def _shortfalls(chain: ReferenceChain, step: Step) -> list[tuple[str, int]]:
 def _gifts(chain: ReferenceChain, call: Call, lacking: int) -> list[Transfer]:
     gifts = []
     for key, balance in chain.world.storage.items():
-        is_holder = isinstance(key, Balance) and key.token == MAIN and key.holder != call.caller
-        if is_holder and key.holder not in chain.world.contracts and (amount := min(balance, lacking)):
+        if not isinstance(key, Balance) or key.token != MAIN or key.holder == call.caller:
+            continue
+        if key.holder not in chain.world.contracts and (amount := min(balance, lacking)):
             gifts.append(Transfer(MAIN, call.caller, amount, key.holder, call.clock))
             lacking -= amount
     return gifts

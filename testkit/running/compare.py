@@ -74,8 +74,10 @@ class Comparison:
             expected, counters = action.expectation.allocator, trace[action.positions[-1]].allocator
             actual = {name: getattr(counters, name, "not counted") for name in expected}
             if actual != expected:
-                said = (", ".join(f"{name} = {n}" for name, n in each.items()) for each in (expected, actual))
-                return Mismatch(action.positions[-1], "allocator", SCENARIO, *said)
+                wanted, got = (
+                    ", ".join(f"{k} = {n}" for k, n in each.items()) for each in (expected, actual)
+                )
+                return Mismatch(action.positions[-1], "allocator", SCENARIO, wanted, got)
         return None
 
     def _unmet(

@@ -152,6 +152,7 @@ class RemoteChain:
 
     def ask(self, job: Callable[..., T], *args: object) -> T:
         """What `job(chain, *args)` gives in the worker. Raises `ExecutorCrash`."""
+        answer: T
         try:
             [answer] = shared_worker().stream(_ask, self._number, job, args, time_limit=self._time_limit)
         except WorkerLost as error:

@@ -157,3 +157,11 @@ def test_what_cannot_be_the_old_version_is_refused(cli):
     Path("new.py").write_text(source_of(NEW))
     assert "`mark` was u8 and is u64" in cli("verify", "new.py", "--upgrade-from", "old.py").err
     assert "name the old version's source" in cli("verify", "new.py", "--upgrade-from", ".").err
+
+
+def test_the_build_of_an_upgrade_records_that_its_grades_leave_the_upgrade_out(cli):
+    Path("old.py").write_text(source_of(OLD))
+    assert cli("build", "old.py", "-t", "near", "-o", "first").status == 0
+    assert cli("build", "old.py", "--upgrade-from", "first/Meter", "--verify").status == 0
+    document = json.loads(Path("build/Meter/wasm-near/assurance.json").read_text())
+    assert "for a fresh deployment" in document["warnings"][-1]

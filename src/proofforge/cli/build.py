@@ -68,8 +68,6 @@ def command(
             from proofforge.cli.verify import verified_builds
 
             builds = verified_builds(module, builds, given, bool(level))
-            if old:
-                warn("warning: these grades are for a fresh deployment; run `verify --upgrade-from` too")
             keys = {target: f"{key}+verified" for target, key in keys.items()}
     caps.warn_of_caps(file, module, chosen, excess)
     for target in kept:

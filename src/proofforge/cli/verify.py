@@ -17,6 +17,7 @@ from proofforge.cli.output import fail, progress, say, warn, working
 from proofforge.cli.refusals import reporting_refusals
 from proofforge.compiler.build import pipeline
 from proofforge.compiler.build.artifact import MANIFEST
+from proofforge.compiler.build.lineage import UPGRADES
 from proofforge.compiler.build.manifest import with_assurance
 from proofforge.compiler.build.verification import verify
 from proofforge.compiler.claims.assurance import checked_assurance
@@ -113,6 +114,10 @@ def verified_builds(
 ) -> list[pipeline.Build]:
     """For `build --verify`: the same checked document in every artifact."""
     document = _assurance(module, given, optimize)
+    if any(UPGRADES in built.artifact.metadata for built in builds):
+        document["warnings"].append(
+            "these grades are for a fresh deployment; run `verify --upgrade-from` too"
+        )
     warn(render_claims(document))
     if any(claim["grade"] == Grade.REFUTED for claim in document["claims"]):
         fail("error: a claim is refuted, so nothing was written")
