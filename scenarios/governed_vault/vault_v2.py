@@ -2,9 +2,9 @@
 
 from typing import Final, Literal
 
-from proofforge import Address, Event, Map, Paid, caller, emit, entry, invariant, migrate, mul_div, u16, u128
+import vault_v1
 
-from . import vault_v1
+from proofforge import Address, Event, Map, Paid, caller, emit, entry, invariant, migrate, mul_div, u16, u128
 
 WHOLE: Final = 10_000
 

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from proofforge import Paid, String, Struct, entry, migrate, u16, view
+import vault_v2
 
-from . import vault_v2
+from proofforge import Paid, String, Struct, entry, migrate, u16, view
 
 Reason = String[Literal[32]]
 

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from proofforge import Address, Contract, Hash, Issued, Paid, entry, invariant, u16, u128, view
+from bridge import Attestations, Bridge, Message
 
-from .bridge import Attestations, Bridge, Message
+from proofforge import Address, Contract, Hash, Issued, Paid, entry, invariant, u16, u128, view
 
 
 @invariant(lambda self: self.token.held() == 0)

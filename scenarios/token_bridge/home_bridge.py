@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from proofforge import Address, Asset, Contract, Hash, Paid, entry, u16, u128, view
+from bridge import Attestations, Bridge, Guardians, Message
 
-from .bridge import Attestations, Bridge, Guardians, Message
+from proofforge import Address, Asset, Contract, Hash, Paid, entry, u16, u128, view
 
 
 class HomeBridge(Bridge, Contract):
