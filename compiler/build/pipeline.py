@@ -33,10 +33,11 @@ from proofforge.compiler.frontend.partial_module import RefusalWithRemainder
 from proofforge.compiler.ir import json_form, rewrite, token_calls
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.module import Module
-from proofforge.compiler.ir.native import with_native_routines
+from proofforge.compiler.ir.native import with_kept_routines, with_native_routines
 from proofforge.compiler.lowering.assets import lower_assets
 from proofforge.compiler.lowering.ledger import FUNDS, keeping_count
 from proofforge.compiler.lowering.stage import lower
+from proofforge.compiler.lowering.standards import exposed_helpers
 from proofforge.compiler.lowering.versions import Version, lower_version
 from proofforge.compiler.passes import manager
 from proofforge.compiler.targets.model import Options, Target
@@ -226,6 +227,7 @@ class _SharedWork:
         self, disabled: frozenset[str], keep_structure: bool, extras: frozenset[str], native: frozenset[str]
     ) -> Module:
         core = with_native_routines(self.plain, self.source, native)
+        core = with_kept_routines(core, exposed_helpers(self.source))
         return manager.optimize(core, disabled, keep_structure, extras)
 
 

@@ -8,7 +8,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import CompilerFault, Refusal
 from proofforge.compiler.contract.interface import Issuance
 from proofforge.compiler.ir import nodes as n
-from proofforge.compiler.ir import rewrite
+from proofforge.compiler.ir import rewrite, walk
 from proofforge.compiler.ir.module import Asset, Function, Module
 from proofforge.compiler.ir.operations.assets import Operation
 from proofforge.compiler.lowering.routines import PRELUDE, expanded, with_state, without_checks
@@ -28,6 +28,21 @@ def is_standard(function: Function) -> bool:
 def finishes_transfer(function: Function) -> bool:
     """Whether it ends a transfer that an earlier call began, perhaps under another version of the code."""
     return function.name == helper_name("ft_resolve_transfer")
+
+
+def open_transfer(module: Module) -> Function | None:
+    """The standard's `transfer`, if it must run in the middle of other entries: a peer may send the token.
+
+    It changes only balances, and never lowers the contract's own, so no entry's outcome depends on it.
+    """
+    statements = (each for function in module.functions for each in walk.statements(function.body))
+    transfer = module.functions_by_name().get(helper_name("transfer"))
+    return transfer if transfer and any(isinstance(s, n.Invoke) and not s.view for s in statements) else None
+
+
+def exposed_helpers(module: Module) -> list[str]:
+    """Those between whose calls an open transfer can change a balance. An entry reads none elsewhere."""
+    return list(map(helper_name, _USED_BY_THE_CONTRACT)) if open_transfer(module) else []
 
 
 def standard_for(asset: Asset, file: str, amount: t.IntType) -> Module:

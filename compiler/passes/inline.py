@@ -11,7 +11,7 @@ from proofforge.compiler.ir import rewrite, walk
 from proofforge.compiler.ir.calls import CallGraph
 from proofforge.compiler.ir.heap import heap_locals
 from proofforge.compiler.ir.module import Function, Module
-from proofforge.compiler.ir.native import NativeRoutine
+from proofforge.compiler.ir.native import KeptRoutine
 from proofforge.compiler.passes.dead_code import without_uncalled
 
 _SMALL = 6
@@ -47,7 +47,7 @@ def inline_helpers(module: Module, small: int = _SMALL, has_frames: bool = True)
         function = done[name]
         once = sites[name] == 1 and name not in graph.closure_bodies
         most = _SMALL_IN_A_LOOP if name in repeated and not has_frames else small
-        if not sites[name] or name in graph.recursive or isinstance(function, NativeRoutine):
+        if not sites[name] or name in graph.recursive or isinstance(function, KeptRoutine):
             continue
         returns = sum(isinstance(s, n.Return) for s in walk.statements(function.body))
         worthwhile = (once or _size(function.body) <= most) and returns <= _MOST_EARLY_RETURNS

@@ -101,7 +101,10 @@ def _dispatcher(unit: Unit, plan: Plan) -> y.Block:
     if unit.invokes:
         body = (y.call("take_callers"), *body)
     if unit.invokes or any(entry.locks for entry in plan.dispatched):
-        body = (y.If(y.call("tload", LOCK), (unit.failure(REENTERED),)), *body)
+        refusal: y.Statement = unit.failure(REENTERED)
+        for entry in (each for each in plan.entrypoints if each.is_open):
+            refusal = y.If(y.call("xor", _SELECTOR, entry.selector), (refusal,))
+        body = (y.If(y.call("tload", LOCK), (refusal,)), *body)
     if plan.has_proxy:
         body = (y.If(proxy.IS_CALLED_DIRECTLY, (unit.failure(NOT_INITIALIZED),)), *body)
     return body
@@ -142,7 +145,7 @@ def _entrypoint(unit: Unit, entry: Entrypoint, function: Function, declared: Fun
 
     def finish(results: tuple[n.Atom, ...]) -> None:
         _conclude(values, entry)
-        if function.role is FunctionKind.ENTRY and not (entry.locks or b.facts.wrote):
+        if function.role is FunctionKind.ENTRY and not (entry.locks or entry.is_open or b.facts.wrote):
             # A peer that takes this entry for a view must fail, even if the entry writes nothing this time.
             b.do("tstore", LOCK, 0)
         if results:

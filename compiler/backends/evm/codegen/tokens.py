@@ -12,7 +12,10 @@ from proofforge.compiler.ir.operations.assets import Operation, operation_of
 
 
 def perform(values: Locals, call: n.CapabilityCall) -> None:
-    """The entry holds the lock, so what is known of storage stays true."""
+    """The entry holds the lock, so what is known of storage stays true.
+
+    An open transfer changes only balances, of which nothing is known outside the token's own helpers.
+    """
     b, args = values.b, [values.word(arg) for arg in call.args]
     match operation := operation_of(call):
         case Operation.BIND:

@@ -31,7 +31,7 @@ from proofforge.compiler.ir.native import NativeRoutine
 from proofforge.compiler.ir.operations.assets import Operation, operation_of
 
 LOCK = 0
-"""The transient slot that is set while an entry that calls peers or tokens runs. No other starts then."""
+"""The transient slot that is set while an entry calls peers or tokens. Only an open entry starts then."""
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_]")
 _TEXT_ADDRESS = 3 * WORD
 _MOST_COPIES = 3

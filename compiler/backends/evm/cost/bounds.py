@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import z3
@@ -37,6 +37,10 @@ def bounds(module: Module, context: BuildContext) -> dict[str, CostBound]:
     creation = _Code(code, outline.initcode, terms, following, creates=True).transaction()
     deployed = _Code(code.child, outline.runtime, terms, following, creates=False)
     calls = [deployed.transaction(outline.others(routine)) for routine in routines]
+    if any(entry.is_open for entry in outline.plan.entrypoints):
+        # A transfer in the middle of a call can put a balance back, so that the next store is dear again.
+        entries = zip(calls, outline.plan.entrypoints, strict=True)
+        calls = [replace(call, run=None) if entry.locks else call for call, entry in entries]
     writers = [call.run for call, name in zip(calls, routines, strict=True) if deployed.stores(name)]
     inferring = partial(Solver, context=solving, allowance=Allowance(_INFERRING_STEPS))
     # An upgrade finds storage that its own constructor did not write.

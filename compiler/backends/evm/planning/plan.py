@@ -20,6 +20,7 @@ from proofforge.compiler.ir.module import Function, FunctionKind, Module
 from proofforge.compiler.ir.operations.assets import Operation, operation_of
 from proofforge.compiler.ir.worst_case import worst_totals
 from proofforge.compiler.lowering.ledger import FUNDS
+from proofforge.compiler.lowering.standards import open_transfer
 from proofforge.compiler.lowering.versions import VERSION
 
 PRESENCE_OFFSET = -1
@@ -56,6 +57,8 @@ class Entrypoint:
     calls_tokens: bool
     locks: bool
     """Whether it calls peers or tokens, and may write the transient flag that turns re-entry away."""
+    is_open: bool
+    """Whether it runs even while that flag is set."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +112,7 @@ def make_plan(module: Module, context: BuildContext) -> Plan:
     declared = {function.name: function for function in context.source.functions}
     payments = worst_totals(graph, lambda statement: isinstance(statement, n.Send))
     transfers = worst_totals(graph, lambda statement: operation_of(statement) is Operation.SEND)
+    transfer = open_transfer(context.source)
 
     def entrypoint(function: Function) -> Entrypoint:
         reached = {type(statement) for name in graph.reachable([function.name]) for statement in own[name]}
@@ -128,6 +132,7 @@ def make_plan(module: Module, context: BuildContext) -> Plan:
             invokes=n.Invoke in reached,
             calls_tokens=n.CapabilityCall in reached,
             locks=bool(reached) and function.role in (FunctionKind.ENTRY, FunctionKind.MIGRATE),
+            is_open=function is transfer,
         )
 
     migration = None
