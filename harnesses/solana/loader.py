@@ -38,12 +38,13 @@ def data_address(program: Pubkey) -> Pubkey:
     return derive((bytes(program),), UPGRADEABLE_LOADER)
 
 
-def create_account(payer: Pubkey, account: Pubkey, size: int, lamports: int) -> Instruction:
-    return system_program.create_account(
-        system_program.CreateAccountParams(
-            from_pubkey=payer, to_pubkey=account, lamports=lamports, space=size, owner=UPGRADEABLE_LOADER
-        )
-    )
+def create_account(payer: Pubkey, account: Pubkey, size: int, lamports: int) -> list[Instruction]:
+    """In three steps, because `CreateAccount` refuses an address with lamports, which anyone can send."""
+    return [
+        system_program.transfer({"from_pubkey": payer, "to_pubkey": account, "lamports": lamports}),
+        system_program.allocate({"pubkey": account, "space": size}),
+        system_program.assign({"pubkey": account, "owner": UPGRADEABLE_LOADER}),
+    ]
 
 
 def initialize_buffer(buffer: Pubkey, authority: Pubkey) -> Instruction:

@@ -55,10 +55,10 @@ class RpcCluster(Cluster):
             rpc.rent(loader.PROGRAM_BYTES),
         )
         create = loader.create_account(payer, buffer, loader.BUFFER_HEADER_BYTES + len(elf), rent)
-        rpc.carry_out([[create, loader.initialize_buffer(buffer, owner)]], signers)
+        rpc.carry_out([[*create, loader.initialize_buffer(buffer, owner)]], signers)
         rpc.carry_out([[write] for write in loader.writes(buffer, owner, elf)], signers)
         finish = [
-            loader.create_account(payer, program_id, loader.PROGRAM_BYTES, program_rent),
+            *loader.create_account(payer, program_id, loader.PROGRAM_BYTES, program_rent),
             loader.deploy(payer, program_id, buffer, owner, len(elf)),
         ]
         receipt = self._attempt(sign(finish, signers, rpc.blockhash()), commit=True)

@@ -25,6 +25,9 @@ from proofforge.harnesses.solana.program import Program
 
 SLOT_SECONDS: Final = 0.4
 
+_SHORT_OF_LAMPORTS: Final = 1
+"""The System program's error. It is the one objection that a later run may not meet."""
+
 
 class Installation(RpcCluster):
     """A cluster that takes its time over a program, and only simulates what is submitted."""
@@ -99,7 +102,7 @@ class Installation(RpcCluster):
         return f"{self._objection or 'so an earlier run found'}; the buffer's rent is back with {payer}"
 
     def _has_buffer(self) -> bool:
-        return self.rpc.account(self._buffer) is not None
+        return self.account(self._buffer).owner == loader.UPGRADEABLE_LOADER
 
     def _new_buffer(self, size: int) -> Signed | Outcome:
         if self._has_buffer():
@@ -110,7 +113,7 @@ class Installation(RpcCluster):
         if (balance := rpc.balance(payer)) < (total := rent + rpc.rent(loader.PROGRAM_BYTES)):
             raise NodeError(f"{payer} has {balance:,} lamports, and the rent alone is {total:,}")
         create = loader.create_account(payer, self._buffer, loader.BUFFER_HEADER_BYTES + size, rent)
-        return self._signed([create, loader.initialize_buffer(self._buffer, payer)])
+        return self._signed([*create, loader.initialize_buffer(self._buffer, payer)])
 
     def _write_buffer(self, elf: bytes, prefix: str = "") -> None:
         insist(self._courier.deliver(f"{prefix}buffer", partial(self._new_buffer, len(elf))))
@@ -131,14 +134,13 @@ class Installation(RpcCluster):
         payer, rent = self._key.pubkey(), self.rpc.rent(loader.PROGRAM_BYTES)
         create = loader.create_account(payer, self._program, loader.PROGRAM_BYTES, rent)
         finish = loader.deploy(payer, self._program, self._buffer, payer, size)
-        return self._ask_loader([create, finish])
+        return self._ask_loader([*create, finish])
 
     def _ask_loader(self, instructions: Sequence[Instruction]) -> Signed | Outcome:
         receipt, signed = self._courier.rehearse(instructions)
         if receipt.error is None:
             return signed
-        # A custom code is the system program's, for a lack of funds, which a later run may not have.
-        if receipt.instruction_error is not None and receipt.custom_code is None:
+        if receipt.instruction_error is not None and receipt.custom_code != _SHORT_OF_LAMPORTS:
             self._objection = loader.objection(receipt)
         return Outcome(fault=loader.objection(receipt))
 

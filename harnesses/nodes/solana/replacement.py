@@ -29,7 +29,9 @@ class Replacement(Installation):
 
     def upgrade(self, old: Recorded, step: Upgrade) -> Outcome:
         self._program, journal = Pubkey.from_string(old.address), self._courier.journal
-        swapped = journal.attempts(f"{_NEW}swap") and self._runs(step.artifact)
+        # New code over the old state locks the contract, so that is taken up even if the journal is gone.
+        unfinished = journal.attempts(f"{_NEW}swap") or not self._has_state_of(step.artifact)
+        swapped = unfinished and self._runs(step.artifact)
         if not (swapped or self._runs(old.artifact)):
             raise NodeError(f"the program at {old.address} does not run the build that the record names")
         if not self._data().data[loader.AUTHORITY_AT :].startswith(b"\1" + bytes(self._key.pubkey())):
