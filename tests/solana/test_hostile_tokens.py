@@ -170,6 +170,22 @@ def test_a_frozen_account_fails_the_whole_call(program):
     assert (bench.held(), bench.balance("bob")) == (400, 0)
 
 
+@pytest.mark.parametrize(
+    ("extension", "switch", "failures"),
+    [(8, b"\x1e\0", (None, "PaymentFailed")), (11, b"\x22\0", ("PaymentFailed", None))],
+    ids=["memos", "a CPI guard"],
+)
+def test_a_holder_s_own_extension_fails_the_whole_call(extension, switch, failures):
+    bench = funded_treasury(TOKEN_2022)
+    holding = AccountMeta(bench.holding("alice"), False, True)
+    holder = AccountMeta(bench.key("alice"), True, True)
+    room = [holding, holder, AccountMeta(Pubkey.default(), False, False), holder]
+    assert bench.passes(Instruction(TOKEN_2022, b"\x1d" + struct.pack("<H", extension), room), "alice")
+    assert bench.passes(Instruction(TOKEN_2022, switch, [holding, holder]), "alice")
+    assert (bench.call("take", 7).failure, bench.call("pay", ("alice",), 5).failure) == failures
+    assert bench.held() == bench.balance(MAIN)
+
+
 def test_only_the_contract_mints_its_token():
     bench = funded_treasury()
     bench.call("mint", "alice", 1)
