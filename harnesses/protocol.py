@@ -274,6 +274,10 @@ class Executor(ABC):
         """Those that only a run with an upgrade meets."""
         return {}
 
+    def unchecked_with_assets(self) -> Mapping[str, str]:
+        """Those that only a run with tokens meets."""
+        return {}
+
     def start(self, contracts: Sequence[str] = (MAIN,)) -> Chain:
         """`contracts` names the deployments to come, as far as they are known."""
         return _ReplayedChain(self)

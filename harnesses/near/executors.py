@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
+from proofforge.harnesses.near import wallet
 from proofforge.harnesses.near.chain import NearChain
 from proofforge.harnesses.near.host.wasmtime_vm import WasmtimeVm
 from proofforge.harnesses.near.runner_vm import RunnerVm
@@ -12,6 +13,9 @@ from proofforge.harnesses.protocol import DEPLOYER, MAIN, Executor, Step, deploy
 
 class _NearExecutor(Executor):
     machine: Vm
+
+    def unchecked_with_assets(self) -> Mapping[str, str]:
+        return wallet.UNCHECKED
 
     def start(self, contracts: Sequence[str] = (MAIN,)) -> NearChain:
         return self._chain(dict.fromkeys(contracts, DEPLOYER))

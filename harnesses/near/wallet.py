@@ -1,7 +1,8 @@
 """What a wallet does with NEP-141 tokens. It speaks only the standards to them, so any token will do."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Final
 
 from proofforge.compiler.contract import failures
 from proofforge.compiler.contract.values import Json
@@ -11,6 +12,14 @@ from proofforge.harnesses.near.codec import NearCodec, notices
 from proofforge.harnesses.near.runtime import TransactionOutcome
 from proofforge.harnesses.wire.errors import Undecodable, brief
 from proofforge.harnesses.wire.json_values import compact, parse
+
+UNCHECKED: Final[Mapping[str, str]] = {
+    "Registration with NEP-141 tokens": (
+        "the executor registers holders, funds the storage that a payment adds, and claims what a `send` "
+        "left owed; on a network somebody must do each"
+    )
+}
+"""What a `Wallet` does unasked, for reports."""
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,8 @@ class Execution:
         """Also loads the VM, which the time limit of a step does not cover. Raises `ExecutorCrash`."""
         return self._once_loaded(_version)
 
-    def unchecked(self, upgrades: bool) -> dict[str, str]:
-        return self._once_loaded(partial(_unchecked, upgrades))
+    def unchecked(self, *, upgrades: bool, assets: bool) -> dict[str, str]:
+        return self._once_loaded(partial(_unchecked, upgrades, assets))
 
     def address_ids(self, deployments: Sequence[Deploy | CreateAsset]) -> AddressIds:
         """Those of the next run, which begins with these deployments. Ask for them before it starts."""
@@ -182,9 +182,12 @@ def _overrides_run(executor: Executor) -> bool:
     return type(executor).run is not Executor.run
 
 
-def _unchecked(upgrades: bool, entry: ExecutorEntry) -> list[dict[str, str]]:
+def _unchecked(upgrades: bool, assets: bool, entry: ExecutorEntry) -> list[dict[str, str]]:
     executor = open_executor(entry)
-    return [{**executor.unchecked(), **(executor.unchecked_in_upgrades() if upgrades else {})}]
+    rules = dict(executor.unchecked())
+    rules |= executor.unchecked_in_upgrades() if upgrades else {}
+    rules |= executor.unchecked_with_assets() if assets else {}
+    return [rules]
 
 
 def _next_address_id(

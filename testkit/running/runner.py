@@ -306,10 +306,9 @@ class _Attempt:
         self._known["code_bytes"] = (lineup.ports.get(MAIN) or builds[MAIN]).artifact.code_bytes
         execution = Execution(lane.executor, self._settings.time_limit)
         self._known["executor_version"] = execution.version()
-        self._known["unchecked"] = [
-            Unchecked(subject=rule, reason=reason)
-            for rule, reason in execution.unchecked(bool(subject.upgrades)).items()
-        ]
+        has_assets = any(module.assets for module in subject.modules.values())
+        rules = execution.unchecked(upgrades=bool(subject.upgrades), assets=has_assets)
+        self._known["unchecked"] = [Unchecked(subject=rule, reason=reason) for rule, reason in rules.items()]
         self._note_ports_left_out()
         subject = self._subject = self._runner.subject_on(lane, execution, builds)
         self._known["capabilities"] = _capabilities_reached(subject, builds)

@@ -7,6 +7,9 @@ import pytest
 from proofforge.harnesses.near.parameters import NEAR, STAKE_PER_BYTE, TERAGAS
 from proofforge.harnesses.near.runtime import Account
 from proofforge.harnesses.near.vm import Aborted, Panic
+from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS
+from proofforge.testkit.running.runner import ScenarioRunner
+from proofforge.testkit.running.selection import Settings, select_lanes
 from tests.near.market import Market, token_code
 from tests.near.probes import module
 from tests.wasm.kit import build, refusals
@@ -259,3 +262,10 @@ def test_only_the_contracts_own_promise_records_a_debt(plain):
 def test_what_near_cannot_do_is_refused(old, new, limit, reason):
     [refusal] = refusals(SAFE.replace(old, new), "near")
     assert (refusal.subject, reason in refusal.message) == (limit, True)
+
+
+@pytest.mark.parametrize(("name", "says"), [("share_vault", True), ("counter", False)])
+def test_a_report_says_that_the_executor_registers_and_claims(name, says):
+    runner = ScenarioRunner(BUILT_IN_CORPUS / name / f"{name}.scenario.toml", Settings())
+    run = runner.run(*select_lanes(["near"]))
+    assert any("claims what a `send` left owed" in each.reason for each in run.unchecked) == says

@@ -1,6 +1,6 @@
 """The `near-sandbox` executor. Each run has a sub-account of the root, with its actors beneath it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Final
@@ -14,7 +14,7 @@ from proofforge.harnesses.near.accounts import AccountNames
 from proofforge.harnesses.near.codec import NearCodec
 from proofforge.harnesses.near.runtime import TransactionOutcome
 from proofforge.harnesses.near.token_chain import TokenChain
-from proofforge.harnesses.near.wallet import Wallet
+from proofforge.harnesses.near.wallet import UNCHECKED, Wallet
 from proofforge.harnesses.nodes.errors import NodeError
 from proofforge.harnesses.nodes.executor import NodeExecutor, Plan
 from proofforge.harnesses.nodes.lifecycle import Node
@@ -50,6 +50,9 @@ class SandboxExecutor(NodeExecutor):
         image=Image("nearprotocol/sandbox:2.13.4", own_port=3030),
     )
     client_errors = CLIENT_ERRORS
+
+    def unchecked_with_assets(self) -> Mapping[str, str]:
+        return UNCHECKED
 
     def probe(self, node: Node) -> str | None:
         rpc = Rpc(node.url(), sandbox_signer(ROOT), retries=0)
