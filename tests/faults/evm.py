@@ -46,8 +46,8 @@ FAULTS = [
     _fault(
         "merged checks keep only the last",
         "codegen/writer.py",
-        "by_width.setdefault(bits, []).append(value)",
-        "by_width[bits] = [value]",
+        "value if earlier is None else self.any_of([earlier, value])",
+        "value",
         "boundary",
     ),
     _fault(

@@ -231,7 +231,7 @@ class Execution:
             case ("call" | "staticcall", [*_, target, size]) | (_, [*_, target, _, size]) if (
                 call.name in _MEMORY_WRITERS
             ):
-                # No peer changes this contract's storage: the entry has locked it, or the call is static.
+                # No peer changes this contract's storage, but by an open transfer, which `bounds` allows for.
                 memory.forget(target, mask(size) if call.extent is None else min(mask(size), call.extent))
             case "stop" | "return" | "revert", _:
                 if call.name in _SUCCESSES:
