@@ -150,3 +150,20 @@ def test_seeds_that_could_be_taken_for_others_are_refused(one, other):
 )
 def test_seeds_that_cannot_be_taken_for_others_are_built(one, other):
     assert started(SEEDS.format(one, other)).call(Call("same", ("a", "b", 1, "alice"))).returns is False
+
+
+@pytest.mark.parametrize(("size", "subjects"), [(30, []), (31, ["limit.names"])])
+def test_seeds_that_could_spell_a_long_keys_hash_are_refused(size, subjects):
+    source = f"""
+    class C(Contract):
+        rows: Map[Bytes[Literal[600]], u64]
+
+        @view
+        def where(self, key: Bytes[Literal[600]], rest: Bytes[Literal[{size}]]) -> Address:
+            assert self.rows[key] == 0
+            return solana.pda("z", rest)
+    """
+    if subjects:
+        assert [refusal.subject for refusal in refusals(source)] == subjects
+    else:
+        assert started(source).call(Call("where", (b"", b""))).failure is None

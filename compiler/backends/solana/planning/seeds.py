@@ -22,6 +22,7 @@ class _Seed(NamedTuple):
 def ambiguous_seeds(plan: ProgramPlan, context: BuildContext) -> Iterator[Diagnostic]:
     reserved = [layout.STATE_TAG, layout.PURSE_LABEL, *(kind.discriminator for kind in plan.maps.values())]
     reserved += [layout.MINT_LABEL] if context.source.issued else []
+    has_hashed_seeds = any(kind.header_bytes > layout.MAX_SEED_BYTES for kind in plan.maps.values())
     seen: dict[tuple[_Seed, ...], n.CapabilityCall] = {}
     for function in context.unoptimized.functions:
         for call in walk.statements(function.body):
@@ -35,6 +36,11 @@ def ambiguous_seeds(plan: ProgramPlan, context: BuildContext) -> Iterator[Diagno
             if any(tag.startswith(label[: len(tag)]) for tag in reserved):
                 message = "this label could derive the address of the contract's own storage"
                 yield context.name_clash(message, call.span, "choose a longer label")
+            elif has_hashed_seeds and _may_be_a_hash(seeds):
+                message = "these seeds could spell the hash that stands for a long key of one of the maps"
+                yield context.name_clash(
+                    message, call.span, "make them longer or shorter than 32 bytes in all"
+                )
             elif other == seeds:
                 message = "two seeds of varying length could derive one address from different values"
                 yield context.name_clash(message, call.span, "pass the `sha256` of all but one of them")
@@ -51,6 +57,10 @@ def _seed(atom: n.Atom) -> _Seed:
     if layout.is_text(atom.type):
         data = data[layout.LENGTH_BYTES :][: int.from_bytes(data[: layout.LENGTH_BYTES], "little")]
     return _Seed(len(data), len(data), data)
+
+
+def _may_be_a_hash(seeds: tuple[_Seed, ...]) -> bool:
+    return sum(seed.shortest for seed in seeds) <= 32 <= sum(seed.longest for seed in seeds)
 
 
 def _may_collide(one: tuple[_Seed, ...], other: tuple[_Seed, ...]) -> bool:
