@@ -6,9 +6,10 @@ If every call gives both the same outcome and leaves them the same state, so doe
 import difflib
 import functools
 import itertools
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Final, NamedTuple, TypeVar
+from typing import Final, NamedTuple
 
 from proofforge.compiler.claims.prover import Effort, Prover
 from proofforge.compiler.claims.solver import solve
@@ -25,9 +26,8 @@ from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite, walk
 from proofforge.compiler.ir.module import Function, Module
 
-Item = TypeVar("Item")
-
 _EFFORT: Final = 0.5
+_MOST_GIVEN_UP: Final = 3
 
 
 class _Effect(NamedTuple):
@@ -84,6 +84,17 @@ class Original(Version):
     def __init__(self, module: Module, effort: float) -> None:
         super().__init__(module)
         self._module, self._effort = module, effort
+        self._given_up: defaultdict[str, set[Version]] = defaultdict(set)
+        """By entrypoint, the mutants of it on which the solver has given up."""
+
+    def give_up_on(self, mutant: Version) -> None:
+        for function in self.changed_in(mutant):
+            self._given_up[function.name].add(mutant)
+
+    def is_too_hard(self, mutant: Version) -> bool:
+        """Giving up takes the solver seconds, and it mostly does the same with other mutants of that code."""
+        failed = (self._given_up[function.name] for function in self.changed_in(mutant))
+        return any(mutant in each or len(each) >= _MOST_GIVEN_UP * self._effort for each in failed)
 
     @functools.cached_property
     def invariants(self) -> list[int]:
@@ -110,7 +121,7 @@ class Original(Version):
 
     def is_equivalent(self, mutant: Version) -> bool:
         """Whether that is proved."""
-        if not {*mutant.subject.module.state} <= {*self.subject.module.state}:
+        if not {*mutant.subject.module.state} <= {*self.subject.module.state} or self.is_too_hard(mutant):
             return False
         try:
             with deep_recursion():
@@ -129,7 +140,10 @@ class Original(Version):
         differs = self.differs(ours, mutant, theirs)
         step.totals.bound()
         given = step.given(self.invariants)
-        return solve([*given, *step.symbols.facts, differs], _EFFORT * self._effort).impossible
+        reply = solve([*given, *step.symbols.facts, differs], _EFFORT * self._effort)
+        if reply.model is None and not reply.impossible:
+            self.give_up_on(mutant)
+        return reply.impossible
 
     def differs(self, ours: Transaction, mutant: Version, theirs: Transaction) -> Term:
         """Of two calls from one state, with the same inputs. Raises `Unsupported`."""

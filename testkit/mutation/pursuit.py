@@ -84,6 +84,8 @@ class Pursuit:
         self._hunt.settled |= ground.broken
         for steps in ground.sequences:
             self._hunt.follow(steps)
+        if not self.differs:  # This costs less than most proofs that fail.
+            self._hunt.search(2 * _STRETCH, 2 * _STRETCH, solving=False)
 
     @property
     def differs(self) -> bool:
@@ -137,7 +139,9 @@ class Pursuit:
         return self._ground.calls_of(self._original.changed_in(self._version))
 
     def _aims(self) -> Iterator[tuple[Node, int]]:
-        for reach in itertools.cycle(_REACHES) if self._calls else ():
+        for reach in itertools.cycle(_REACHES):
+            if not self._calls or self._original.is_too_hard(self._version):
+                return
             yield self._random.choice(self._calls), reach
 
     def _ask(self, node: Node, reach: int, goal: solving.Goal, is_found: Callable[[], bool]) -> None:
@@ -149,7 +153,9 @@ class Pursuit:
             return is_found()
 
         subject, menu = self._original.subject, self._ground.menu
-        solving.solve_for(goal, subject, menu, above.state[0], above.clock, actions, confirm)
+        ending = solving.solve_for(goal, subject, menu, above.state[0], above.clock, actions, confirm)
+        if ending is solving.Ending.TOO_HARD:
+            self._original.give_up_on(self._version)
 
     def _differing(self, problem: solving.Problem) -> Term:
         return self._original.differs(problem.last, self._version, problem.last_in(self._version.subject))

@@ -37,6 +37,9 @@ _MOST_COMPARISONS: Final = 24
 _STATEMENTS_PER_CALL: Final = 200
 _SOLVER_WORK: Final = 300
 """What a question to the solver counts as, in calls."""
+_HARD_WORK: Final = 5_000
+_HARD_PENALTY: Final = 4
+"""One on which it gives up counts as that much work, and as so many more questions in vain."""
 _PATIENCE: Final = 250
 _LONGEST_PATIENCE: Final = 20_000
 
@@ -61,7 +64,7 @@ class Hunt:
         self._subjects: dict[int, Any] = {}
         self._root = Node(None, None, engine.empty)
         self._newest_state = self._root
-        self._last_news = self._last_question = self._vain_questions = 0
+        self._last_news = self._last_question = self._vain_questions = self._solver_work = 0
         set_up = set_up_of(opening)
         self._fixed = len(set_up)
         self._deployed_at = self._fixed + all(addressee(step)[0] != MAIN for step in set_up)
@@ -70,7 +73,7 @@ class Hunt:
 
     @property
     def work(self) -> int:
-        return self.calls + self.engine.statements // _STATEMENTS_PER_CALL + self.questions * _SOLVER_WORK
+        return self.calls + self.engine.statements // _STATEMENTS_PER_CALL + self._solver_work
 
     def search(self, least: int, most: int, *, solving: bool = True) -> None:
         """Does `least` work, and goes on up to `most` while it makes progress."""
@@ -291,8 +294,12 @@ class Hunt:
             return is_reached()
 
         subject = self._subjects[id(module)]
-        solved = solving.solve_for(goal, subject, self._menu, storage, above.clock, actions, confirm)
-        self.questions += solved is not None
-        self._vain_questions += solved is False
-        self.answers += bool(solved)
-        return solved is not None
+        ending = solving.solve_for(goal, subject, self._menu, storage, above.clock, actions, confirm)
+        if ending is solving.Ending.OBVIOUS:
+            return False
+        self.questions += 1
+        self.answers += ending is solving.Ending.ANSWERED
+        self._vain_questions += ending is not solving.Ending.ANSWERED
+        self._solver_work += _HARD_WORK if ending is solving.Ending.TOO_HARD else _SOLVER_WORK
+        self._vain_questions += _HARD_PENALTY * (ending is solving.Ending.TOO_HARD)
+        return True

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum, auto
 from typing import Any, Final
 
 from proofforge.compiler.claims.decoding import Decoder
@@ -35,6 +36,17 @@ Goal = Callable[["Problem"], Term]
 
 _BUDGET: Final = Budget(600, cuts_short=True)
 _EFFORT: Final = 0.2
+
+
+class Ending(Enum):
+    """Of one question."""
+
+    ANSWERED = auto()
+    VAIN = auto()
+    OBVIOUS = auto()
+    """The solver was not needed to say no."""
+    TOO_HARD = auto()
+    """The solver gave up, which takes far longer than any answer."""
 
 
 def marked(module: Module) -> Subject:
@@ -88,11 +100,8 @@ def solve_for(
     clock: Clock,
     actions: Sequence[Action],
     confirm: Callable[[Steps], bool],
-) -> bool | None:
-    """Whether `confirm` took the actions with other inputs, or None if the solver was not needed to say no.
-
-    The actions start from that storage and that clock.
-    """
+) -> Ending:
+    """Offers `confirm` the actions with other inputs. They start from that storage and that clock."""
 
     def attempt(decoder: Decoder) -> bool | None:
         return confirm(problem.decoded(decoder.model)) or None
@@ -101,16 +110,17 @@ def solve_for(
         with deep_recursion():
             problem = Problem(subject, menu, storage, clock, actions)
             if (wanted := goal(problem)) is False:
-                return None
+                return Ending.OBVIOUS
             formulas = [*problem.formulas(), wanted]
-            if (model := solve([*problem.symbols.facts, *formulas], _EFFORT).model) is None:
-                return False
+            if (reply := solve([*problem.symbols.facts, *formulas], _EFFORT)).model is None:
+                return Ending.VAIN if reply.impossible else Ending.TOO_HARD
             # Only a guess at a hash or a signature needs more than one model.
-            return confirm(problem.decoded(model)) or bool(
+            is_taken = confirm(problem.decoded(reply.model)) or (
                 problem.symbols.opaque_uses and confirmed(problem.symbols, formulas, attempt, _EFFORT)
             )
+            return Ending.ANSWERED if is_taken else Ending.VAIN
     except (Unsupported, RecursionError, ValueError):  # The last is for a number of thousands of digits.
-        return False
+        return Ending.VAIN
 
 
 class Problem:
