@@ -91,13 +91,13 @@ class Session:
             return _killed(mutant, kill)
         if not self._plan.effort:
             return _result(mutant, Fate.SURVIVED, "it was not searched, since the effort is 0")
-        version, pursuits = Version(mutant.of(self._path)), []
-        for ground in self._each_ground():
-            pursuits.append(pursuit := Pursuit(ground, mutant, self._original, version))
-            if len(pursuits) == 1 and not pursuit.differs and self._original.is_equivalent(version):
+        version = Version(mutant.of(self._path))
+        for at, ground in enumerate(self._each_ground()):
+            pursuit = Pursuit(ground, mutant, self._original, version)
+            if at == 0 and not pursuit.differs and self._original.is_equivalent(version):
                 return _result(mutant, Fate.EQUIVALENT, "no calls can tell it from the original")
             case = pursuit.difference()
-            cells = pursuit.twins.cells
+            cells = pursuit.twins.cells  # Now, since the search for a broken claim runs the twins again.
             if broken := pursuit.broken_claim():
                 return _killed(mutant, Kill(Killer.CLAIM, f"it breaks {broken[1]}", _calls(broken[0])))
             if case:

@@ -19,6 +19,7 @@ from proofforge.testkit.fuzz.replay import write_replay
 from proofforge.testkit.fuzz.search.engine import Engine
 from proofforge.testkit.fuzz.search.hunt import Hunt
 from proofforge.testkit.fuzz.sequences import menu_for, scenario_case
+from proofforge.testkit.fuzz.trial import OnChain
 from proofforge.testkit.running.runner import ScenarioRunner
 from proofforge.testkit.running.selection import Settings
 from proofforge.testkit.scenario.script import Upgrading
@@ -168,6 +169,15 @@ def test_a_claim_that_only_a_later_version_breaks_needs_tokens_and_an_upgrade(ca
     assert status == 1 and sorted(steps[:2]) == ["../till_v2.py", "pay"] and steps[2:] == ["skim"]
     assert dispatch(["run", finding["replay"], "-t", "reference"]) == 1
     assert "breaks a claim" in capsys.readouterr().out
+
+
+def test_a_chain_takes_the_sequences_with_tokens_and_upgrades(capsys, monkeypatch):
+    sent, check = set(), OnChain.check
+    monkeypatch.setattr(
+        OnChain, "check", lambda self, case: sent.update(map(type, case.steps)) or check(self, case)
+    )
+    status, result, _ = fuzz(capsys, SCENARIOS / "governed_vault", "-t", "evm", "--seed", 1, "--examples", 2)
+    assert status == 0 and result["runs"][-1]["compared"] >= 2 and {Transfer, Upgrading} <= sent
 
 
 def test_an_upgrade_needs_an_upgradeable_contract(capsys):

@@ -86,7 +86,10 @@ def command(
             from proofforge.testkit.fuzz.session import Plan, Source
 
             fastest = fuzzing_lanes(targets or (), executors or ())
-            plan = Plan(fastest, settings, chosen_seed(seed), output / "findings", examples, seconds)
+            found = output / "findings"
+            plan = Plan(
+                fastest, settings, chosen_seed(seed), found, examples, seconds, corpus=found / "corpus"
+            )
             fuzzing = fuzz_sources([Source(file, named=False) for file in files], plan)
             results = results.model_copy(update={"fuzzing": fuzzing})
         if mutate:
