@@ -12,10 +12,12 @@ from proofforge.compiler.checks.verifier import verify
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir.nodes import BinaryOp
 from proofforge.compiler.ir.text import print_function
+from proofforge.compiler.lowering.assets import lower_assets
 from proofforge.compiler.lowering.stage import lower
 from proofforge.compiler.passes import intervals, manager
 from proofforge.compiler.passes.intervals import Interval
 from proofforge.compiler.reference import operators
+from proofforge.compiler.targets import evm
 from proofforge.testkit.fuzz.programs.schema import Flavour
 from proofforge.testkit.fuzz.random_contracts import random_cases
 from proofforge.testkit.fuzz.stages import faulty_stage
@@ -117,7 +119,7 @@ def test_every_pass_keeps_the_corpus_well_formed():
     contracts = [path for path in sorted(ROOT.glob("scenarios/*/*.py")) if path.stem == path.parent.name]
     assert len(contracts) > 30
     for path in contracts:
-        module = lower(pipeline.load_contract(path))
+        module = lower(lower_assets(pipeline.load_contract(path), evm.TARGET.assets))
         for each in manager.PASSES:
             module = each.run(module)
             assert verify(module, after_passes=True) == [], (path.name, each.name)
