@@ -22,9 +22,11 @@ from proofforge.compiler.claims.symbolic.transactions import EXACT, InductionSte
 from proofforge.compiler.claims.symbolic.values import Symbolic
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.environment.recursion import deep_recursion
+from proofforge.compiler.ir import claims as c
 from proofforge.compiler.ir import nodes as n
 from proofforge.compiler.ir import rewrite, walk
-from proofforge.compiler.ir.module import Function, Module
+from proofforge.compiler.ir.claim_terms import state_named, subterms
+from proofforge.compiler.ir.module import Function, FunctionKind, Module
 
 _EFFORT: Final = 0.5
 _MOST_GIVEN_UP: Final = 3
@@ -45,6 +47,24 @@ class Version:
         marked = rewrite.with_bodies(module, lambda function: rewrite.expand(function.body, self._mark))
         # An upgradeable contract may have any state that an earlier version left.
         self.subject = Subject(marked, Subject(module) if module.upgradeable else None)
+
+    @functools.cached_property
+    def with_presence(self) -> frozenset[str]:
+        """The maps on which the code or a claim uses `in`."""
+        parts = (part for claim in self.subject.conditions.values() for part in subterms(claim.term))
+        claimed = (name for part in parts if isinstance(part, c.HasKey) for name in state_named(part))
+        return walk.maps_tested_for_presence(self.subject.module).union(claimed)
+
+    @functools.cached_property
+    def inner_claims(self) -> list[int]:
+        """Those that are checked round a helper, where they see what no outcome or state shows."""
+        subject = self.subject
+        return [
+            at
+            for at, claim in subject.conditions.items()
+            if claim.function
+            and subject.functions[subject.bodies(claim.function)[-1]].role is FunctionKind.HELPER
+        ]
 
     def _mark(self, statement: n.Stmt) -> n.Block:
         if not isinstance(statement, n.Emit | n.MoveAsset | n.Invoke | n.CapabilityCall):
@@ -134,10 +154,18 @@ class Original(Version):
         state = {each.name: values.zero(each.type) for each in self.subject.module.state}
         state |= {name: each.value for name, each in step.state.items()}
         ours, twin = step.call, mutant.subject.functions[function.name]
-        theirs = Transaction(mutant.subject, step.totals, twin, state, ours.environment, EXACT, (), ours.args)
+        theirs = Transaction(
+            mutant.subject, step.totals, twin, state, ours.environment, EXACT, mutant.inner_claims, ours.args
+        )
         if ours.execution.summarised or theirs.execution.summarised:
             return False
-        differs = self.differs(ours, mutant, theirs)
+        if not theirs.unsupported.keys().isdisjoint(mutant.inner_claims):
+            return False
+        breaks_alone = logic.both(
+            *map(ours.keeps, self.inner_claims),
+            logic.negated(logic.both(*map(theirs.keeps, mutant.inner_claims))),
+        )
+        differs = logic.either(self.differs(ours, mutant, theirs), breaks_alone)
         step.totals.bound()
         given = step.given(self.invariants)
         reply = solve([*given, *step.symbols.facts, differs], _EFFORT * self._effort)
@@ -152,8 +180,7 @@ class Original(Version):
         alike = [logic.equal(_fails_with(ours, name), _fails_with(theirs, name)) for name in names]
         events, *others = map(_same_effects, self.effects(ours), mutant.effects(theirs))
         if (succeeds := logic.both(ours.end.guard, theirs.end.guard)) is not False:
-            tested = (walk.maps_tested_for_presence(each.subject.module) for each in (self, mutant))
-            with_presence = frozenset[str]().union(*tested)
+            with_presence = self.with_presence | mutant.with_presence
             states = (
                 _same(
                     symbols, v.type, ours.end.state[v.name], theirs.end.state[v.name], v.name in with_presence

@@ -100,6 +100,33 @@ def test_a_claim_kills_what_no_scenario_reaches_unless_the_original_breaks_it(ca
     assert "the contract itself breaks the ensures `self.level == amount`" in result["warnings"][0]
 
 
+CLAIMED = """\
+from proofforge import Contract, Map, ensures, entry, requires, u8
+
+
+@requires(lambda x: x == 4)
+def even(x: u8) -> bool:
+    return x % 2 == 0 or x == 5
+
+
+class Claimed(Contract):
+    seen: Map[u8, u8]
+
+    @entry
+    @ensures(lambda self, key: key in self.seen)
+    def touch(self, key: u8) -> bool:
+        self.seen[key] = 0
+        return even(4)
+"""
+
+
+def test_a_mutant_that_only_a_claim_can_tell_is_killed_and_not_equivalent(capsys):
+    Path("claimed.py").write_text(CLAIMED)
+    mutants = mutate(capsys, "claimed.py", "--effort", "0.3")[1]
+    assert mutants[15, "pass"]["killedBy"] == mutants[16, "even(5)"]["killedBy"] == "claim"
+    assert mutants[6, "x == 6"]["status"] == "equivalent"
+
+
 def test_a_fault_in_an_imported_file_reaches_every_version(capsys):
     folder = SCENARIOS / "governed_vault"
     mutants = mutate(capsys, str(folder / "vault_v2.py"), "--effort", "0")[0]["mutants"]
