@@ -85,3 +85,29 @@ def test_a_contracts_text_never_becomes_the_engines_code():
     module = compile_source(with_imports(f"{source}        assert call < hit, {name.strip()!r}"))
     steps = [Deployment(MAIN, (), DEPLOYER, Clock()), Call("storage", (1, 2)), Call("storage", (2, 1))]
     assert hold_against_the_reference({MAIN: module}, steps) == {"succeeded": 2, "failed": 1}
+
+
+def test_a_caller_that_cannot_take_its_own_payment_breaks_no_claim():
+    bank = """\
+class Bank(Contract):
+    @entry(payable=True)
+    def fill(self) -> None:
+        pass
+
+    @entry
+    @succeeds(lambda self: True)
+    def take(self) -> None:
+        send(caller(), 1)"""
+    relay = """\
+class Taken(Interface):
+    @entry
+    def take(self) -> None: ...
+
+class Relay(Contract):
+    @entry
+    def go(self, bank: Address) -> None:
+        Taken(bank).take()"""
+    modules = {MAIN: compile_source(source_of(bank)), "relay": compile_source(source_of(relay))}
+    steps = [Deployment(name, (), DEPLOYER, Clock()) for name in modules]
+    steps += [Call("fill", (), value=1), Call("go", (MAIN,), to="relay"), Call("take", ()), Call("take", ())]
+    assert hold_against_the_reference(modules, steps) == {"succeeded": 4, "failed": 2, "broke": 1}

@@ -89,7 +89,7 @@ class ClaimWatch:
         try:
             results = body()
         except Failure as failure:
-            for claim in promised if not _is_callers_refusal(call, failure) else ():
+            for claim in promised if not is_callers_refusal(call, failure) else ():
                 self.judged(
                     claim, replace(moment(claim), state=old), False, call.transaction.span, failure.name
                 )
@@ -143,7 +143,7 @@ class ClaimWatch:
         return held
 
 
-def _is_callers_refusal(call: Invocation, failure: Failure) -> bool:
+def is_callers_refusal(call: Invocation, failure: Failure) -> bool:
     """A caller that cannot take its own payment has itself to blame, so `succeeds` does not speak of it."""
     refusing = {to for to, *_ in call.queued_payments if to in call.world.contracts}
     return call.is_paying and failure.name == f.PAYMENT_FAILED and refusing == {call.message.caller}

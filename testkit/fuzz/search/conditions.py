@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Final, assert_never
 
 from proofforge.compiler.claims.concrete.evaluation import Storage, TooLarge, Undefined, arithmetic
+from proofforge.compiler.claims.concrete.watch import is_callers_refusal
 from proofforge.compiler.claims.placement import Placement
 from proofforge.compiler.claims.term_types import Scope
 from proofforge.compiler.contract import types as t
@@ -56,8 +57,9 @@ def checked(unit: Unit, placement: Placement, function: Function) -> Callable[..
     for claim in placement.requires(name):
         lines += judge(claim) if claim in sites else test(claim)
     lines += (line for claim in placement.succeeds(name) for line in test(claim))
-    lines += ["try: results = body()", f"except {constant(Failure)}:"]
-    lines += (f" if held{claim}: {note(claim, False)}" for claim in placement.succeeds(name))
+    lines += ["try: results = body()", f"except {constant(Failure)} as failure:"]
+    blamed = f"not {constant(is_callers_refusal)}(call, failure)"
+    lines += (f" if held{claim} and {blamed}: {note(claim, False)}" for claim in placement.succeeds(name))
     lines += [" raise", *(f"if held{claim}: {note(claim, True)}" for claim in placement.succeeds(name))]
     for claim in after:
         lines.append(
