@@ -20,7 +20,7 @@ from proofforge.compiler.ir.claims import Condition
 from proofforge.compiler.ir.json_form import fingerprint
 from proofforge.compiler.ir.module import Module
 from proofforge.harnesses.protocol import Call, Clock, CreateAsset, Transfer
-from proofforge.testkit.fuzz.actions import LAST_CLOCK, Action, Cast, Steps, arguments
+from proofforge.testkit.fuzz.actions import LAST_CLOCK, MOST_VALUE, Action, Cast, Steps, arguments
 from proofforge.testkit.messages.paths import shown
 from proofforge.testkit.scenario.script import Deployment, Upgrading
 
@@ -113,12 +113,9 @@ def _from_record(cast: Cast, record: Json) -> Action | None:
             action = _kind_of(cast, record, caller, Clock(time, height))
         case _:
             return None
-    if (
-        not action
-        or not (method := cast.method(action))
-        or time > LAST_CLOCK.time
-        or height > LAST_CLOCK.height
-    ):
+    if not action or not (method := cast.method(action)):
+        return None
+    if not (_is_within(time, LAST_CLOCK.time) and _is_within(height, LAST_CLOCK.height)):
         return None
     try:
         args = from_named(method.params, written)
@@ -131,13 +128,18 @@ def _from_record(cast: Cast, record: Json) -> Action | None:
     return action if cast.allows(action) else None
 
 
+def _is_within(number: int, most: int) -> bool:
+    """JSON's `true` matches `int` too."""
+    return type(number) is int and 0 <= number <= most
+
+
 def _kind_of(
     cast: Cast, record: Json, caller: str, clock: Clock
 ) -> Call | Deployment | Transfer | Upgrading | None:
     """Without its arguments."""
     match record:
-        case {"call": str(name), "to": str(to), "value": int(value)} if to in cast.interfaces and value >= 0:
-            return Call(name, (), caller, to, value, clock)
+        case {"call": str(name), "to": str(to), "value": int(value)} if to in cast.interfaces:
+            return Call(name, (), caller, to, value, clock) if _is_within(value, MOST_VALUE) else None
         case {"deploy": str(name)} if name in cast.interfaces:
             return Deployment(name, (), caller, clock)
         case {"upgrade": str(version)}:
