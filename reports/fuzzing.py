@@ -27,7 +27,8 @@ def render_fuzzing(result: FuzzResult, *, titled: bool) -> str:
     if not result.cases:
         return ""
     calls = max(1, result.calls)
-    head = f"{result.cases:,} cases, {result.calls:,} calls: {result.succeeded / calls:.0%} succeeded"
+    head = f"{result.cases:,} case{'s' * (result.cases != 1)}, {result.calls:,} calls"
+    head += f": {result.succeeded / calls:.0%} succeeded"
     if result.touched_state is not None:
         head += f", {result.touched_state / calls:.0%} succeeded and touched state"
     lines = [f"{result.title}: {head}" if titled else head]
@@ -91,7 +92,8 @@ def _gaps(run: FuzzRun) -> Iterator[str]:
 def account(result: FuzzResult, run: FuzzRun) -> str:
     """The whole of why a run did not pass."""
     if run.status is Status.PASSED:  # which only a strict run objects to
-        return f"not checked, since every call was withheld: {', '.join(run.never_sent)}"
+        cause = "every call was withheld" if run.never_sent else "no call put it to the test"
+        return f"not checked, since {cause}: {', '.join(result.passed_over(run))}"
     if (finding := run.finding) is None:
         return f"nothing was fuzzed: {run.reason}"
     again = f"--seed {result.seed} --examples {result.examples}"

@@ -41,6 +41,13 @@ class Guide:
     def has_claims_left(self) -> bool:
         return bool(self._claims.keys() - self._hunt.settled)
 
+    @property
+    def tested(self) -> set[Alarm]:
+        """The claims that some call has put to the test."""
+        sites = enumerate(self._hunt.engine.probes.sites)
+        hit = (site for at, site in sites if {2 * at, 2 * at + 1} & self._hunt.seen)
+        return {(site.contract, site.claim[1]) for site in hit if site.claim}
+
     def search(self, confirm: Callable[[Steps, Alarm], bool]) -> None:
         """`confirm` is given each sequence that seems to break a claim, and says whether it does."""
         hunt = self._hunt
@@ -72,10 +79,8 @@ class Guide:
         if corpus:
             found = (node.steps for node, _ in hunt.covering[self._inherited :])
             warnings = corpus.add(self._base.cast, [*found, *self._broken])
-        sites = list(enumerate(hunt.engine.probes.sites))
+        sites, tested = enumerate(hunt.engine.probes.sites), self.tested
         outcomes = {2 * at + outcome for at, site in sites if site.comparison for outcome in (0, 1)}
-        hit = (site for at, site in sites if {2 * at, 2 * at + 1} & hunt.seen)
-        tested = {(site.contract, site.claim[1]) for site in hit if site.claim}
         return SearchResult(
             calls=hunt.calls,
             outcomes=len(outcomes),

@@ -38,6 +38,8 @@ _NO_EXTRAS = Extras()
 
 def rejects_of(case: Case) -> dict[str, list[str]]:
     """What a scenario of these contracts must say of the targets that refuse them."""
+    if case.scenario:
+        return {}  # It lends its own.
     cited: dict[str, set[str]] = {}
     for target, module in itertools.product(default_targets(), case.all_modules.values()):
         try:

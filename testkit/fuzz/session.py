@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, Final
 
+from proofforge.compiler.build.output_folders import is_replaceable
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.harnesses.protocol import ExecutorCrash, Unavailable
 from proofforge.testkit.fuzz.campaign import Campaign, Finding, ReferenceTimedOut, claim_judges
@@ -18,7 +19,7 @@ from proofforge.testkit.fuzz.corpus import Corpus
 from proofforge.testkit.fuzz.entrants import Entrants, NothingToFuzz, entrants, run_of, why_unavailable
 from proofforge.testkit.fuzz.guide import Guide
 from proofforge.testkit.fuzz.random_contracts import fuzz_contracts
-from proofforge.testkit.fuzz.replay import write_replay
+from proofforge.testkit.fuzz.replay import Extras, rejects_of, write_replay
 from proofforge.testkit.fuzz.sequences import (
     contract_case,
     fuzz_sequences,
@@ -41,7 +42,7 @@ from proofforge.testkit.running.results import (
 from proofforge.testkit.running.selection import Lane, Settings
 from proofforge.testkit.running.subject import ContractsRefused
 from proofforge.testkit.scenario import is_scenario
-from proofforge.testkit.scenario.load import find_scenarios
+from proofforge.testkit.scenario.load import find_scenarios, without_output
 
 DEFAULT_EXAMPLES: Final = 50
 
@@ -56,20 +57,25 @@ class Source:
     """The user named it, and not only its folder."""
 
 
-def find_sources(paths: Sequence[Path]) -> list[Source]:
-    """A folder gives its scenarios, or its own contracts if it has none. Raises `UsageError`."""
+def find_sources(paths: Sequence[Path], output: Path) -> list[Source]:
+    """A folder gives its scenarios, and its contracts if the user has written none. Raises `UsageError`."""
     found: dict[Path, Source] = {}
     for path in paths:
         if not path.is_dir():
             found[path.resolve()] = Source(path)
             continue
+        sources = (file for file in sorted(path.glob("*.py")) if file.is_file())
+        contracts = [file for file in sources if _DEFINES_A_CONTRACT.search(file.read_bytes())]
         try:
             files = find_scenarios([path])
         except UsageError:
-            sources = (file for file in sorted(path.glob("*.py")) if file.is_file())
-            if not (files := [file for file in sources if _DEFINES_A_CONTRACT.search(file.read_bytes())]):
+            if not contracts:
                 raise
-        for file in files:
+            files = []
+        # Findings, counterexamples and the scenarios of mutants must not take the contracts' place.
+        if all(file.parent != path and is_replaceable(file) for file in files):
+            files += contracts
+        for file in without_output(files, output, [path]) or files:
             found.setdefault(file.resolve(), Source(file, named=False))
     return list(found.values())
 
@@ -132,6 +138,7 @@ class _Session:
         self._ports_left_out: list[str] = []
         self._standard = REFERENCE
         self._search: SearchResult | None = None
+        self._in_vain: str | None = None
 
     def result(self) -> FuzzResult:
         started, ending = time.monotonic(), self._carry_out()
@@ -216,6 +223,8 @@ class _Session:
             fuzz_sequences(self._campaign, base, found.judges, plan.seed, self._examples(), guide)
         finally:
             self._search = guide.close() if guide else None
+        if guide and not found.judges and not guide.tested:
+            self._in_vain = "no call put a claim to the test; fuzz a scenario whose steps reach one"
 
     def _fuzz_random_contracts(self) -> None:
         plan, lanes = self._plan, []
@@ -244,8 +253,10 @@ class _Session:
         self._findings[str(judge)] = finding.result
         what = (case.source or self._path, case.steps, *[str(judge)] * isinstance(judge, AgainstClaims))
         digest = hashlib.sha256(repr(what).encode()).hexdigest()
+        # Otherwise a target that refuses the contract would fail the replay even once the claim holds.
+        extras = Extras(rejects=rejects_of(case) if isinstance(judge, AgainstClaims) else {})
         path = write_replay(
-            case, judge.expected(case), finding.title, self._plan.folder, f"finding_{digest[:8]}"
+            case, judge.expected(case), finding.title, self._plan.folder, f"finding_{digest[:8]}", extras
         )
         self._say(f"  replay:   {path}\n")
         written = {"replay": shown(path), "scenario": path.read_text(encoding="utf-8")}
@@ -254,7 +265,7 @@ class _Session:
     def _run(self, judge: Judge) -> FuzzRun:
         campaign, name = self._campaign, str(judge)
         finding = self._findings.get(name)
-        reason = finding.title if finding else campaign.why_unchecked(judge)
+        reason = finding.title if finding else campaign.why_unchecked(judge) or self._in_vain
         return run_of(
             judge,
             Status.FAILED if reason else Status.PASSED,

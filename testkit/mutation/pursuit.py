@@ -53,8 +53,7 @@ class Ground:
 
     @functools.cached_property
     def rejects(self) -> dict[str, list[str]]:
-        """A scenario lends its own."""
-        return {} if self.base.scenario else rejects_of(self.base)
+        return rejects_of(self.base)
 
     def calls_of(self, functions: list[Function]) -> list[Node]:
         """Nodes at which one of these entrypoints of the contract runs."""

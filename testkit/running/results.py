@@ -353,7 +353,11 @@ class FuzzResult(Record):
 
     def failing_runs(self, *, strict: bool) -> list[FuzzRun]:
         bad = (Status.FAILED, Status.UNAVAILABLE, Status.INAPPLICABLE) if strict else (Status.FAILED,)
-        return [run for run in self.runs if run.status in bad or (strict and run.never_sent)]
+        return [run for run in self.runs if run.status in bad or (strict and self.passed_over(run))]
+
+    def passed_over(self, run: FuzzRun) -> list[str]:
+        """The methods that its ports were never sent or, of the reference's run, the untested claims."""
+        return self.search.untested if self.search and run.target == REFERENCE else run.never_sent
 
     def has_failures(self, *, strict: bool) -> bool:
         return bool(self.error or self.stopped or self.failing_runs(strict=strict))

@@ -12,6 +12,7 @@ from typing import Any, Final, TypeAlias, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from proofforge.compiler.build.output_folders import is_replaceable
 from proofforge.compiler.contract.diagnostics import Diagnostic, Span
 from proofforge.compiler.contract.suggestions import nearest
 from proofforge.testkit.messages.errors import ScenarioError, UsageError
@@ -110,6 +111,14 @@ def find_scenarios(paths: Iterable[Path]) -> list[Path]:
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def without_output(scenarios: Iterable[Path], output: Path, named: Iterable[Path]) -> list[Path]:
+    """What an earlier run left in `output` counts only once the user has moved, edited or named it."""
+    output = output.resolve()
+    if any(each.resolve().is_relative_to(output) for each in named):
+        return list(scenarios)
+    return [each for each in scenarios if each.resolve().parent != output or not is_replaceable(each)]
 
 
 def _files_under(folder: Path) -> Iterator[Path]:

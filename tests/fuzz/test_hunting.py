@@ -13,12 +13,13 @@ import pytest
 
 from proofforge.cli import dispatch
 from proofforge.compiler.ir import nodes as n
-from proofforge.harnesses.protocol import Transfer
+from proofforge.harnesses.protocol import Call, Clock, Transfer
 from proofforge.testkit.fuzz.campaign import Campaign
+from proofforge.testkit.fuzz.corpus import Corpus
 from proofforge.testkit.fuzz.replay import write_replay
 from proofforge.testkit.fuzz.search.engine import Engine
 from proofforge.testkit.fuzz.search.hunt import Hunt
-from proofforge.testkit.fuzz.sequences import menu_for, scenario_case
+from proofforge.testkit.fuzz.sequences import contract_case, menu_for, scenario_case
 from proofforge.testkit.fuzz.trial import OnChain
 from proofforge.testkit.running.runner import ScenarioRunner
 from proofforge.testkit.running.selection import Settings
@@ -76,6 +77,19 @@ class Till(Contract, upgradeable=True):
     @entry
     def pay(self, amount: Paid[Literal["usd"]]) -> None:
         self.owed += amount
+"""
+
+TALL = """\
+from proofforge import Contract, block_height, entry, invariant, u64
+
+
+@invariant(lambda self: self.at == 0)
+class Tall(Contract):
+    at: u64
+
+    @entry
+    def note(self) -> None:
+        self.at = block_height()
 """
 
 SKIM = """
@@ -157,6 +171,48 @@ def test_a_corpus_outlives_damage_and_a_changed_contract(capsys):
     assert search["resumed"] > 0 and search["warnings"] == [f"damaged lines passed over in {corpus}: 2"]
     [warning] = fuzz(capsys, *once, "--corpus", "safe.py")[1]["search"]["warnings"]
     assert warning.startswith("the corpus was not kept in safe.py")
+
+
+@pytest.mark.parametrize("damage", [{"value": True}, {"clock": [True, 100]}, {"clock": [-1, 100]}])
+def test_a_corpus_gives_no_call_with_a_number_that_is_none(damage):
+    base = contract_case(Path("safe.py"), {})
+    good = {"call": "where", "to": "self", "value": 0, "args": {}, "caller": "bob", "clock": [5, 100]}
+    path = Corpus(Path(), Path("safe.py"), 1, ()).path
+    path.write_text(json.dumps({"run": "", "steps": [good | damage, good]}))
+    found = Corpus(Path(), Path("safe.py"), 1, ()).sequences(base.cast)
+    assert list(found) == [(Call("where", (), "bob", clock=Clock(5, 100)),)]
+
+
+def test_a_finding_passes_once_mended_though_a_target_refuses_the_contract(capsys):
+    Path("tall.py").write_text(TALL)
+    [finding] = fuzz(capsys, "tall.py", "-t", "reference", "--seed", 1, "--examples", 1)[2]
+    assert tomllib.loads(finding["scenario"])["rejects"] == {"sui": ["env.height"]}
+    Path("tall.py").write_text(TALL.replace("= block_height()", "= block_height() * 0"))
+    assert dispatch(["run", finding["replay"], "-t", "sui", "-t", "evm"]) == 0
+
+
+def test_what_earlier_runs_wrote_does_not_replace_a_folders_contracts(capsys):
+    def fuzzed(*arguments):
+        dispatch(["fuzz", "--json", "-t", "reference", "--seed", "1", "--examples", "1", *arguments])
+        return [each["path"] for each in json.loads(capsys.readouterr().out)["fuzzing"]]
+
+    Path("safe.py").write_text(TALL)
+    assert fuzzed(".") == fuzzed(".") == ["safe.py"]
+    [finding] = map(str, Path("findings").glob("*.toml"))
+    assert fuzzed(".", "-o", "elsewhere") == [finding, "safe.py"]
+    assert fuzzed("findings") == [finding]
+
+
+def test_a_claim_that_no_call_tested_is_no_pass(capsys):
+    claim = "    @ensures(lambda self: False)\n"
+    never = f"\n    @entry\n{claim}    def never(self) -> None:\n        assert self.at > 0, 'No'\n"
+    quiet = TALL.replace("= block_height()", "= 0").replace("entry, ", "ensures, entry, ") + never
+    once = ("quiet.py", "-t", "reference", "--seed", 1, "--examples", 1)
+    Path("quiet.py").write_text(quiet)
+    assert fuzz(capsys, *once)[0] == 0 and fuzz(capsys, *once, "--strict")[0] == 1
+    Path("quiet.py").write_text(quiet.replace("@invariant", "# "))
+    status, result, _ = fuzz(capsys, *once)
+    assert status == 1 and result["runs"][0]["reason"].startswith("no call put a claim to the test")
 
 
 def test_a_claim_that_only_a_later_version_breaks_needs_tokens_and_an_upgrade(capsys):

@@ -57,7 +57,7 @@ def command(
     if ports_only and not paths:
         raise UsageError("--ports-only needs scenarios: random contracts have no ports")
     settings = Settings(bool(level), parse_options(assignments), time_limit, ports_only=ports_only)
-    sources = find_sources(paths) if paths else [Source()]
+    sources = find_sources(paths, output) if paths else [Source()]
     if upgrades and (len(sources) > 1 or not paths):
         raise UsageError("--upgrade needs one contract or scenario")
     lanes = fuzzing_lanes(targets or [], executors or [])

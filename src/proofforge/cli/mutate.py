@@ -10,7 +10,6 @@ import typer
 
 from proofforge.cli import options
 from proofforge.cli.output import fail, progress, say, warn
-from proofforge.compiler.build.output_folders import is_replaceable
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.reports.mutation import render_mutation, say_score
 from proofforge.testkit.messages.errors import UsageError
@@ -22,7 +21,7 @@ from proofforge.testkit.running.execution import DEFAULT_TIME_LIMIT
 from proofforge.testkit.running.results import MutationResult
 from proofforge.testkit.running.selection import Settings
 from proofforge.testkit.running.subject import ContractsRefused
-from proofforge.testkit.scenario.load import find_scenarios
+from proofforge.testkit.scenario.load import find_scenarios, without_output
 
 
 def command(
@@ -54,7 +53,7 @@ def command(
     scenarios = find_scenarios(paths) if paths else _nearby(file)
     plan = Plan(Settings(time_limit=time_limit), output, effort, seed)
     try:
-        result = _mutate(file, _without_output(scenarios, output, paths or ()), paths or (), plan)
+        result = _mutate(file, without_output(scenarios, output, paths or ()), paths or (), plan)
     except Refusal as refusal:
         fail(refusal.render(file.parent))
     except ContractsRefused as refused:
@@ -81,7 +80,7 @@ def mutate_contracts(
             }
     for path in (each for each in contracts.values() if each.suffix.lower() == ".py"):
         try:
-            yield _mutate(path, _without_output(scenarios, output, ()), (), Plan(settings, output))
+            yield _mutate(path, without_output(scenarios, output, ()), (), Plan(settings, output))
         except (Refusal, ContractsRefused):
             yield MutationResult(path=shown(path), warnings=["a contract is refused"])
         except OriginalFails as failure:
@@ -104,11 +103,3 @@ def _nearby(file: Path) -> list[Path]:
         with suppress(UsageError):  # It holds none.
             found |= {each.resolve(): each for each in find_scenarios([folder])}
     return list(found.values())
-
-
-def _without_output(scenarios: Sequence[Path], output: Path, named: Sequence[Path]) -> list[Path]:
-    """What an earlier run wrote expects whatever the contract did, so it counts only once it is adopted."""
-    output = output.resolve()
-    if any(each.resolve().is_relative_to(output) for each in named):
-        return list(scenarios)
-    return [each for each in scenarios if each.resolve().parent != output or not is_replaceable(each)]
