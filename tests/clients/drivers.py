@@ -145,6 +145,15 @@ def driver_for(language, name, request):
     return TypeScriptDriver(node, *where, {"__init__": "initialize"} | case.typescript_names)
 
 
+def compile_typescript(request, folder):
+    """Every client in the folder, strictly."""
+    tsc = request.getfixturevalue("node_project") / "node_modules" / ".bin" / "tsc"
+    options = {"strict": True, "target": "es2022", "module": "nodenext", "types": [], "skipLibCheck": True}
+    (folder / "package.json").write_text('{"type": "module"}')
+    (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+    subprocess.run([tsc], cwd=folder, check=True, timeout=300)
+
+
 def driver_of_source(source, contract, chain, request, folder):
     """Generates the client in the language that is the fixture's parameter."""
     (path := folder / "contract.py").write_text(source)
@@ -153,10 +162,7 @@ def driver_of_source(source, contract, chain, request, folder):
     where = (folder, package, contract, {"__init__": "initialize"})
     if request.param == "python":
         return PythonDriver(*where)
-    tsc = request.getfixturevalue("node_project") / "node_modules" / ".bin" / "tsc"
-    (folder / "package.json").write_text('{"type": "module"}')
-    options = ["--strict", "--target", "es2022", "--module", "nodenext", "--skipLibCheck"]
-    subprocess.run([tsc, *options, f"{package}/index.ts"], cwd=folder, check=True, timeout=300)
+    compile_typescript(request, folder)
     return TypeScriptDriver(request.getfixturevalue("node_driver"), *where)
 
 

@@ -1,7 +1,6 @@
 """Both clients bind, pay in and move CosmWasm's tokens, and outlast an upgrade."""
 
 import json
-import subprocess
 
 import pytest
 
@@ -12,7 +11,15 @@ from proofforge.harnesses.cosmwasm.app import binary
 from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Deploy, ReadBalance, Upgrade
 from proofforge.testkit.assets import kinds
 from tests.clients import rigs
-from tests.clients.drivers import PythonDriver, TypeScriptDriver, _as_in_python, start_node, tagged, untagged
+from tests.clients.drivers import (
+    PythonDriver,
+    TypeScriptDriver,
+    _as_in_python,
+    compile_typescript,
+    start_node,
+    tagged,
+    untagged,
+)
 from tests.snippets import load
 from tests.wasm_hosts import opened
 
@@ -92,13 +99,11 @@ def python(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def typescript(node_project, node_driver):
+def typescript(request, node_project, node_driver):
     (folder := node_project / ".booth").mkdir()
     package = generated("typescript", folder)
     (folder / "moving.mjs").write_text(MOVING.replace("booth_client", package))
-    options = {"strict": True, "target": "es2022", "module": "nodenext", "types": [], "skipLibCheck": True}
-    (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
-    subprocess.run([node_project / "node_modules" / ".bin" / "tsc"], cwd=folder, check=True, timeout=300)
+    compile_typescript(request, folder)
     driver = TypeScriptDriver(node_driver, folder, package, "Booth", {})
     driver.moving = folder / "moving.mjs"
     return driver

@@ -14,7 +14,7 @@ from proofforge.harnesses.nodes.evm.anvil import AnvilExecutor
 from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Deploy, ReadBalance, Unavailable, Upgrade
 from tests.clients import rigs
 from tests.clients.cases import SCENARIOS
-from tests.clients.drivers import (
+from tests.clients.drivers import compile_typescript, (
     UNNAMED,
     PythonDriver,
     TypeScriptDriver,
@@ -52,11 +52,7 @@ def drivers(request, tmp_path_factory):
     places = {name: (folder, f"{name}_client", name.title().replace("_", ""), {}) for name in SOURCES}
     if language == "python":
         return {name: PythonDriver(*place) for name, place in places.items()}
-    (folder / "package.json").write_text('{"type": "module"}')
-    tsc = request.getfixturevalue("node_project") / "node_modules" / ".bin" / "tsc"
-    entries = [f"{name}_client/index.ts" for name in SOURCES]
-    command = [tsc, "--noCheck", "--target", "es2022", "--module", "nodenext", *entries]
-    subprocess.run(command, cwd=folder, check=True, timeout=300)
+    compile_typescript(request, folder)
     return {
         name: TypeScriptDriver(request.getfixturevalue("node_driver"), *at) for name, at in places.items()
     }

@@ -57,6 +57,7 @@ def test_a_program_gets_the_document(generate):
         "result": {"kind": "uint", "bits": 64},
         "view": False,
         "payable": False,
+        "paid": {},
     }
     assert document["failures"][0] == {"name": "Free", "builtIn": False}
     # The selector of `close()`, as Solidity's contracts have it.

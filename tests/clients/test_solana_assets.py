@@ -13,7 +13,7 @@ from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Deploy, ReadB
 from proofforge.harnesses.solana import tokens
 from tests.clients import rigs
 from tests.clients.cases import SCENARIOS
-from tests.clients.drivers import PythonDriver, TypeScriptDriver, untagged
+from tests.clients.drivers import PythonDriver, TypeScriptDriver, compile_typescript, untagged
 from tests.clients.test_stock_clients import seen_by_anchor
 from tests.snippets import load
 
@@ -59,11 +59,7 @@ def driver(request, tmp_path_factory):
     package = generated(folder, request.param)
     if request.param == "python":
         return PythonDriver(package.parent, package.name, "Till", names)
-    (folder / "package.json").write_text('{"type": "module"}')
-    options = {"strict": True, "target": "es2022", "module": "nodenext", "types": []}
-    (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
-    tsc = request.getfixturevalue("node_project") / "node_modules" / ".bin" / "tsc"
-    subprocess.run([tsc], cwd=folder, check=True, timeout=300)
+    compile_typescript(request, folder)
     return TypeScriptDriver(
         request.getfixturevalue("node_driver"), package.parent, package.name, "Till", names
     )

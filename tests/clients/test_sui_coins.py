@@ -1,6 +1,5 @@
 """Both clients pay in coins on Sui, and find its events and failures across an upgrade."""
 
-import subprocess
 
 import pytest
 
@@ -9,7 +8,7 @@ from proofforge.compiler.build import pipeline
 from proofforge.compiler.contract import types as t
 from proofforge.harnesses.protocol import Call, CreateAsset, Deploy, Unavailable, Upgrade
 from tests.clients import rigs
-from tests.clients.drivers import PythonDriver, TypeScriptDriver
+from tests.clients.drivers import PythonDriver, TypeScriptDriver, compile_typescript
 
 V1 = """
 from typing import Literal
@@ -44,7 +43,7 @@ NAMES = {"__init__": "initialize"}
 def drivers(request, tmp_path):
     """For each version, its build and its client."""
     language, made, old = request.param, [], None
-    folder = tmp_path if language == "python" else request.getfixturevalue("node_project") / "sui"
+    folder = tmp_path / "clients"
     for at, source in enumerate((V1, V2)):
         (path := tmp_path / f"v{at}.py").write_text(source.replace("class Swap(", f"class Swap{at}("))
         flags = ["--upgrade-from", str(tmp_path / "out" / "Swap0")] if old else []
@@ -55,15 +54,7 @@ def drivers(request, tmp_path):
     packages = sorted(each.name for each in folder.iterdir() if each.name.lower().startswith("swap"))
     if language == "python":
         return made, [PythonDriver(folder, each, f"Swap{at}", NAMES) for at, each in enumerate(packages)]
-    tsc = [
-        folder.parent / "node_modules" / ".bin" / "tsc",
-        "--strict",
-        "--module",
-        "nodenext",
-        "--target",
-        "es2022",
-    ]
-    subprocess.run([*tsc, *(f"{each}/index.ts" for each in packages)], cwd=folder, check=True)
+    compile_typescript(request, folder)
     node = request.getfixturevalue("node_driver")
     return made, [
         TypeScriptDriver(node, folder, each, f"Swap{at}", NAMES) for at, each in enumerate(packages)
