@@ -40,6 +40,9 @@ class Corpus:
         with suppress(OSError), self.path.open("rb") as file:
             for line in filter(bytes.strip, file):
                 self._read(line)
+        # Before the run and not after it, or its repetition would start from other sequences.
+        if all(run != self._run for run, _ in self._lines):
+            self._trim()
 
     def sequences(self, cast: Cast) -> Iterator[Steps]:
         """A run that is repeated gets what it got the first time."""
@@ -64,11 +67,16 @@ class Corpus:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             partial = self.path.with_suffix(f".{os.getpid()}.partial")
-            partial.write_text("".join(list(texts)[-_MOST_SEQUENCES:]), encoding="utf-8")
+            partial.write_text("".join(texts), encoding="utf-8")
             partial.replace(self.path)
         except OSError as error:
             warnings.append(f"the corpus was not kept in {shown(self.path)}: {error.strerror}")
         return warnings
+
+    def _trim(self) -> None:
+        """The marks of runs go first, and then the oldest sequences."""
+        ranked = sorted(range(len(self._lines)), key=lambda at: bool(self._lines[at][1]))
+        self._lines = [self._lines[at] for at in sorted(ranked[-_MOST_SEQUENCES:])]
 
     def _read(self, line: bytes) -> None:
         try:

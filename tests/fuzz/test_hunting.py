@@ -183,6 +183,20 @@ def test_a_corpus_gives_no_call_with_a_number_that_is_none(damage):
     assert list(found) == [(Call("where", (), "bob", clock=Clock(5, 100)),)]
 
 
+def test_a_full_corpus_repeats_its_last_run_and_keeps_sequences_before_marks():
+    cast = contract_case(Path("safe.py"), {}).cast
+
+    def run(seed, numbers):
+        corpus = Corpus(Path(), Path("safe.py"), seed, ())
+        read = [call.args[0] for [call] in corpus.sequences(cast)]
+        corpus.add(cast, ((Call("first", (each,)),) for each in numbers))
+        return read
+
+    run(1, range(1_000))
+    assert run(2, [1_000]) == run(2, [1_000]) == list(range(1_000))
+    assert run(3, []) == run(4, []) == list(range(1, 1_001))
+
+
 def test_a_finding_passes_once_mended_though_a_target_refuses_the_contract(capsys):
     Path("tall.py").write_text(TALL)
     [finding] = fuzz(capsys, "tall.py", "-t", "reference", "--seed", 1, "--examples", 1)[2]
