@@ -1,7 +1,6 @@
 """Clients pay in assets on the EVM and outlive an upgrade, and viem takes an issued token for an ERC-20."""
 
 import json
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -14,12 +13,13 @@ from proofforge.harnesses.nodes.evm.anvil import AnvilExecutor
 from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Deploy, ReadBalance, Unavailable, Upgrade
 from tests.clients import rigs
 from tests.clients.cases import SCENARIOS
-from tests.clients.drivers import compile_typescript, (
+from tests.clients.drivers import (
     UNNAMED,
     PythonDriver,
     TypeScriptDriver,
     _as_in_python,
     _as_in_typescript,
+    compile_typescript,
     python_chain,
     start_node,
     untagged,

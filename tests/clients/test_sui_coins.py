@@ -1,6 +1,5 @@
 """Both clients pay in coins on Sui, and find its events and failures across an upgrade."""
 
-
 import pytest
 
 from proofforge.cli import dispatch
