@@ -38,10 +38,10 @@ _STATEMENTS_PER_CALL: Final = 200
 _SOLVER_WORK: Final = 300
 """What a question to the solver counts as, in calls."""
 _HARD_WORK: Final = 5_000
-_HARD_PENALTY: Final = 4
-"""One on which it gives up counts as that much work, and as so many more questions in vain."""
+_REST: Final = 20_000
+"""One on which it gives up counts as that much, and the solver then rests for so long."""
 _PATIENCE: Final = 250
-_LONGEST_PATIENCE: Final = 20_000
+_LONGEST_PATIENCE: Final = 4_000
 
 
 class Hunt:
@@ -64,7 +64,9 @@ class Hunt:
         self._subjects: dict[int, Any] = {}
         self._root = Node(None, None, engine.empty)
         self._newest_state = self._root
-        self._last_news = self._last_question = self._vain_questions = self._solver_work = 0
+        self._last_news = self._last_question = self._vain_questions = self._solver_work = (
+            self._rests_until
+        ) = 0
         set_up = set_up_of(opening)
         self._fixed = len(set_up)
         self._deployed_at = self._fixed + all(addressee(step)[0] != MAIN for step in set_up)
@@ -232,9 +234,9 @@ class Hunt:
 
     def _ask_if_stuck(self, now: int) -> bool:
         """Each question that brings no news makes the next wait longer."""
-        if now < self._last_news + _PATIENCE or now < self._last_question + _PATIENCE // 2:
+        if now < max(self._last_news + _PATIENCE, self._last_question + _PATIENCE // 2, self._rests_until):
             return False
-        if now < self._last_question + min(_PATIENCE * self._vain_questions**2 // 4, _LONGEST_PATIENCE):
+        if now < self._last_question + min(_PATIENCE * self._vain_questions, _LONGEST_PATIENCE):
             return False
         sites = self.engine.probes.sites
         goals = [
@@ -301,5 +303,6 @@ class Hunt:
         self.answers += ending is solving.Ending.ANSWERED
         self._vain_questions += ending is not solving.Ending.ANSWERED
         self._solver_work += _HARD_WORK if ending is solving.Ending.TOO_HARD else _SOLVER_WORK
-        self._vain_questions += _HARD_PENALTY * (ending is solving.Ending.TOO_HARD)
+        if ending is solving.Ending.TOO_HARD:
+            self._rests_until = self.work + _REST
         return True
