@@ -109,13 +109,14 @@ def build(
         raise Refusal([support.no_backend(module, target)])
     resolved = resolve_options(target, options or {})
     binding = target.bind_allocator(resolved)
-    predecessor = lineage.predecessor_of(upgrade_from, target) if upgrade_from else None
+    replaced = upgrade_from if target.code_swap else None
+    predecessor = lineage.predecessor_of(replaced, target) if replaced else None
     _refuse(check_source(upgrade_from, module, target) if upgrade_from else ())
     with deep_recursion():
         ir_hash = _fingerprint(_ByIdentity(module))
         setting = _Setting(
             target.assets if module.assets else AssetStyle(),
-            lineage.version_of(ir_hash, target, upgrade_from),
+            lineage.version_of(ir_hash, target, replaced),
             tuple((entry.name, entry.type) for entry in predecessor.storage_layout) if predecessor else (),
             predecessor.interface.errors if predecessor else (),
         )
@@ -124,6 +125,7 @@ def build(
             [
                 *support.check_needs(target, shared.needs),
                 *support.check_assets(module, target),
+                *support.check_upgrades(module, target),
                 *support.check_added_names(shared.source, target),
                 *support.check_allocator(shared.plain, target, binding),
                 *(check_deployment_options(target, resolved, shared.needs) if to_deploy else ()),
@@ -155,9 +157,10 @@ def build(
     _refuse(support.check_sizes(module, target, output))
     artifact = manifest.make_artifact(module, ir_hash, shared.published, context, output)
     artifact = manifest.with_assurance(artifact, assurance.unchecked_assurance(module, ir_hash))
+    if replaced:
+        artifact = lineage.stamped(artifact, setting.version, replaced)
     if upgrade_from:
-        artifact = lineage.stamped(artifact, setting.version, upgrade_from)
-        _refuse(check_layout(upgrade_from, artifact, module))
+        _refuse(check_layout(upgrade_from, artifact, module, target))
     return Build(artifact, output, code, context)
 
 

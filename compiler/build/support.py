@@ -40,6 +40,12 @@ def _elsewhere(capability: str) -> str:
     return f"build for the targets that have it: `{able}`" if able else "no installed target has it"
 
 
+def check_upgrades(module: Module, target: Target) -> Iterator[Diagnostic]:
+    if target.code_swap is None and (module.upgradeable or module.migration):
+        message, hint = "has no way to `upgrade` a contract", "drop `upgradeable=True` and `@migrate`"
+        yield _refuse(target, "PF0301", "upgrade", message, (module.migration or module).span, hint)
+
+
 def check_assets(module: Module, target: Target) -> Iterator[Diagnostic]:
     style, own = target.assets, module.issued
     if own and own.issued and own.issued.max_supply > style.amount.max:

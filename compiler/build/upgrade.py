@@ -16,7 +16,6 @@ from proofforge.compiler.contract.values import Json
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.lowering.ledger import FUNDS
 from proofforge.compiler.targets.model import STORAGE_LAYOUT, Target
-from proofforge.compiler.targets.registry import find_target
 
 _KEEP: Final = "keep the old variable with its name and type, add a new one, and fill that in `@migrate`"
 
@@ -42,9 +41,8 @@ def check_source(old: Artifact, new: Module, target: Target) -> list[Diagnostic]
     return [_refusal(target, *each) for each in found]
 
 
-def check_layout(old: Artifact, new: Artifact, module: Module) -> list[Diagnostic]:
+def check_layout(old: Artifact, new: Artifact, module: Module, target: Target) -> list[Diagnostic]:
     """Whether everything lies where it lay. `module` is the new build's source, which gives the places."""
-    target = find_target(new.target)
     before, after = ({e.name: e for e in predecessor_of(each, target).storage_layout} for each in (old, new))
     spans = {variable.name: variable.span for variable in module.state}
     moved: dict[str, list[str]] = {}

@@ -132,7 +132,8 @@ class Target:
     """A quicker one, whose bounds may be higher. It spares most builds the other."""
     max_transaction_cost: int | None = None
     assets: AssetStyle = field(default_factory=AssetStyle)
-    code_swap: CodeSwap = CodeSwap.SEPARATE
+    code_swap: CodeSwap | None = None
+    """None if its backend makes no upgrades. Then `--upgrade-from` only checks the storage layout."""
 
     def lowering(self, capability: str) -> Lowering | None:
         return next((row for row in self.lowerings if row.capability == capability), None)

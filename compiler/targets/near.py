@@ -8,6 +8,7 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.token_styles import AssetStyle
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
+    CodeSwap,
     Lowering,
     LoweringKind,
     Option,
@@ -81,4 +82,5 @@ TARGET = Target(
     cost_model="proofforge.compiler.backends.wasm.cost.model:bounds",
     max_transaction_cost=1_000 * 10**12,
     assets=AssetStyle(t.U128, standard="nep141", most_paid=1),
+    code_swap=CodeSwap.SEPARATE,
 )

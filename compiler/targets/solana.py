@@ -4,6 +4,7 @@ from proofforge.compiler import capabilities as c
 from proofforge.compiler.contract.sizes import BORSH, round_up
 from proofforge.compiler.targets.model import (
     AllocatorBinding,
+    CodeSwap,
     Lowering,
     LoweringKind,
     Option,
@@ -73,4 +74,5 @@ TARGET = Target(
     cost_unit="CU",
     cost_model="proofforge.compiler.backends.solana.cost.bounds:bounds",
     max_transaction_cost=1_400_000,
+    code_swap=CodeSwap.SEPARATE,
 )

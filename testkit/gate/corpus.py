@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from proofforge.compiler import capabilities
+from proofforge.compiler.build.support import check_upgrades
 from proofforge.compiler.checks.needs import needs
 from proofforge.compiler.targets import registry
 from proofforge.compiler.targets.model import ReleaseMode, Target
@@ -122,7 +123,7 @@ def lacks(target: Target, contract: Contract) -> set[str]:
     binding = target.bind_allocator(registry.resolve_options(target, {}))
     if contract.module.demands_reuse and binding.release is not ReleaseMode.REUSE:
         lacking.add(binding.id)
-    return lacking
+    return lacking | {str(each.subject) for each in check_upgrades(contract.module, target)}
 
 
 def _contracts(runner: ScenarioRunner) -> list[Contract]:

@@ -33,5 +33,6 @@ def _without_null(node: Any) -> Any:
         return node
     kept = {key: _without_null(value) for key, value in node.items() if value is not None}
     if {"type": "null"} in kept.get("anyOf", ()):
-        kept = {**kept.pop("anyOf")[0], **kept}
+        others = [each for each in kept.pop("anyOf") if each != {"type": "null"}]
+        kept = {**({"anyOf": others} if others[1:] else others[0]), **kept}
     return kept

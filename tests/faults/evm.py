@@ -124,7 +124,7 @@ FAULTS = [
         "word",
         "stale_values",
     ),
-    _fault("a read moves past a write", "syntax/trees.py", "movable.pop(name, None)", "pass", "rollback"),
+    _fault("a read moves past a write", "syntax/trees.py", "del movable[name]", "pass", "rollback"),
     _fault(
         "spilled variables share a word",
         "codegen/unit.py",

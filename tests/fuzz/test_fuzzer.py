@@ -105,7 +105,8 @@ def test_random_contracts_agree_on_every_target(capsys, tmp_path):
 
 def test_the_token_agrees_on_every_target(capsys, tmp_path):
     status, output = fuzz(capsys, tmp_path, TOKEN, "--examples", 3)
-    assert (status, output.count(": 3 compared")) == (0, 6), output
+    assert (status, len(re.findall(r" at -O1 on .*: 3 compared", output))) == (0, 6), output
+    assert "against its claims: 3 compared" in output
 
 
 @pytest.mark.parametrize("subject", [(), (TOKEN,)], ids=["random contracts", "a file"])

@@ -1,4 +1,4 @@
-"""A target from another package: an EVM rollup that has no block height, coins or calls between contracts."""
+"""A target from another package: an EVM rollup that has no block height, coins, tokens, peers or upgrades."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from proofforge.compiler.targets.evm import TARGET as EVM
 from proofforge.harnesses.evm.revm import RevmExecutor
 from proofforge.harnesses.registry import ExecutorEntry, Role
 
-LACKS = (capabilities.HEIGHT, capabilities.VALUE, capabilities.INVOKE)
+LACKS = (capabilities.HEIGHT, capabilities.VALUE, capabilities.INVOKE, capabilities.HOLD, capabilities.ISSUE)
 
 
 def generate(module, context):
@@ -30,5 +30,6 @@ TARGET = replace(
     options=tuple(replace(option, choices=None) for option in EVM.options),
     cost_unit=None,
     cost_model=None,
+    code_swap=None,
 )
 EXECUTOR = ExecutorEntry("sequencer", TARGET.id, Role.DEFAULT, f"{__name__}:Sequencer", "revm")

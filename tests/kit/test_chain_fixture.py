@@ -64,6 +64,8 @@ def test_mistakes_in_a_test_are_named(chain, project):
 def test_a_chain_that_leaves_the_reference_fails_the_test_unasked(chain, project, monkeypatch):
     (project / "wrong.py").write_text(BANK.replace("moves += 1", "moves += 2"))
     wrong, build = pipeline.build(pipeline.load_contract(project / "wrong.py"), "near"), pipeline.build
-    monkeypatch.setattr(pipeline, "build", lambda *how: replace(build(*how), artifact=wrong.artifact))
+    monkeypatch.setattr(
+        pipeline, "build", lambda *how, **named: replace(build(*how, **named), artifact=wrong.artifact)
+    )
     with pytest.raises(Divergence, match=r"reference +returns 1\n +near +returns 2"):
         chain.deploy(project / "bank.py", 1).move("bob", 1)

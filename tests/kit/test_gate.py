@@ -12,6 +12,7 @@ from proofforge.compiler.backends.protocol import CostBound
 from proofforge.compiler.backends.wasm.chains import near as near_backend
 from proofforge.compiler.build import pipeline, support
 from proofforge.compiler.checks.needs import needs
+from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.targets.registry import find_target
 from proofforge.testkit.gate import artifacts, costs, memory, tables
 from proofforge.testkit.gate.corpus import BUILT_IN_CORPUS, Corpus, absent
@@ -37,7 +38,7 @@ def test_another_packages_backend_faces_the_same_gate(project):
     path = os.pathsep.join([str(package.parent), str(BUILT_IN_CORPUS.parent)])
     corpus = [f"--corpus={file}" for file in _small_corpus({*absent(rollup.TARGET)})]
     passing = ("vault", "allocator_loop", "merkle_claim", "bridge_inbox")
-    corpus += [f"--corpus={BUILT_IN_CORPUS / name}" for name in passing]
+    corpus += [f"--corpus={BUILT_IN_CORPUS / name}" for name in (*passing, "upgrade_rules")]
     done = subprocess.run(
         [sys.executable, "-m", "proofforge", "gate", "rollup", "--examples", "2", *corpus],
         env={**os.environ, "PYTHONPATH": path},
@@ -47,8 +48,18 @@ def test_another_packages_backend_faces_the_same_gate(project):
     assert done.returncode == 0, done.stdout + done.stderr
     lines = done.stdout.splitlines()
     assert lines[-1] == "`evm-rollup` may ship"
-    assert "ok    refusals: 11 of 11 absent ids tried" in lines
+    assert "ok    refusals: 13 of 13 absent ids tried" in lines
     assert "ok    lowering table: 9 of 9 rows and features exercised" in lines
+
+
+def test_a_target_that_makes_no_upgrades_still_checks_the_layout():
+    counter = pipeline.load_contract(BUILT_IN_CORPUS / "counter" / "counter.py")
+    old = pipeline.build(counter, rollup.TARGET).artifact
+    assert pipeline.build(counter, rollup.TARGET, upgrade_from=old).artifact == old
+    with pytest.raises(Refusal, match="PF0310"):
+        pipeline.build(
+            pipeline.load_contract(BUILT_IN_CORPUS / "token" / "token.py"), rollup.TARGET, upgrade_from=old
+        )
 
 
 def _small_corpus(wanted):
@@ -58,7 +69,10 @@ def _small_corpus(wanted):
             return
         if file.parent.name == "operators":
             continue
-        contracts = ScenarioRunner(file, Settings()).subject.contracts.values()
+        runner = ScenarioRunner(file, Settings())
+        if runner.scenario.table.targets:
+            continue
+        contracts = runner.subject.contracts.values()
         if found := wanted & {need.id for contract in contracts for need in needs(contract.module)}:
             wanted -= found
             yield file
@@ -72,7 +86,7 @@ def test_a_thin_or_failing_corpus_fails_the_gate(cli, monkeypatch):
     for said in (
         "at -O0: 1 passed, 1 failed",
         "FAIL  corpus with solana.sbpf=v0",
-        "no passing scenario exercises `crypto.hash`",
+        "no passing scenario exercises `asset.hold`",
         "no contract in the corpus needs `value.native`",
         "no passing scenario ran with releases erased",
         "a planted finding",

@@ -49,6 +49,7 @@ def test_expressions_come_back_under_the_sources_names():
 
 def test_parts_whose_order_matters_stay_apart():
     assert body(SUI, "ordered").splitlines() == [
+        "assert!(runtime::stored_version(&state.id) == 0, E_WRONG_CODE_VERSION);",
         "let t1 = state.ticks;",
         "let t2 = t1 + tick(state);",
         "let t3 = parts - 1;",

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from proofforge.compiler.environment.garbage import collector_paused
 from proofforge.pytest_plugin.collector import ResultCollector
+from proofforge.pytest_plugin.garbage import collector_paused
 from proofforge.testkit.scenario import is_scenario
 
 if TYPE_CHECKING:
