@@ -134,6 +134,8 @@ def jump_if(scope: Scope, entries: Entries, condition: Condition, wanted: bool, 
                 other = code.label("different")
                 blocks.jump_if_different(code, *operands, other if branch == "jeq" else label)
                 _otherwise(scope, branch == "jeq", label, other)
+            elif left.type == t.HASH:
+                text.jump_if_ordered(code, branch, *operands, label)
             else:
                 wide.jump_if_ordered(code, branch, *operands, label)
         case _:

@@ -19,6 +19,9 @@ def multiply(scope: Scope, result: Memory, left: n.Atom, right: n.Atom, overflow
         _by_digit(code, result, a, digit, size, overflow)
     elif size == 16:
         _two_limbs(scope, result, a, b, overflow)
+    elif overflow and left == right:
+        jump_unless_halves(scope, left, right, overflow)
+        of_halves(scope, left, right, result)
     else:
         jump_unless_halves(scope, left, right, long := code.label("long"))
         of_halves(scope, left, right, result)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from proofforge.compiler.backends.protocol import BuildContext
-from proofforge.compiler.backends.solana.codegen import aggregates, blocks
+from proofforge.compiler.backends.solana.codegen import aggregates, blocks, fusion
 from proofforge.compiler.backends.solana.codegen.blocks import Block
+from proofforge.compiler.backends.solana.codegen.borrowing import Reads
 from proofforge.compiler.backends.solana.planning import layout
 from proofforge.compiler.backends.solana.planning.aliases import CALLER, SELF, Aliases
 from proofforge.compiler.backends.solana.planning.layout import is_word, size_of
@@ -42,6 +43,9 @@ class Scope:
         self.function = function
         self.code = Code(unit.symbols[function.name])
         self.aliases = Aliases(function)
+        self.reads = Reads(self.aliases)
+        self.neighbours = fusion.neighbours(self.aliases, self.reads)
+        """Indexes that are never worked out, because an offset from another's item does as well."""
         self.values: dict[str, Register | Memory] = {}
         """A word is in memory only while it is borrowed."""
         self.input: Memory | None = None
@@ -138,13 +142,17 @@ class Scope:
                     memory = memory.at(layout.field_offsets(type_)[step.name])
             else:
                 assert isinstance(type_, t.ArrayType | t.BoundedListType) and isinstance(step, n.Index)
-                index, stride = self.word(step.index), size_of(type_.element)
+                atom, beyond = self.aliases.origin(step.index), 0
+                if isinstance(atom, n.Var):
+                    atom, beyond = self.neighbours.get(atom.name, (atom, 0))
+                index, stride = self.word(atom), size_of(type_.element)
                 if step.checked:
                     assert isinstance(type_, t.ArrayType)
                     self.code.branch("jge", index, type_.length, self.fail(OUT_OF_BOUNDS))
                 if isinstance(index, int):
-                    index = min(index, aggregates.most_items(type_) - 1)
-                memory = self.code.indexed(aggregates.first_item(memory, type_), index, stride)
+                    index, beyond = min(max(index + beyond, 0), aggregates.most_items(type_) - 1), 0
+                first = aggregates.first_item(memory, type_)
+                memory = self.code.indexed(first, index, stride).at(beyond * stride)
             type_ = n.step_type(type_, step)
         return memory
 

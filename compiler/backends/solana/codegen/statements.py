@@ -3,8 +3,16 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from proofforge.compiler.backends.solana.codegen import assets, explicit, expressions, helpers, logs, peers
-from proofforge.compiler.backends.solana.codegen.borrowing import WINDOW, Reads
+from proofforge.compiler.backends.solana.codegen import (
+    assets,
+    explicit,
+    expressions,
+    fusion,
+    helpers,
+    logs,
+    peers,
+)
+from proofforge.compiler.backends.solana.codegen.borrowing import WINDOW
 from proofforge.compiler.backends.solana.codegen.expressions import Condition
 from proofforge.compiler.backends.solana.codegen.maps import Entries, Facts
 from proofforge.compiler.backends.solana.codegen.scope import Scope
@@ -28,7 +36,8 @@ class Body:
         self.loops: list[tuple[str, str]] = []
         """The labels that `continue` and `break` go to."""
         self.line = 0
-        self.reads = Reads(scope.aliases)
+        self.reads = scope.reads
+        self.unneeded = scope.aliases.origins.keys() | scope.neighbours.keys()
 
     def generate(self) -> None:
         body = self.scope.function.body
@@ -38,21 +47,20 @@ class Body:
             self.code.release_pointers()
 
     def _block(self, block: n.Block) -> None:
-        origins = self.scope.aliases.origins
-        block = tuple(s for s in block if not (isinstance(s, n.Assign) and s.target.name in origins))
-        condition: Condition | None = None
+        block = tuple(s for s in block if not (isinstance(s, n.Assign) and s.target.name in self.unneeded))
+        block = fusion.fused(block, self.reads)
+        test: n.Assign | None = None
         for position, statement in enumerate(block):
             self._mark(statement)
             following = block[position + 1 : position + 1 + WINDOW]
-            if isinstance(statement, n.Assign) and self._only_decides(statement, following):
-                assert isinstance(statement.value, Condition)
-                condition = statement.value
+            if isinstance(statement, n.Assign) and self._decides(statement, following):
+                test = statement
                 continue
             if isinstance(statement, n.Assign) and (heir := self._only_leads_to(statement, following)):
                 self.scope.values[statement.target.name] = self.scope.register_for(heir)
             if not (isinstance(statement, n.Assign) and self._borrow(statement, following)):
-                self._statement(statement, condition)
-            condition = None
+                self._statement(statement, test)
+            test = None
             self.code.release_pointers()
             if not isinstance(statement, n.Loop):
                 self.entries.after_assigning(walk.targets(statement))
@@ -63,14 +71,14 @@ class Body:
             self.code.place(label := self.code.label(f"{SOURCE_MARK[1:]}{self.line}_"))
             self.scope.unit.source_marks[label] = (self.scope.function.name, statement.span)
 
-    def _only_decides(self, assignment: n.Assign, following: n.Block) -> bool:
-        """Whether a bool is made just for the next statement, which can then branch on its expression."""
+    def _decides(self, assignment: n.Assign, following: n.Block) -> bool:
+        """Whether the next statement can branch on a bool's expression. An `if` can also set the bool."""
         return (
             isinstance(assignment.value, n.Compare | n.Not | n.Contains)
             and bool(following)
             and isinstance(following[0], n.If | n.Assert)
             and self.scope.aliases.origin(following[0].condition) == assignment.target
-            and self.reads.counts[assignment.target.name] == 1
+            and (isinstance(following[0], n.If) or self.reads.counts[assignment.target.name] == 1)
         )
 
     def _only_leads_to(self, assignment: n.Assign, following: n.Block) -> n.Var | None:
@@ -100,8 +108,11 @@ class Body:
             self.scope.values[target.name] = expressions.locate(self.scope, load.place)
         return borrowed
 
-    def _statement(self, statement: n.Stmt, condition: Condition | None) -> None:
+    def _statement(self, statement: n.Stmt, test: n.Assign | None) -> None:
+        """`test` is the assignment of the statement's condition, if that has been left to it."""
         scope, code, entries = self.scope, self.code, self.entries
+        condition = test.value if test else None
+        assert condition is None or isinstance(condition, Condition)
         match statement := n.core_statement(statement):
             case n.Assign():
                 expressions.assign(scope, entries, statement.target, statement.value)
@@ -114,6 +125,8 @@ class Body:
             case n.Assert():
                 self._jump_if(condition or statement.condition, False, scope.fail(statement.failure))
             case n.If():
+                if test and self.reads.counts[test.target.name] > 1:
+                    statement = fusion.setting(test.target, statement)
                 self._if(statement, condition or statement.condition)
             case n.Loop():
                 self._loop(statement)

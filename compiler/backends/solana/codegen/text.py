@@ -8,7 +8,7 @@ from proofforge.compiler.backends.solana.codegen import blocks
 from proofforge.compiler.backends.solana.codegen.blocks import Block, piece
 from proofforge.compiler.backends.solana.codegen.scope import Scope
 from proofforge.compiler.backends.solana.planning.layout import LENGTH_BYTES, is_text, is_word, size_of
-from proofforge.compiler.backends.solana.syntax.code import Memory, Register, Word
+from proofforge.compiler.backends.solana.syntax.code import Code, Memory, Register, Word
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.failures import BAD_SIGNATURE, OUT_OF_BOUNDS
 from proofforge.compiler.ir import nodes as n
@@ -62,10 +62,30 @@ def to_integer(scope: Scope, target: n.Var, operand: n.Atom) -> None:
         _reverse(scope, result, operand)
 
 
+def jump_if_ordered(code: Code, op: str, left: Block, right: Block, size: int, label: str) -> None:
+    """Of hashes, as big-endian integers. Only the first words that differ are turned round."""
+    mine, theirs, different = code.register(), code.register(), code.label("different")
+    for at in range(0, size, 8):
+        for word, block in ((mine, left), (theirs, right)):
+            if isinstance(block, Memory):
+                code.load(block.at(at), target=word)
+            else:
+                code.move(word, piece(code, block, at))
+        if at < size - 8:
+            code.branch("jne", mine, theirs, different)
+    code.place(different)
+    code.branch(op, code.update("be64", mine), code.update("be64", theirs), label)
+
+
 def digest(scope: Scope, target: n.Var, expression: n.HashOf) -> None:
-    """Fixed-size neighbours share a slice, because each slice is paid for."""
+    """Fixed-size neighbours share a slice, because each slice is paid for.
+
+    Hashes are long and need no turning round, so if there are only such, each is read where it lies.
+    """
     code = scope.code
-    joined = code.slot(sum(size_of(item.type) for item in expression.items if not is_text(item.type)))
+    fixed = [item.type for item in expression.items if not is_text(item.type)]
+    in_place = all(type_ == t.HASH for type_ in fixed)
+    joined = code.slot(0 if in_place else sum(map(size_of, fixed)))
     parts: list[tuple[Memory, Word]] = []
     start = end = 0
     for item in expression.items:
@@ -73,9 +93,11 @@ def digest(scope: Scope, target: n.Var, expression: n.HashOf) -> None:
             text = scope.memory(item)
             parts += (joined.at(start), end - start), (text.at(LENGTH_BYTES), length(scope, text))
             start = end
-            continue
-        _write_big_endian(scope, joined.at(end), item)
-        end += size_of(item.type)
+        elif in_place:
+            parts.append((scope.memory(item), size_of(item.type)))
+        else:
+            _write_big_endian(scope, joined.at(end), item)
+            end += size_of(item.type)
     parts = [part for part in (*parts, (joined.at(start), end - start)) if part[1] != 0]
     syscall = scope.unit.syscall(capabilities.HASH, list(n.Algorithm).index(expression.algorithm))
     size = sum(size_of(item.type) for item in expression.items) + _SLICE_BYTES * len(parts)
