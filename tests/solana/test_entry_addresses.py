@@ -31,3 +31,23 @@ def test_an_entry_lies_at_its_canonical_address(capacity):
         assert chain.cluster.account(address).data.startswith(header + b"\5")
         bumps.add(bump)
     assert len(bumps) > 2
+
+
+@pytest.mark.parametrize(("bits", "other"), [(8, 2), (64, 2), (128, 2), (256, 1 + (1 << 64))])
+def test_a_search_passes_over_entries_whose_headers_end_alike(bits, other):
+    chain = started(f"""
+    class Twins(Contract):
+        left: Map[u{bits}, u64]
+        right: Map[u{bits}, u64]
+
+        @entry
+        def add(self, keys: List[u{bits}, Literal[2]]) -> u64:
+            digits = 0
+            for key in keys:
+                self.left[key] += 1
+                self.right[key] += 3
+                digits = digits * 100 + self.left[key] * 10 + self.right[key]
+            return digits
+    """)
+    assert chain.call(Call("add", ((1, other),))).returns == 1313
+    assert chain.call(Call("add", ((other, 1),))).returns == 2626

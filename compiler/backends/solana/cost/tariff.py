@@ -17,6 +17,8 @@ _UNLISTED: Final = "list_accounts.unlisted"
 _DERIVE: Final = "derive_address"
 _DERIVING: Final = (_SCAN, _DERIVE)
 _LONG_HEADER: Final = ("find_entry.long", "entry_seeds.long")
+_TWO_WORDS: Final = 16
+"""A search compares a header's first and last word before the rest."""
 
 
 def entry_try(header_bytes: int) -> int:
@@ -50,6 +52,7 @@ class Tariff:
         self.accounts = worst.passed_accounts + for_peers
         self._without_data = instruction.takes_caller + 1
         """The caller, and the entry that a search is for: it is absent, or it ends the search."""
+        self._other_entries = max(worst.entries - 1, 0)
         fixed = 1 + instruction.takes_caller + instruction.takes_system_program
         self._foreign = self.accounts - fixed - worst.entries
         # A peer's program is an account of a few bytes, and so is the System program.
@@ -91,11 +94,20 @@ class Tariff:
         return Price(self._units(routine, size), *(self._count(routine, size, each) for each in counted))
 
     def _lookup(self, header_bytes: int, present: bool) -> Price:
-        """Only another program's account can have the header and not be the entry."""
+        """Only another program's account can have the header and not be the entry.
+
+        The System program's has data, but no map's discriminator.
+        """
         scanned = self.accounts - 1
-        alike = max(0, scanned - self._without_data)
-        same = min(self._foreign, alike)
-        turns = {(): same, (f"{_SCAN}.same_header",): alike - same, (f"{_SCAN}.alike",): scanned - alike}
+        with_data = max(0, scanned - self._without_data)
+        same = min(self._foreign, with_data)
+        alike = min(self._other_entries, with_data - same) if header_bytes > _TWO_WORDS else 0
+        turns = {
+            (): same,
+            (f"{_SCAN}.same_header",): alike,
+            (f"{_SCAN}.same_map",): with_data - same - alike,
+            (f"{_SCAN}.with_data",): scanned - with_data,
+        }
         units = self._units(_SCAN, header_bytes, [f"{_SCAN}.absent"] if present else [])
         for avoiding, count in turns.items():
             once, never = (self._units(_SCAN, header_bytes, avoiding, SCANNED=each) for each in (1, 0))
@@ -105,6 +117,8 @@ class Tariff:
     def _units(self, routine: str, size: int, avoiding: Collection[str] = (), **names: int) -> int:
         if routine in (_SCAN, "create_entry") and size <= layout.MAX_SEED_BYTES:
             avoiding = (*avoiding, *_LONG_HEADER)
+        if routine == _SCAN and size <= _TWO_WORDS:
+            avoiding = (*avoiding, f"{_SCAN}.compare")
         paths = LongestPaths(self._flows.of, self._names | names, self._quote, (*avoiding, _UNLISTED))
         return paths.through(routine, size)
 

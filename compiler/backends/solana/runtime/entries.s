@@ -99,14 +99,20 @@ find_entry:
     jeq r1, 0, .absent
     ldxdw r0, [r1+DATA_LENGTH]
     jle r0, r7, .account
+.with_data:
     add64 r1, r7
     ldxdw r0, [r1+DATA-8]           ; the header's last word tells most entries apart
     mov64 r2, r6
     add64 r2, r7
     ldxdw r2, [r2-8]
     jne r0, r2, .account
-.alike:
     sub64 r1, r7
+    ldxdw r0, [r1+DATA]
+    ldxdw r2, [r6+0]
+    jne r0, r2, .account
+.same_map:
+    jle r7, 16, .same_header        ; those two words are all of it
+.compare:
     add64 r1, DATA
     mov64 r2, r6
     mov64 r3, r7
