@@ -22,7 +22,11 @@ LOOSE = {
         "payer `pull`",
         "payer `ask`",
         "roles `revoke`",
-        "rollback `touch`",
+        "nft `approve`",
+        "map_keys `constant_keys`",
+        "lending `withdraw`",
+        "lending `liquidate`",
+        "auction `reveal`",
     },
     "near": {
         "map_entries `put_record`",
