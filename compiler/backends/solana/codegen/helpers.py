@@ -65,17 +65,18 @@ class Callee:
                 scope.values[param.name] = argument
             else:
                 scope.read(param, Memory(argument.number), lasting=True)
-        self.outputs = [Memory(argument.number) for argument in arguments[len(function.params) :]]
+        scope.outputs = [Memory(argument.number) for argument in arguments[len(function.params) :]]
 
     def leave_with_word(self, word: Word) -> None:
         """For a helper whose one result is an integer of any width."""
         code = self.scope.code
-        for output in self.outputs:
+        for output in self.scope.outputs:
             code.store(output, word)
             blocks.clear(code, output.at(8), size_of(self.scope.function.results[0]) - 8)
         code.leave(word if self.direct else None)
 
     def leave(self, values: tuple[n.Atom, ...]) -> None:
-        for output, value in zip(self.outputs, values[self.direct :], strict=True):
-            self.scope.write(output, value)
+        for output, value in zip(self.scope.outputs, values[self.direct :], strict=True):
+            if self.scope.value(value) != output:
+                self.scope.write(output, value)
         self.scope.code.leave(self.scope.word(values[0]) if self.direct else None)

@@ -50,6 +50,8 @@ class Scope:
         """A word is in memory only while it is borrowed."""
         self.input: Memory | None = None
         """The program's input, in a function that is handed it. A helper uses its fixed address."""
+        self.outputs: list[Memory] = []
+        """Where a helper's caller wants the results. No argument lies there."""
 
     def fail(self, name: str) -> str:
         return self.code.failure(self.unit.plan.error_codes[name])

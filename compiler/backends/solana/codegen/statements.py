@@ -58,6 +58,8 @@ class Body:
                 continue
             if isinstance(statement, n.Assign) and (heir := self._only_leads_to(statement, following)):
                 self.scope.values[statement.target.name] = self.scope.register_for(heir)
+            if isinstance(statement, n.Assign) and self._builds_result(statement, following):
+                self.scope.values[statement.target.name] = self.scope.outputs[0]
             if not (isinstance(statement, n.Assign) and self._borrow(statement, following)):
                 self._statement(statement, test)
             test = None
@@ -90,6 +92,18 @@ class Body:
         is_chained = user.value.left == step and user.value.right != user.target
         is_arithmetic = isinstance(assignment.value, n.Binary) and layout.is_word(step.type)
         return user.target if is_brief and is_chained and is_arithmetic else None
+
+    def _builds_result(self, assignment: n.Assign, following: n.Block) -> bool:
+        """Whether a helper builds its one result only to return it, and so can build it in its caller."""
+        scope, target, user = self.scope, assignment.target, next(iter(following), None)
+        return (
+            isinstance(assignment.value, n.Build)
+            and isinstance(user, n.Return)
+            and user.values == (target,)
+            and bool(scope.outputs)
+            and target.name in scope.aliases.steady
+            and target.name not in scope.unit.on_heap.get(scope.function.name, ())
+        )
 
     def _borrow(self, assignment: n.Assign, following: n.Block) -> bool:
         """Leaves a loaded value in the state or the local, if its last use comes before any write."""
