@@ -62,7 +62,7 @@ class Subject(Placement):
         self.named = {at: frozenset(state_named(term)) for at, term in terms.items()}
         """The state variables in each condition."""
         counts_funds = any(c.HELD_VALUE.name in names for names in self.named.values())
-        self.module = module = lower_holdings(with_ledger(source) if counts_funds else lower_payments(source))
+        self.module = module = _lowered(source, counts_funds)
         super().__init__(module, CallGraph(module))
         assert module.init
         self.init = module.init
@@ -185,6 +185,10 @@ class Subject(Placement):
     def written_by(self, block: n.Block) -> list[n.State]:
         places = (s.place for s in self.within(block) if isinstance(s, n.Store | n.Delete | n.Push | n.Take))
         return list(dict.fromkeys(place.root for place in places if isinstance(place.root, n.State)))
+
+
+def _lowered(source: Module, counts_funds: bool) -> Module:
+    return lower_holdings(with_ledger(source) if counts_funds else lower_payments(source))
 
 
 def _with_empty(module: Module, name: str, role: FunctionKind) -> Module:

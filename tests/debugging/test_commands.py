@@ -54,7 +54,7 @@ def test_a_failed_step_shows_its_stack_everywhere(project, run):
     assert "bank.py:35, in withdraw" in run()
     [frame] = json.loads(run("--json"))["scenarios"][0]["runs"][0]["difference"]["story"]["stack"]
     assert frame["values"] == {"amount": "30", "self.balances['deployer']": "5"}
-    result = project.runpytest("--target", "reference", "--conformance-report", "report")
+    result = project.runpytest_subprocess("--target", "reference", "--conformance-report", "report")
     result.stdout.fnmatch_lines(["*bank.py:35, in withdraw", "*amount = 30", "*Captured stdout*", "  net 4"])
     for page in ("index.html", "junit.xml", "report.md"):
         assert "amount = 30" in (project.path / "report" / page).read_text(), page

@@ -8,7 +8,7 @@ from proofforge.compiler.targets.registry import find_target
 from proofforge.testkit.running.runner import ScenarioRunner
 from proofforge.testkit.running.selection import Settings
 from proofforge.testkit.scenario import name_of
-from proofforge.testkit.scenario.bind import read_header
+from proofforge.testkit.scenario.bind import chosen_targets, read_header
 from proofforge.testkit.scenario.load import find_scenarios, load_scenario
 from tests.wasm_hosts import opened
 
@@ -18,7 +18,7 @@ CASES = [
     pytest.param(scenario, target, real, id=f"{name_of(scenario.path)}-{real}")
     for scenario in map(load_scenario, find_scenarios([ROOT / "scenarios"]))
     for real, target in SECOND_OPINIONS.items()
-    if target not in read_header(scenario)[1]
+    if target not in read_header(scenario)[1] and target in (chosen_targets(scenario) or [target])
 ]
 
 

@@ -59,7 +59,7 @@ FAULTS = {
     "a slice too long": (corners, texts, "sliced", "at < size", "at <= size"),
     "a summary keeps state": (corners, Execution, "_forget_state", "self.subject.written_by(block)", "()"),
     "a summary keeps locals": (corners, Execution, "_summarise_loop", "elif var and", "elif False and"),
-    "no ledger": (contracts(Flavour.VALUE), subject.Subject, "__init__", "lower_payments(source)", "source"),
+    "no ledger": (contracts(Flavour.VALUE), subject, "_lowered", "lower_payments(source)", "source"),
     "peers never fail": (corners, Execution, "_ask", "path.require(given,", "path.require(True,"),
     "calling oneself": (corners, Execution, "_statement", "(address), SELF)", "(address), -1)"),
     "pop takes the first": (corners, execution, "_pop", "table.get(length - 1)", "table.get(0)"),

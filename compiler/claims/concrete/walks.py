@@ -114,13 +114,23 @@ def drilled(subject: Subject, obligation: Obligation, last: Step, seed: int) -> 
 
 
 def shortened(subject: Subject, steps: tuple[Step, ...], obligation: Obligation) -> tuple[Step, ...]:
-    """Without the calls and the waiting that the breach does not need."""
+    """Without the calls, the large payments and the waiting that the breach does not need."""
+    steps = _paying_less(subject, steps, obligation)
     for at in reversed(range(1, len(steps) - 1)):
         if not steps[at].before_upgrade and subject.is_beginning(steps[at].function):
             continue
         if runs := monitor.replay(subject, steps[:at] + steps[at + 1 :], obligation):
             steps = tuple(run.step for run in runs)
     return without_waiting(subject, steps, obligation)
+
+
+def _paying_less(subject: Subject, steps: tuple[Step, ...], obligation: Obligation) -> tuple[Step, ...]:
+    """Large numbers keep only their order, since three chains' tokens count in 64 bits."""
+    large = sorted({arg for step in steps for arg in step.args if isinstance(arg, int) and arg > 1_000})
+    ranks: dict[Value, Value] = {arg: 1_000 * rank for rank, arg in enumerate(large, 2)}
+    smaller = [replace(step, args=tuple(ranks.get(arg, arg) for arg in step.args)) for step in steps]
+    runs = monitor.replay(subject, smaller, obligation) if subject.module.assets else None
+    return tuple(run.step for run in runs) if runs else steps
 
 
 def without_waiting(subject: Subject, steps: tuple[Step, ...], obligation: Obligation) -> tuple[Step, ...]:
