@@ -22,6 +22,8 @@ from typing import IO, Any, TypeVar
 T = TypeVar("T")
 
 _GRACE_SECONDS = 10
+_LONGEST_WAIT = 0.5
+"""A Ctrl-C that comes just before a wait, or to another thread, is not seen until that wait ends."""
 _LOG_TAIL_BYTES = 1500
 _OBJECTS_PER_COLLECTION = 20_000
 """At Python's 700, the child would spend much of its start on searching what it has just imported."""
@@ -116,10 +118,13 @@ class _Child:
             self._process.stdin.flush()
 
     def receive(self, time_limit: float) -> tuple[str, Any]:
-        try:
-            reply = self._replies.get(timeout=time_limit)
-        except queue.Empty:
-            raise WorkerHung(f"the VM gave no answer in {time_limit:g} s and was stopped") from None
+        deadline = time.monotonic() + time_limit
+        while (left := deadline - time.monotonic()) > 0 or not self._replies.empty():
+            with suppress(queue.Empty):
+                reply = self._replies.get(timeout=min(max(left, 0), _LONGEST_WAIT))
+                break
+        else:
+            raise WorkerHung(f"the VM gave no answer in {time_limit:g} s and was stopped")
         if reply is None:
             raise WorkerLost(self._cause_of_death())
         return reply

@@ -232,7 +232,8 @@ def test_the_gas_margin_stops_at_the_cap_and_a_failed_transaction_is_over(behind
     assert "a transaction may use 16,777,216" in estimating(16_777_217)
     assert "failed, though its simulation did not" in estimating(60_000)
     assert (records(), journals()) == ([], [])
-    estimating(16_000_000)
+    said = estimating(16_000_000)
+    assert records(), said
     [sent] = assert_deployed_once(chain)["transactions"]
     assert int(chain.rpc("eth_getTransactionByHash", sent)["gas"], 16) == 16_777_216
 
