@@ -69,7 +69,8 @@ class OnEvm:
     def __init__(self, executor):
         self.rpc, self.key = evm.Rpc(executor.node.url()), EvmAccount.create()
         self.address, self.secret = self.key.address, self.key.key.hex()
-        self.rpc("anvil_setBalance", self.address, hex(10**18))
+        # anvil quotes the price last paid, so each deployment on the shared node raises it by a quarter.
+        self.rpc("anvil_setBalance", self.address, hex(10**30))
 
     def save_key(self):
         sealed = EvmAccount.encrypt(self.secret, "open sesame", "pbkdf2", iterations=1)
