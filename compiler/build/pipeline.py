@@ -18,9 +18,8 @@ from proofforge.compiler.build import lineage, manifest, support
 from proofforge.compiler.build.artifact import Artifact
 from proofforge.compiler.build.deployment_options import check_deployment_options
 from proofforge.compiler.build.upgrade import check_layout, check_source
-from proofforge.compiler.capabilities import HOLD, ISSUE
 from proofforge.compiler.checks import structure
-from proofforge.compiler.checks.needs import Need, needs
+from proofforge.compiler.checks.needs import needs
 from proofforge.compiler.checks.ownership import check_ownership
 from proofforge.compiler.checks.verifier import verify
 from proofforge.compiler.claims import assurance
@@ -133,7 +132,7 @@ def build(
         )
         plan = tuple(
             CapabilityUse(row, need.function, need.span)
-            for need in shared.needs
+            for need in shared.own_needs
             if (row := target.lowering(need.id))
         )
         context = BuildContext(
@@ -219,9 +218,10 @@ class _SharedWork:
         self.published: Interface = manifest.describe_interface(module, setting.old_errors)
         self.source = _in_use(lower_version(lower_assets(module, setting.assets), setting.version))
         self.interface: Interface = manifest.describe_interface(self.source, self.published.errors)
-        # A standard of the prelude has needs of its own, and leaves no sign of the contract's.
-        of_assets = (need for need in needs(module) if need.id in (HOLD, ISSUE)) if module.assets else ()
-        self.needs: tuple[Need, ...] = (*of_assets, *needs(self.source))
+        self.own_needs = self.needs = tuple(needs(module))
+        """The contract's, as it is written. `needs` adds those of a token standard or a version's guard."""
+        if self.source != module:
+            self.needs += tuple(needs(self.source))
         counted = keeping_count(self.source) if FUNDS in dict(setting.old_state) else self.source
         self.plain = lineage.in_old_order(lower(counted), setting.old_state)
         self.optimized = functools.cache(self._optimized)

@@ -1,10 +1,11 @@
 """What is refused of a contract with assets: by the front end, by the verifier, and by one target."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from proofforge.compiler.build.pipeline import build, check_module
+from proofforge.compiler.build.pipeline import build, check_module, load_contract
 from proofforge.compiler.contract import types as t
 from proofforge.compiler.contract.diagnostics import Refusal
 from proofforge.compiler.contract.interface import Paid
@@ -88,3 +89,12 @@ def test_ir_cannot_move_tokens_behind_the_ledger(spoil, message):
 def test_a_method_may_not_hide_one_of_the_token_standard(target, name):
     [message] = messages(build, load(VAULT.replace("def deposit", f"def {name}")), target)
     assert f"its own token, with the method `{name}`" in message
+
+
+@pytest.mark.parametrize("target", ["evm", "solana", "near", "cosmwasm", "aptos", "sui"])
+def test_the_manifest_lists_what_the_contract_uses_and_not_what_its_standard_does(target):
+    module = load_contract(Path(__file__).parents[2] / "scenarios" / "asset_rules" / "open_tap.py")
+    assert set(build(module, target).artifact.metadata["capabilities"]) == {
+        "asset.issue",
+        "caller.sender",
+    }

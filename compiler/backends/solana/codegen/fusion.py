@@ -17,28 +17,35 @@ _ONE: Final = n.Const(1, t.U64)
 
 def fused(block: n.Block, reads: Reads) -> n.Block:
     """The result may order two hashes, which the IR does only through their integers."""
-
-    def read_once(*values: n.Var) -> bool:
-        return all(reads.counts[each.name] == 1 for each in values)
-
     kept: list[n.Stmt] = []
     for statement in block:
-        kept.append(statement)
-        match kept[-3:]:
-            case [
-                n.Assign(target=a, value=n.ToInt(operand=left)),
-                n.Assign(target=b, value=n.ToInt(operand=right)),
-                n.Assign(value=n.Compare() as test) as last,
-            ] if (test.left, test.right) == (a, b) and read_once(a, b) and left.type == right.type == t.HASH:
-                kept[-3:] = [replace(last, value=replace(test, left=left, right=right))]
-            case [
-                *_,
-                n.Assign(target=a, value=n.Compare() as test),
-                n.Assign(value=n.Not(operand=negated)) as last,
-            ] if negated == a and read_once(a):
-                opposite = n.CompareOp(OPPOSITE[f"j{test.op.value}"].removeprefix("j"))
-                kept[-2:] = [replace(last, value=replace(test, op=opposite))]
+        if isinstance(statement, n.Assign):
+            count, value = _folded(statement.value, kept[-2:], reads)
+            kept[len(kept) - count :] = [replace(statement, value=value) if count else statement]
+        else:
+            kept.append(statement)
     return tuple(kept)
+
+
+def _folded(value: n.Expr, before: list[n.Stmt], reads: Reads) -> tuple[int, n.Expr]:
+    """How many of the statements just before it the value takes in, and what it then is."""
+
+    def given(operand: n.Atom, statement: n.Stmt) -> n.Expr | None:
+        if isinstance(statement, n.Assign) and statement.target == operand:
+            return statement.value if reads.counts[statement.target.name] == 1 else None
+        return None
+
+    if isinstance(value, n.Compare) and len(before) == 2:
+        a, b = map(given, (value.left, value.right), before)
+        if isinstance(a, n.ToInt) and isinstance(b, n.ToInt) and a.operand.type == b.operand.type == t.HASH:
+            return 2, replace(value, left=a.operand, right=b.operand)
+    if (
+        isinstance(value, n.Not)
+        and before
+        and isinstance(test := given(value.operand, before[-1]), n.Compare)
+    ):
+        return 1, replace(test, op=n.CompareOp(OPPOSITE[f"j{test.op.value}"].removeprefix("j")))
+    return 0, value
 
 
 def neighbours(aliases: Aliases, reads: Reads) -> dict[str, tuple[n.Atom, int]]:
@@ -48,11 +55,13 @@ def neighbours(aliases: Aliases, reads: Reads) -> dict[str, tuple[n.Atom, int]]:
     indexes = Counter(aliases.origin(step.index) for step in steps if not step.checked)
     found: dict[str, tuple[n.Atom, int]] = {}
     for statement in aliases.statements:
-        match statement:
-            case n.Assign(target=index, value=n.Binary(op=op, left=n.Var() as base, checked=False) as sum_):
-                is_next = op in _SIGNS and sum_.right == _ONE and {index.name, base.name} <= aliases.steady
-                if is_next and indexes[index] == reads.counts[index.name]:
-                    found[index.name] = base, _SIGNS[op]
+        if not isinstance(statement, n.Assign) or not isinstance(sum_ := statement.value, n.Binary):
+            continue
+        index, base = statement.target, sum_.left
+        if isinstance(base, n.Var) and not sum_.checked and sum_.op in _SIGNS and sum_.right == _ONE:
+            is_steady = {index.name, base.name} <= aliases.steady
+            if is_steady and indexes[index] == reads.counts[index.name]:
+                found[index.name] = base, _SIGNS[sum_.op]
     return found
 
 
