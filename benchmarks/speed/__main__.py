@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks.speed.commands import command_table, fuzz_table
+from benchmarks.speed.commands import command_table
 from benchmarks.speed.compiling import compile_table
 from benchmarks.speed.fixture import fixture_table, sui_growth_table
 from benchmarks.speed.stepping import step_table
@@ -13,7 +13,6 @@ TABLES = {
     "fixture": fixture_table,
     "sui": sui_growth_table,
     "commands": command_table,
-    "fuzz": fuzz_table,
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Whole commands as a user runs them: wall-clock time, and the memory of all their processes together."""
 
 import contextlib
-import re
 import subprocess
 import sys
 import tempfile
@@ -23,12 +22,10 @@ class Measured:
     output: str
 
 
-def measure(*arguments: str, one_core: bool = False) -> Measured:
+def measure(*arguments: str) -> Measured:
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         process = psutil.Popen([sys.executable, "-m", *arguments], cwd=ROOT, stdout=log, stderr=log)
-        if one_core and hasattr(process, "cpu_affinity"):
-            process.cpu_affinity(process.cpu_affinity()[:1])
         samples = []
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
@@ -59,17 +56,3 @@ def command_table() -> Iterator[str]:
     }.items():
         run = measure(*arguments)
         yield f"| {title.strip()} | {run.seconds:.2f} | {max(run.megabytes, default=0):.0f} |"
-
-
-def fuzz_table(examples: int = 400) -> Iterator[str]:
-    targets = [f"--target={name}" for name in FOUR]
-    arguments = ["fuzz", "scenarios/token/token.py", *targets, "--seed", "1", "--examples", str(examples)]
-    run = measure("proofforge", *arguments, one_core=True)
-    counted = re.search(r"([\d,]+) calls", run.output)
-    assert counted, run.output
-    steps = int(counted[1].replace(",", ""))
-    early, late = (run.megabytes[int(len(run.megabytes) * share)] for share in (0.25, 0.95))
-    yield "| fuzzing the token on one core | steps | steps/s | MB after a quarter | MB at the end |"
-    yield "|---|--:|--:|--:|--:|"
-    rate = steps / run.seconds
-    yield f"| four chains and the reference | {steps:,} | {rate:.0f} | {early:.0f} | {late:.0f} |"
