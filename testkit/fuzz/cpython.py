@@ -119,10 +119,13 @@ def _isqrt(number: int) -> int:
 
 
 def _choosing(choose: Callable[..., Any]) -> Callable[..., Any]:
-    """Of several numbers, or of one sequence."""
-    return lambda *given, **default: (
-        in_common_type(choose)(*given) if given[1:] else choose(*given, **default)
-    )
+    """Of several numbers, or of one sequence. Those from a tuple of literals have no width yet."""
+
+    def chosen(*given: Any, **default: Any) -> Any:
+        has_width = given[1:] and any(isinstance(each, Integer) for each in given)
+        return in_common_type(choose)(*given) if has_width else choose(*given, **default)
+
+    return chosen
 
 
 def _range(*bounds: int) -> list[Integer]:

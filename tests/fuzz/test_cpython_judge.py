@@ -27,6 +27,7 @@ CASES = [
     ("i8", "i8", "return x ** (2**100)", -1, 1),
     ("i8", "i8", "return x ** (2**100 + 1)", -1, -1),
     ("u256", "i8", "return i8(-1) ** x", 2**100, 1),
+    ("u64", "u64", "for at in (2, 0, 3):\n    x += max(at, 1)\nreturn x", 10, 16),
     ("u8", "u8", "return x + x", 200, "Overflow"),
     ("u8", "i16", "self.wide = x\nreturn self.wide + x", 200, 400),
     ("u8", "u16", "y: u16 = 0\ny = x\nreturn y + y", 200, 400),
