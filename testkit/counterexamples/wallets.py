@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
 
 from proofforge.compiler.claims.concrete.monitor import token_for
 from proofforge.compiler.claims.peer_script import Unscriptable
@@ -10,16 +9,14 @@ from proofforge.compiler.contract import types as t
 from proofforge.compiler.ir.module import Module
 from proofforge.compiler.reference.tokens import Balance, amounts_paid
 from proofforge.harnesses.protocol import MAIN, Call, CreateAsset, Transfer
+from proofforge.testkit.fuzz.actions import Action
 from proofforge.testkit.running.reference import ReferenceChain
-from proofforge.testkit.scenario.script import Deployment, Upgrading
-
-Step: TypeAlias = Deployment | Call | Upgrading | CreateAsset | Transfer
 
 
-def funded(steps: Sequence[Step], modules: Mapping[str, Module]) -> tuple[Step, ...]:
+def funded(steps: Sequence[Action], modules: Mapping[str, Module]) -> tuple[Action, ...]:
     """Callers start with what they lack of another's token, and get the contract's own from its holders."""
     bound = [token_for(asset) for asset in modules[MAIN].assets if asset.bound_by]
-    chain, lent, found = ReferenceChain(), {token: Counter[str]() for token in bound}, list[Step]()
+    chain, lent, found = ReferenceChain(), {token: Counter[str]() for token in bound}, list[Action]()
     for step in steps:
         for token, lacking in _shortfalls(chain, step):
             assert isinstance(step, Call)
@@ -39,7 +36,7 @@ def funded(steps: Sequence[Step], modules: Mapping[str, Module]) -> tuple[Step, 
     return (*(CreateAsset(token, tuple(each.items())) for token, each in lent.items()), *found)
 
 
-def _shortfalls(chain: ReferenceChain, step: Step) -> list[tuple[str, int]]:
+def _shortfalls(chain: ReferenceChain, step: Action) -> list[tuple[str, int]]:
     if not isinstance(step, Call) or step.to != MAIN or MAIN not in chain.world.contracts:
         return []
     running = chain.world.contracts[MAIN]
